@@ -1,0 +1,109 @@
+#include "base/arena.h"
+
+#include "base/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { GRAIN = 16, FINE_CLASSES = 32, CLASSES = FINE_CLASSES + 8 };
+#define LARGEST_CLASS (64 * KIB)
+#define SLAB_SIZE (256 * KIB)
+
+struct header {
+    size_t size;
+    struct header *next_free;
+};
+
+static struct header *free_blocks[CLASSES];
+static char *slab;
+static size_t slab_left;
+
+// Keeps clsan going in a process that has used up its address space.
+static _Alignas(GRAIN) char reserve[16 * MIB];
+static size_t reserve_used;
+
+void *pages_map(size_t size) {
+    long pages =
+        syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == -1 ? NULL : (void *)pages;
+}
+
+void pages_unmap(void *pages, size_t size) {
+    syscall(SYS_munmap, pages, size);
+}
+
+static void *map_or_draw_on_reserve(size_t size) {
+    void *pages = pages_map(size);
+    if (pages)
+        return pages;
+    if (size > sizeof reserve - reserve_used) {
+        output_notice("out of memory");
+        abort();
+    }
+    reserve_used += size;
+    return reserve + reserve_used - size;
+}
+
+// Rounds the size up to its class: multiples of the grain, then powers of two.
+static size_t size_class(size_t *size) {
+    *size = round_up(*size, GRAIN);
+    if (*size <= (size_t)GRAIN * FINE_CLASSES)
+        return *size / GRAIN;
+    size_t class = FINE_CLASSES, rounded = (size_t)GRAIN * FINE_CLASSES;
+    for (; rounded < *size; rounded *= 2)
+        class ++;
+    *size = rounded;
+    return class;
+}
+
+void *arena_allocate(size_t size) {
+    struct header *block;
+    size += sizeof *block;
+    if (size > LARGEST_CLASS) {
+        size = round_up(size, GRAIN);
+        block = map_or_draw_on_reserve(size);
+    } else {
+        size_t class = size_class(&size);
+        if ((block = free_blocks[class])) {
+            free_blocks[class] = block->next_free;
+            memset(block, 0, size);
+        } else {
+            if (slab_left < size)
+                slab = map_or_draw_on_reserve(slab_left = SLAB_SIZE);
+            block = (struct header *)slab;
+            slab += size;
+            slab_left -= size;
+        }
+    }
+    block->size = size;
+    return block + 1;
+}
+
+void arena_free(const void *block) {
+    if (!block)
+        return;
+    struct header *header = (struct header *)block - 1;
+    if (header->size <= LARGEST_CLASS) {
+        size_t class = size_class(&header->size);
+        header->next_free = free_blocks[class];
+        free_blocks[class] = header;
+    } else if ((uintptr_t)header - (uintptr_t)reserve >= sizeof reserve) {
+        pages_unmap(header, header->size);
+    }
+}
+
+char *arena_copy_string(const char *string) {
+    size_t size = strlen(string) + 1;
+    return memcpy(arena_allocate(size), string, size);
+}
+
+void *arena_grow(void *block, size_t old_size, size_t new_size) {
+    void *grown = arena_allocate(new_size);
+    if (block)
+        memcpy(grown, block, old_size);
+    arena_free(block);
+    return grown;
+}

@@ -1,0 +1,15 @@
+// clsan's own memory. It stays apart from malloc, whose heap the program may have corrupted.
+#pragma once
+
+#include "base/common.h"
+
+// Zeroed pages straight from the kernel, or NULL. These need no lock and bypass every interposer.
+void *pages_map(size_t size);
+void pages_unmap(void *pages, size_t size);
+
+// Zeroed memory, never NULL. The caller holds the lock.
+void *arena_allocate(size_t size) __attribute__((returns_nonnull));
+void arena_free(const void *block);
+char *arena_copy_string(const char *string);
+// Moves a block to a larger one; the new part is zero.
+void *arena_grow(void *block, size_t old_size, size_t new_size);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/common.h"
+
+#include <time.h>
+
+static inline uint64_t clock_ns(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+// The host clock of every trace.
+static inline uint64_t now_ns(void) {
+    return clock_ns(CLOCK_MONOTONIC);
+}

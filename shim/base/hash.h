@@ -1,0 +1,53 @@
+// Hashing, and an intrusive table from 64-bit keys to entries.
+#pragma once
+
+#include "base/common.h"
+
+#include <string.h>
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 32);
+}
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    const char *next = bytes;
+    uint64_t word = 0;
+    for (; size >= sizeof word; next += sizeof word, size -= sizeof word) {
+        memcpy(&word, next, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    word = size;
+    while (size--)
+        word = word << 8 | (uint8_t)next[size];
+    return hash_mix(hash, word);
+}
+
+static inline uint64_t hash_string(uint64_t hash, const char *string) {
+    return hash_bytes(hash, string, strlen(string));
+}
+
+struct table_entry {
+    uint64_t key;
+    struct table_entry *next;
+};
+
+struct table {
+    struct table_entry **buckets;
+    size_t bucket_count, count;
+};
+
+static inline struct table_entry *table_find(const struct table *table, uint64_t key) {
+    if (!table->count)
+        return NULL;
+    struct table_entry *entry = table->buckets[hash_mix(0, key) & (table->bucket_count - 1)];
+    while (entry && entry->key != key)
+        entry = entry->next;
+    return entry;
+}
+
+void table_insert(struct table *table, struct table_entry *entry);
+// Does nothing if the entry is not in the table.
+void table_remove(struct table *table, struct table_entry *entry);
+// The entry after `previous` in no particular order; NULL starts and ends the walk.
+struct table_entry *table_next(const struct table *table, const struct table_entry *previous);

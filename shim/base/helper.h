@@ -1,0 +1,12 @@
+// Work done outside the program's process, where its wait, SIGCHLD and descriptors cannot notice it.
+// All of it is safe in a signal handler. The caller holds the lock.
+#pragma once
+
+#include "base/common.h"
+
+// Runs a function in a child that shares memory, but has its own descriptors and limits. Returns when it is done.
+void run_apart(int (*function)(void *), void *argument);
+
+// Runs `clsan ARGUMENTS...` and returns its output in arena memory, or NULL if it failed.
+// The list ends with NULL, and arguments[0] is left free for the command's path.
+char *helper_run(const char **arguments);

@@ -1,0 +1,163 @@
+#include "base/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SEPARATORS ": \t\r\n"
+
+struct options options = {.exitcode = NO_STATUS};
+
+const struct option_row option_rows[] = {
+#define OPTION(key, type, values, help) {#key, values, help, OPTION_##type, offsetof(struct options, key)},
+#include "base/options.def"
+#undef OPTION
+};
+const size_t option_count = COUNT_OF(option_rows);
+
+static const struct option_row *nearest_row(const char *key) {
+    const struct option_row *nearest = option_rows;
+    unsigned least = UINT_MAX;
+    for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
+        unsigned distance = edit_distance(key, strlen(key), row->key, strlen(row->key));
+        if (distance < least) {
+            least = distance;
+            nearest = row;
+        }
+    }
+    return nearest;
+}
+
+static bool set_choice(const struct option_row *row, int64_t *field, const char *value, struct text *problem) {
+    const char *nearest = row->values;
+    unsigned least = UINT_MAX;
+    int64_t index = 0;
+    for (const char *choice = row->values; *choice; index++) {
+        size_t length = strcspn(choice, "|");
+        if (length == strlen(value) && memcmp(choice, value, length) == 0) {
+            *field = index;
+            return true;
+        }
+        unsigned distance = edit_distance(value, strlen(value), choice, length);
+        if (distance < least) {
+            least = distance;
+            nearest = choice;
+        }
+        choice += length + (choice[length] == '|');
+    }
+    text_add(problem, "it takes %s; did you mean '%.*s'?", row->values, (int)strcspn(nearest, "|"), nearest);
+    return false;
+}
+
+static bool set_status(int64_t *field, const char *value, struct text *problem) {
+    char *end;
+    long status = strtol(value, &end, 10);
+    if (!*value || *end || status < 0 || status > 255) {
+        text_add(problem, "it takes a number from 0 to 255");
+        return false;
+    }
+    *field = status;
+    return true;
+}
+
+static bool set_path(char *field, const char *value, struct text *problem) {
+    size_t length = strlen(value);
+    if (!length || length >= PATH_MAX) {
+        text_add(problem, "it takes a path of 1 to %d bytes", PATH_MAX - 1);
+        return false;
+    }
+    memcpy(field, value, length + 1);
+    return true;
+}
+
+static bool set_field(const struct option_row *row, void *field, const char *value, struct text *problem) {
+    switch (row->type) {
+    case OPTION_PATH:
+        return set_path(field, value, problem);
+    case OPTION_CHOICE:
+        return set_choice(row, field, value, problem);
+    case OPTION_STATUS:
+        return set_status(field, value, problem);
+    }
+    return false;
+}
+
+bool options_set(struct options *into, const char *key, const char *value, struct text *problems) {
+    const struct option_row *row = nearest_row(key);
+    LOCAL_TEXT(problem, 512);
+    LOCAL_TEXT(reason, 256);
+    if (strcmp(row->key, key) != 0)
+        text_add(&problem, "unknown option '%.64s'; did you mean '%s'?", key, row->key);
+    else if (!set_field(row, (char *)into + row->offset, value, &reason))
+        text_add(&problem, "bad value '%.64s' for %s: %s", value, key, reason.data);
+    else
+        return true;
+    text_separate(problems, "\n");
+    text_add_printable(problems, problem.data, problem.length);
+    return false;
+}
+
+// Reads up to one of `stops`. Quotes protect separators, as in trace_dir='a:b'. Returns NULL if one is left open.
+static const char *read_word(const char *at, const char *stops, struct text *word) {
+    while (*at && !strchr(stops, *at)) {
+        if (*at != '\'' && *at != '"') {
+            text_append(word, at++, 1);
+            continue;
+        }
+        const char *close = strchr(at + 1, *at);
+        if (!close)
+            return NULL;
+        text_append(word, at + 1, close - at - 1);
+        at = close + 1;
+    }
+    return at;
+}
+
+bool options_parse(struct options *into, const char *settings, struct text *problems) {
+    bool valid = true;
+    for (const char *at = settings; *(at += strspn(at, SEPARATORS));) {
+        LOCAL_TEXT(key, 128);
+        LOCAL_TEXT(value, PATH_MAX + 1);
+        at = read_word(at, "=" SEPARATORS, &key);
+        if (at && *at == '=')
+            at = read_word(at + 1, ":\r\n", &value);
+        if (!at) {
+            text_separate(problems, "\n");
+            text_add(problems, "a quote is never closed");
+            return false;
+        }
+        valid &= options_set(into, key.data, value.data, problems);
+    }
+    return valid;
+}
+
+static void write_quoted(struct text *settings, const char *value) {
+    for (; *value; value++)
+        text_add(settings, strchr(SEPARATORS "\"", *value) ? "'%c'" : *value == '\'' ? "\"%c\"" : "%c", *value);
+}
+
+static void write_value(const struct option_row *row, const void *field, const char *folder, struct text *value) {
+    const char *choice = row->values;
+    int64_t number = *(const int64_t *)field;
+    if (row->type == OPTION_PATH && *(const char *)field) {
+        write_quoted(value, *(const char *)field == '/' ? "" : folder);
+        text_separate(value, "/");
+        write_quoted(value, field);
+    } else if (row->type == OPTION_CHOICE && number) {
+        while (number--)
+            choice += strcspn(choice, "|") + 1;
+        text_append(value, choice, strcspn(choice, "|"));
+    } else if (row->type == OPTION_STATUS && number != NO_STATUS) {
+        text_add(value, "%ld", number);
+    }
+}
+
+void options_write(const struct options *from, const char *folder, struct text *settings) {
+    for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
+        LOCAL_TEXT(value, 4 * KIB + 3 * (size_t)PATH_MAX);
+        write_value(row, (const char *)from + row->offset, folder, &value);
+        if (value.length) {
+            text_separate(settings, ":");
+            text_add(settings, "%s=%s", row->key, value.data);
+        }
+    }
+}

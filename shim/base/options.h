@@ -1,0 +1,40 @@
+// CLSAN_OPTIONS. options.def feeds the parser, the flags of `clsan run`, --help and the manual.
+#pragma once
+
+#include "base/text.h"
+
+#include <limits.h>
+
+enum option_type { OPTION_PATH, OPTION_CHOICE, OPTION_STATUS };
+
+typedef char option_PATH[PATH_MAX];
+typedef int64_t option_CHOICE; // the index of the chosen value
+typedef int64_t option_STATUS; // NO_STATUS if not set
+
+enum { NO_STATUS = -1 };
+enum { CALLS_DEFAULT, CALLS_ALL };
+enum { LEAKS_DEFAULT, LEAKS_ALL };
+enum { ON_ERROR_CONTINUE, ON_ERROR_ABORT };
+
+struct options {
+#define OPTION(key, type, values, help) option_##type key;
+#include "base/options.def"
+#undef OPTION
+};
+
+struct option_row {
+    const char *key, *values, *help;
+    enum option_type type;
+    size_t offset;
+};
+
+extern struct options options;
+extern const struct option_row option_rows[];
+extern const size_t option_count;
+
+// Each returns whether all was valid, and otherwise adds a line to `problems` for each mistake.
+bool options_set(struct options *into, const char *key, const char *value, struct text *problems);
+bool options_parse(struct options *into, const char *settings, struct text *problems);
+
+// The options that are not at their defaults, as settings. Relative paths are put inside `folder`.
+void options_write(const struct options *from, const char *folder, struct text *settings);
