@@ -1,0 +1,31 @@
+// Composing and issuing findings. The caller holds the lock. All text is made printable on its way in.
+#pragma once
+
+#include "base/text.h"
+#include "finding/rules.h"
+#include "stack/site.h"
+
+struct finding;
+
+// Returns NULL for a repeat: the same rule about the same subject at the same line.
+// The subject tells apart, say, two kernels launched by one line. Every function below accepts NULL.
+struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject, const char *format, ...)
+    PRINTF_LIKE(4);
+struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t subject, const char *format,
+                                  va_list arguments);
+
+// "  label: text". An empty label continues the note before it.
+void finding_note(struct finding *finding, const char *label, const char *format, ...) PRINTF_LIKE(3);
+// Lines of someone else's text, indented.
+void finding_quote(struct finding *finding, const char *lines);
+// The sentence that ends the finding and says what clsan did about it.
+void finding_outcome(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
+
+// Prints and records it. With on_error=abort, an error does not return.
+void finding_close(struct finding *finding);
+
+bool findings_include_error(void);
+// Whether the process is aborting because of on_error=abort, which is no crash.
+bool findings_caused_abort(void);
+// A forked child starts with a clean record.
+void findings_forget(void);

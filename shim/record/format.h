@@ -1,0 +1,92 @@
+// The layout of a trace, shared by the writer and the reader. docs/trace-format.md describes it.
+#pragma once
+
+#include "base/hash.h"
+
+#define TRACE_MAGIC "CLTRACE\n"
+#define TRACE_SUFFIX ".cltrace"
+#define TRACE_BLOCK_SIZE (64 * KIB)
+#define TRACE_HEADER_SIZE (16 * KIB)
+#define TRACE_PAYLOAD_LIMIT (47 * KIB)
+
+enum { TRACE_VERSION = 1, TRACE_THREAD_SLOTS = 1024 };
+
+enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL };
+
+// The call that a thread is in, for calls that get no record when they begin.
+struct thread_slot {
+    uint32_t thread;
+    uint32_t function; // 0 outside such a call
+};
+
+struct trace_header {
+    char magic[8];
+    uint32_t version;
+    int32_t pid, rank;
+    uint32_t ending;
+    int32_t ending_code; // the exit status or the signal
+    uint32_t stopped;    // the errno that ended tracing early, or 0
+    uint64_t start_ns;   // on the host's monotonic clock; every other time counts from here
+    uint64_t start_unix_ns;
+    uint64_t end_ns;
+    uint64_t used; // bytes of the file, by which a truncated copy can be told
+    char program[128], host[72];
+    char reserved[8 * KIB - 264];
+    struct thread_slot threads[TRACE_THREAD_SLOTS];
+};
+_Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");
+
+enum record_type {
+    RECORD_NONE, // an unfinished record, or with a size of 0 the unused rest of a block
+    RECORD_STRING,
+    RECORD_FUNCTION,
+    RECORD_SITE,
+    RECORD_OBJECT,
+    RECORD_OBJECT_END,
+    RECORD_CALL,
+    RECORD_RETURN,
+    RECORD_COMMAND,
+    RECORD_FINDING,
+    RECORD_REPEAT,
+    RECORD_LAST = RECORD_REPEAT,
+};
+
+struct __attribute__((packed)) record_header {
+    uint8_t type; // stored last, so that a record is either whole or absent
+    uint8_t check;
+    uint16_t size; // of the payload
+};
+
+static inline uint8_t record_check(uint8_t type, const void *payload, size_t size) {
+    return (uint8_t)hash_bytes(type + 256 * size, payload, size);
+}
+
+// How a command ended. A negative number is the error that the driver gave it.
+enum { COMMAND_TIMED = 0, COMMAND_UNTIMED = 1 };
+
+enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
+
+static inline const char *severity_name(enum severity severity) {
+    return severity == SEVERITY_ERROR ? "error" : "warning";
+}
+
+// The tag that starts each argument or result.
+enum value_tag {
+    VALUE_OMITTED,
+    VALUE_NULL,
+    VALUE_NUMBER,
+    VALUE_SIGNED,
+    VALUE_ADDRESS,
+    VALUE_NAMED,
+    VALUE_BLOCKING,
+    VALUE_STRING,
+    VALUE_LIST,
+    VALUE_FLOAT,
+    VALUE_DOUBLE,
+    VALUE_BYTES,
+    VALUE_LOCAL,
+    VALUE_UNSET,
+    VALUE_OBJECT = 32, // plus the object's kind
+};
+
+enum { VALUE_LIST_LIMIT = 256, VALUE_STRING_LIMIT = 1024, VALUE_BYTES_LIMIT = 64, VALUE_DEPTH_LIMIT = 4 };

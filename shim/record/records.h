@@ -1,0 +1,48 @@
+// One function for each record of the trace. The caller holds the lock; times are the host clock's.
+#pragma once
+
+#include "api/functions.h"
+#include "record/trace_file.h"
+#include "stack/site.h"
+
+// Calls and findings share one series of ids, which starts at 1 in each trace.
+uint64_t record_next_id(void);
+
+// Both define what they are given, unless this trace has it already, and return its id there.
+uint32_t record_string(struct interned *string);
+uint32_t record_function(enum function function);
+
+struct call_record {
+    enum function function;
+    uint32_t thread;
+    struct site *site;
+    uint64_t start_ns;
+    uint64_t bytes; // moved by a transfer
+    const struct encoder *arguments;
+};
+
+// Returns the call's id.
+uint64_t record_call(const struct call_record *call);
+void record_return(uint64_t call_id, uint64_t duration_ns, int status, const struct encoder *results);
+
+struct device_times {
+    uint64_t queued_ns, submit_ns, start_ns, end_ns;
+};
+
+// `times` counts only if the outcome is COMMAND_TIMED.
+void record_command(uint64_t call_id, int outcome, const struct device_times *times);
+
+// The names are a device's name, or a kernel's followed by those of its parameters.
+void record_object(enum object_kind kind, uint64_t serial, uint64_t size, struct interned *const *names,
+                   size_t name_count);
+void record_object_end(enum object_kind kind, uint64_t serial);
+
+struct finding_record {
+    enum severity severity;
+    const char *rule, *message, *text;
+    const struct site_text *where;
+};
+
+// Returns the finding's id.
+uint64_t record_finding(const struct finding_record *finding);
+void record_repeat(uint64_t finding_id);

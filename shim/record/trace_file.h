@@ -1,0 +1,24 @@
+// The trace file: a shared mapping, so that whatever was appended survives any death. The caller holds the lock.
+#pragma once
+
+#include "record/codec.h"
+#include "record/format.h"
+
+// On any failure, here or later, tracing stops with one line on standard error and the checks go on.
+void trace_open(void);
+// Lets go of the parent's trace in a forked child.
+void trace_abandon(void);
+// Notes how the process ends and trims the file. Records may still follow.
+void trace_end(enum ending ending, int code);
+
+// Changes with each new file, in which everything has to be defined afresh.
+extern uint32_t trace_generation;
+
+// Nanoseconds since the trace began.
+uint64_t trace_time(uint64_t host_ns);
+
+struct encoder record_begin(void);
+void record_commit(enum record_type type, const struct encoder *payload);
+
+// NULL if there is no trace or no free slot. A slot is given back by zeroing it.
+struct thread_slot *trace_claim_slot(uint32_t thread);

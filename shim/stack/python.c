@@ -1,0 +1,118 @@
+#include "stack/python.h"
+
+#include "base/linker.h"
+#include "base/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum { NONE = -1 };
+
+// Offsets in CPython's structures, taken from each version's headers.
+struct layout {
+    int minor_version;
+    int thread_to_cframe, to_frame;
+    int frame_previous, frame_code, frame_instruction, frame_owner;
+    int code_file, code_name, code_bytecode;
+    int ascii_header, compact_header;
+};
+
+static const struct layout layouts[] = {
+    {10, NONE, 24, 24, 32, 96, NONE, 104, 112, NONE, 48, 72}, {11, 56, 8, 48, 32, 56, 69, 112, 120, 184, 48, 72},
+    {12, 56, 0, 8, 0, 56, 70, 112, 120, 192, 40, 56},         {13, NONE, 72, 8, 0, 56, 70, 112, 120, 200, 40, 56},
+    {14, NONE, 72, 8, 0, 56, 74, 112, 120, 208, 40, 56},      {15, NONE, 72, 8, 0, 56, 74, 112, 120, 208, 40, 56},
+};
+
+enum { OBJECT_TYPE = 8, STRING_LENGTH = 16, STRING_STATE = 32 };
+enum { FIRST_INTERNAL_OWNER = 3, REFERENCE_TAG_BITS = 3, CODE_UNIT = 2 };
+
+static const struct layout *layout;
+static const char *(*this_thread_state)(void);
+static int (*offset_to_line)(const void *code, int offset);
+static int (*is_initialised)(void);
+static const void *code_type;
+static const struct link_map *interpreter;
+
+void python_find(void) {
+    const char *(*get_version)(void) = linker_find(RTLD_DEFAULT, "Py_GetVersion");
+    const char *version = get_version ? get_version() : "";
+    if (strncmp(version, "3.", 2) != 0 || strstr(version, "free-threading"))
+        return;
+    this_thread_state = linker_find(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
+    offset_to_line = linker_find(RTLD_DEFAULT, "PyCode_Addr2Line");
+    is_initialised = linker_find(RTLD_DEFAULT, "Py_IsInitialized");
+    code_type = linker_find(RTLD_DEFAULT, "PyCode_Type");
+    interpreter = linker_object_at(get_version);
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
+        if (layouts[i].minor_version == strtol(version + 2, NULL, 10) && this_thread_state && offset_to_line &&
+            is_initialised)
+            layout = &layouts[i];
+}
+
+bool python_is_interpreter(uintptr_t instruction) {
+    return linker_object_at((void *)instruction) == interpreter;
+}
+
+static const char *pointer_at(const char *structure, int offset) {
+    return *(const char *const *)(structure + offset);
+}
+
+size_t python_frames(struct python_frame *frames, size_t capacity) {
+    const char *holder = layout && is_initialised() ? this_thread_state() : NULL;
+    if (holder && layout->thread_to_cframe != NONE)
+        holder = pointer_at(holder, layout->thread_to_cframe);
+    size_t count = 0;
+    for (const char *frame = holder ? pointer_at(holder, layout->to_frame) : NULL; frame && count < capacity;
+         frame = pointer_at(frame, layout->frame_previous)) {
+        if (layout->frame_owner != NONE && frame[layout->frame_owner] >= FIRST_INTERNAL_OWNER)
+            continue;
+        const char *code = (char *)((uintptr_t)pointer_at(frame, layout->frame_code) & ~(uintptr_t)REFERENCE_TAG_BITS);
+        if (!code || pointer_at(code, OBJECT_TYPE) != code_type)
+            continue;
+        ptrdiff_t offset = layout->code_bytecode == NONE
+                               ? (ptrdiff_t)CODE_UNIT * *(const int *)(frame + layout->frame_instruction)
+                               : pointer_at(frame, layout->frame_instruction) - (code + layout->code_bytecode);
+        frames[count++] = (struct python_frame){code, (int)offset};
+    }
+    return count;
+}
+
+struct characters {
+    const char *data;
+    size_t count, width;
+};
+
+static struct characters characters_of(const char *code, int member) {
+    const char *string = pointer_at(code, member);
+    unsigned state = (uint8_t)string[STRING_STATE];
+    bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
+    return (struct characters){.data = string + (ascii ? layout->ascii_header : layout->compact_header),
+                               .count = compact ? *(const size_t *)(string + STRING_LENGTH) : 0,
+                               .width = state >> 2 & 7};
+}
+
+uint64_t python_hash(uint64_t hash, const struct python_frame *frame) {
+    struct characters file = characters_of(frame->code, layout->code_file);
+    struct characters name = characters_of(frame->code, layout->code_name);
+    hash = hash_bytes(hash_mix(hash, (uintptr_t)frame->code + frame->offset), file.data, file.count * file.width);
+    return hash_bytes(hash, name.data, name.count * name.width);
+}
+
+static struct interned *as_utf8(struct characters characters) {
+    LOCAL_TEXT(text, PATH_MAX);
+    for (size_t i = 0; i < characters.count; i++) {
+        uint32_t code = 0;
+        memcpy(&code, characters.data + i * characters.width, characters.width);
+        int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        text_add(&text, "%c", (int)(trailing ? 0xff80 >> trailing | code >> 6 * trailing : code) & 0xff);
+        while (trailing--)
+            text_add(&text, "%c", (int)(0x80 | (code >> 6 * trailing & 0x3f)));
+    }
+    return intern(text.data);
+}
+
+struct python_position python_position(const struct python_frame *frame) {
+    return (struct python_position){.file = as_utf8(characters_of(frame->code, layout->code_file)),
+                                    .function = as_utf8(characters_of(frame->code, layout->code_name)),
+                                    .line = offset_to_line(frame->code, frame->offset)};
+}

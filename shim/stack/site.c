@@ -1,0 +1,69 @@
+#include "stack/site.h"
+
+#include "base/arena.h"
+#include "base/linker.h"
+#include "stack/modules.h"
+#include "stack/python.h"
+#include "stack/unwind.h"
+
+enum { CALL_DEPTH = 24, CRASH_DEPTH = 64, PYTHON_DEPTH = 16 };
+
+static struct frame native_frame(uintptr_t instruction) {
+    const struct module *module = module_at(instruction);
+    if (!module)
+        return (struct frame){intern(""), intern(""), instruction, false};
+    return (struct frame){module->path, module->build_id, instruction - module->bias, false};
+}
+
+// Python's frames take the place of the interpreter's own and of all that lies beyond them.
+static struct site *new_site(const uintptr_t *native, size_t native_count, const struct python_frame *python,
+                             size_t python_count) {
+    struct site *site = arena_allocate(sizeof *site + (native_count + python_count) * sizeof(struct frame));
+    for (size_t i = 0; i < native_count && !(python_count && i && python_is_interpreter(native[i])); i++)
+        if (!linker_is_clsan((void *)native[i]))
+            site->frames[site->frame_count++] = native_frame(native[i]);
+    for (size_t i = 0; i < python_count; i++) {
+        struct python_position at = python_position(&python[i]);
+        site->frames[site->frame_count++] = (struct frame){at.file, at.function, at.line < 0 ? 0 : at.line, true};
+    }
+    return site;
+}
+
+static struct site *site_for(const uintptr_t *native, size_t native_count) {
+    static struct table sites;
+    struct python_frame python[PYTHON_DEPTH];
+    size_t python_count = python_frames(python, COUNT_OF(python));
+    uint64_t key = 0;
+    for (size_t i = 0; i < native_count; i++)
+        key = hash_mix(key, native[i]);
+    for (size_t i = 0; i < python_count; i++)
+        key = python_hash(key, &python[i]);
+
+    struct site *site = (struct site *)table_find(&sites, key);
+    if (!site) {
+        site = new_site(native, native_count, python, python_count);
+        site->entry.key = key;
+        site->id = sites.count + 1;
+        table_insert(&sites, &site->entry);
+    }
+    return site;
+}
+
+struct site *site_here(const void *caller) {
+    void *returns[CALL_DEPTH];
+    uintptr_t instructions[CALL_DEPTH] = {(uintptr_t)caller - 1};
+    size_t found = unwind_return_addresses(returns, COUNT_OF(returns)), count = 0;
+    for (size_t i = 0; i < found; i++)
+        if (!linker_is_clsan(returns[i]))
+            instructions[count++] = (uintptr_t)returns[i] - 1;
+    return site_for(instructions, larger(count, 1));
+}
+
+struct site *site_of_signal(const ucontext_t *context) {
+    struct unwound_frame frames[CRASH_DEPTH];
+    uintptr_t instructions[CRASH_DEPTH];
+    size_t count = unwind_frames(context, frames, COUNT_OF(frames));
+    for (size_t i = 0; i < count; i++)
+        instructions[i] = frames[i].instruction;
+    return site_for(instructions, count);
+}

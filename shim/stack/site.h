@@ -1,0 +1,42 @@
+// A site is a call stack, kept once however often it recurs. The caller holds the lock.
+#pragma once
+
+#include "base/intern.h"
+
+#include <ucontext.h>
+
+struct frame {
+    struct interned *path;     // of the module, or of the Python file
+    struct interned *identity; // the module's build id, or the Python function's name
+    uint64_t position;         // the address in the module's file, or the line
+    bool is_python;
+};
+
+// A site in the user's terms. Every string is printable, and empty if unknown.
+struct site_text {
+    const char *location; // "main.c:12"
+    const char *function;
+    const char *file, *line, *source; // the full path, the line's number and its text
+    const char *stack;                // a line for each frame: its function, location, file and module, between tabs
+};
+
+struct site {
+    struct table_entry entry;
+    uint32_t id;       // from 1
+    uint32_t in_trace; // the generation of the trace that defines it
+    struct site_text text;
+    size_t frame_count;
+    struct frame frames[];
+};
+
+// Where this thread is. `caller` is the return address into the program, in case the stack cannot be walked.
+struct site *site_here(const void *caller);
+// Where a signal interrupted this thread.
+struct site *site_of_signal(const ucontext_t *context);
+
+// Runs the helper the first time for each site.
+const struct site_text *site_text(struct site *site);
+
+static inline const char *site_location(struct site *site) {
+    return site ? site_text(site)->location : "an unknown place";
+}

@@ -1,0 +1,158 @@
+#include "stack/unwind.h"
+
+#include "base/helper.h"
+#include "base/linker.h"
+#include "base/lock.h"
+#include "base/output.h"
+#include "base/peek.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
+#if defined(__x86_64__)
+#define FRAME_POINTER UNW_X86_64_RBP
+#elif defined(__aarch64__)
+#define FRAME_POINTER UNW_AARCH64_X29
+#else
+#error "clsan supports x86-64 and AArch64"
+#endif
+
+THREAD_LOCAL struct stack_bounds thread_stack;
+
+// Linked in the usual way, libunwind would take over _Unwind_* and break pthread_exit and C++ exceptions.
+static struct {
+    __typeof__(&unw_backtrace) backtrace;
+    __typeof__(&unw_init_local2) init_local;
+    __typeof__(&unw_step) step;
+    __typeof__(&unw_get_reg) get_reg;
+    __typeof__(&unw_is_signal_frame) is_signal_frame;
+    __typeof__(&unw_get_proc_info) get_proc_info;
+    __typeof__(&unw_get_accessors) get_accessors;
+    unw_addr_space_t *address_space;
+} libunwind;
+static _Atomic bool loaded;
+
+// Replaces libunwind's reader, which tests addresses through a pipe whose descriptors the program may have reused.
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write, void *context) {
+    (void)space, (void)context;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    bool on_live_stack = here >= thread_stack.low && address >= here && address < thread_stack.high - sizeof *value;
+    if (write)
+        memcpy((void *)address, value, sizeof *value);
+    else if ((on_live_stack && thread_stack.high) || linker_object_at((void *)address))
+        memcpy(value, (void *)address, sizeof *value);
+    else if (!peek(value, (void *)address, sizeof *value))
+        return -UNW_EINVAL;
+    return 0;
+}
+
+// libunwind opens that pipe as it initialises, unless it cannot.
+static int initialise_without_descriptors(void *unused) {
+    (void)unused;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+    libunwind.get_accessors(*libunwind.address_space);
+    return 0;
+}
+
+#define QUOTE(name) #name
+#define BIND(member, name) (libunwind.member = linker_find(library, QUOTE(name)))
+
+void unwind_load(void) {
+    void *library = linker_dlopen()("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        output_notice("stacks show one frame only: %s", dlerror());
+        return;
+    }
+    BIND(backtrace, unw_backtrace);
+    BIND(init_local, unw_init_local2);
+    BIND(step, unw_step);
+    BIND(get_reg, unw_get_reg);
+    BIND(is_signal_frame, unw_is_signal_frame);
+    BIND(get_proc_info, unw_get_proc_info);
+    BIND(get_accessors, unw_get_accessors);
+    BIND(address_space, unw_local_addr_space);
+    lock();
+    run_apart(initialise_without_descriptors, NULL);
+    unlock();
+    libunwind.get_accessors(*libunwind.address_space)->access_mem = access_memory;
+    loaded = true;
+}
+
+void unwind_start_thread(void) {
+    UNCANCELLABLE_SCOPE;
+    pthread_attr_t attributes;
+    void *low;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    pthread_attr_getstack(&attributes, &low, &size);
+    pthread_attr_destroy(&attributes);
+    thread_stack = (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+size_t unwind_return_addresses(void **addresses, size_t capacity) {
+    return loaded ? (size_t)libunwind.backtrace(addresses, (int)capacity) : 0;
+}
+
+struct unwound_frame unwind_interrupted_frame(const ucontext_t *context) {
+#if defined(__x86_64__)
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return (struct unwound_frame){registers[REG_RIP], registers[REG_RSP], registers[REG_RBP], false};
+#else
+    return (struct unwound_frame){context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[29],
+                                  false};
+#endif
+}
+
+// After a call through a bad function pointer there is no code to unwind, but the return address is still at hand.
+static bool return_from_nowhere(ucontext_t *context) {
+    char code;
+    if (peek(&code, (void *)unwind_interrupted_frame(context).instruction, 1))
+        return false;
+#if defined(__x86_64__)
+    greg_t *registers = context->uc_mcontext.gregs;
+    if (!peek(&registers[REG_RIP], (void *)registers[REG_RSP], sizeof *registers))
+        return false;
+    registers[REG_RSP] += sizeof *registers;
+#else
+    context->uc_mcontext.pc = context->uc_mcontext.regs[30];
+#endif
+    return true;
+}
+
+static size_t walk(ucontext_t *start, bool interrupted, struct unwound_frame *frames, size_t capacity) {
+    size_t count = 0;
+    unw_cursor_t cursor;
+    if (!loaded || libunwind.init_local(&cursor, (unw_context_t *)start, interrupted ? UNW_INIT_SIGNAL_FRAME : 0) < 0)
+        return 0;
+    do {
+        unw_word_t instruction = 0, stack_pointer = 0, frame_pointer = 0;
+        libunwind.get_reg(&cursor, UNW_REG_IP, &instruction);
+        libunwind.get_reg(&cursor, UNW_REG_SP, &stack_pointer);
+        libunwind.get_reg(&cursor, FRAME_POINTER, &frame_pointer);
+        interrupted = count ? libunwind.is_signal_frame(&cursor) > 0 : interrupted;
+        unw_proc_info_t procedure;
+        // Where it has no tables, libunwind makes up a procedure that is one byte long.
+        bool has_tables =
+            libunwind.get_proc_info(&cursor, &procedure) == 0 && procedure.end_ip > procedure.start_ip + 1;
+        frames[count++] = (struct unwound_frame){instruction - !interrupted, stack_pointer, frame_pointer, has_tables};
+    } while (count < capacity && libunwind.step(&cursor) > 0);
+    return count;
+}
+
+size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity) {
+    ucontext_t start;
+    if (!context) {
+        getcontext(&start);
+        return walk(&start, false, frames, capacity);
+    }
+    // The kernel's context is shorter than glibc's type.
+    memcpy(&start, context, offsetof(ucontext_t, uc_mcontext) + sizeof start.uc_mcontext);
+    if (loaded && !return_from_nowhere(&start))
+        return walk(&start, true, frames, capacity);
+    frames[0] = unwind_interrupted_frame(context);
+    return 1 + walk(&start, false, frames + 1, capacity - 1);
+}

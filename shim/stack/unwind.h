@@ -1,0 +1,30 @@
+// Walking this thread's native stack with libunwind.
+#pragma once
+
+#include "base/common.h"
+
+#include <ucontext.h>
+
+// Loads libunwind. Uses the dynamic linker, so the lock must not be held.
+void unwind_load(void);
+// Learns where this thread's stack is. Not safe in a signal handler.
+void unwind_start_thread(void);
+
+struct stack_bounds {
+    uintptr_t low, high;
+};
+extern THREAD_LOCAL struct stack_bounds thread_stack;
+
+// Return addresses from the caller outwards. This is the fast way.
+size_t unwind_return_addresses(void **addresses, size_t capacity);
+
+struct unwound_frame {
+    uintptr_t instruction; // inside the call, or the instruction that a signal interrupted
+    uintptr_t stack_pointer, frame_pointer;
+    bool has_tables; // otherwise the frames beyond it are libunwind's guess
+};
+
+// Frames from a signal's context outwards, or from the caller if that is NULL. Safe in a signal handler.
+size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity);
+
+struct unwound_frame unwind_interrupted_frame(const ucontext_t *context);
