@@ -1,0 +1,215 @@
+// Blocks fall into three tiers by size. Each tier divides memory into cells no larger than its smallest block,
+// so at most one block starts in a cell, and a pointer's block is a bounded walk back from the pointer's cell.
+#include "host/heap.h"
+
+#include "base/arena.h"
+#include "base/peek.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { SMALL_BITS = 4, MEDIUM_BITS = 12, LARGE_BITS = 21, REGION_BITS = 24, TABLE_BITS = 12, ADDRESS_BITS = 48 };
+enum tier { SMALL, MEDIUM, LARGE, TIERS };
+static const unsigned cell_bits[TIERS] = {SMALL_BITS, MEDIUM_BITS, LARGE_BITS};
+
+// A cell holds, from its low end: the state, the block's offset in the cell in units of 16 bytes, and its size.
+enum { LIVE = 1, FREED = 2, WATCHED = 4, STATE_BITS = 3 };
+
+struct region {
+    uint16_t small[1 << (REGION_BITS - SMALL_BITS)];
+    uint64_t medium[1 << (REGION_BITS - MEDIUM_BITS)];
+    uint64_t large[1 << (REGION_BITS - LARGE_BITS)];
+};
+
+enum allocator heap_allocator;
+uintptr_t heap_first_break;
+_Atomic bool heap_has_unseen_users;
+size_t (*heap_usable_size)(void *block);
+
+static void *_Atomic tables[1 << (ADDRESS_BITS - REGION_BITS - TABLE_BITS)];
+static _Atomic size_t largest_block;
+
+static __attribute__((noinline)) void *install(void *_Atomic *slot, size_t size) {
+    void *fresh = pages_map(size), *present = NULL;
+    if (!fresh) {
+        heap_has_unseen_users = true;
+        return NULL;
+    }
+    madvise(fresh, size, MADV_NOHUGEPAGE);
+    if (atomic_compare_exchange_strong(slot, &present, fresh))
+        return fresh;
+    pages_unmap(fresh, size);
+    return present;
+}
+
+static inline struct region *region_at(uintptr_t address, bool create) {
+    if (address >> ADDRESS_BITS)
+        return NULL;
+    void *_Atomic *slot = &tables[address >> (REGION_BITS + TABLE_BITS)];
+    void *_Atomic *table = *slot;
+    if (!table && (!create || !(table = install(slot, sizeof(void *) << TABLE_BITS))))
+        return NULL;
+    slot = &table[address >> REGION_BITS & ((1 << TABLE_BITS) - 1)];
+    struct region *region = *slot;
+    return region || !create ? region : install(slot, sizeof *region);
+}
+
+static inline uint64_t load_cell(const struct region *region, enum tier tier, uintptr_t address) {
+    size_t index = (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+    if (tier == SMALL)
+        return __atomic_load_n(&region->small[index], __ATOMIC_RELAXED);
+    return __atomic_load_n(tier == MEDIUM ? &region->medium[index] : &region->large[index], __ATOMIC_RELAXED);
+}
+
+static inline void store_cell(struct region *region, enum tier tier, uintptr_t address, uint64_t cell) {
+    size_t index = (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+    if (tier == SMALL)
+        __atomic_store_n(&region->small[index], cell, __ATOMIC_RELAXED);
+    else
+        __atomic_store_n(tier == MEDIUM ? &region->medium[index] : &region->large[index], cell, __ATOMIC_RELAXED);
+}
+
+static inline uint64_t pack(enum tier tier, uintptr_t start, size_t size, unsigned state) {
+    uint64_t offset = (start & ((1U << cell_bits[tier]) - 1)) >> SMALL_BITS;
+    return (size << (cell_bits[tier] - SMALL_BITS) | offset) << STATE_BITS | state;
+}
+
+static inline struct heap_block unpack(enum tier tier, uintptr_t address, uint64_t cell) {
+    unsigned offset_bits = cell_bits[tier] - SMALL_BITS;
+    uint64_t offset = cell >> STATE_BITS & ((1U << offset_bits) - 1);
+    return (struct heap_block){.start = (address >> cell_bits[tier] << cell_bits[tier]) + (offset << SMALL_BITS),
+                               .size = cell >> (STATE_BITS + offset_bits),
+                               .freed = cell & FREED,
+                               .watched = cell & WATCHED};
+}
+
+static inline enum tier tier_of(size_t size) {
+    return size >> MEDIUM_BITS == 0 ? SMALL : size >> LARGE_BITS == 0 ? MEDIUM : LARGE;
+}
+
+void heap_note_allocated(const void *start, size_t size) {
+    uintptr_t address = (uintptr_t)start;
+    // Some allocators align blocks of a few bytes to 8. Those go untracked.
+    struct region *region = start && address % (1 << SMALL_BITS) == 0 ? region_at(address, true) : NULL;
+    if (!region)
+        return;
+    enum tier tier = tier_of(size);
+    if (tier == SMALL)
+        return store_cell(region, SMALL, address, pack(SMALL, address, size, LIVE));
+    store_cell(region, tier, address, pack(tier, address, size, LIVE));
+    if (size > largest_block)
+        largest_block = size;
+}
+
+static inline bool mark_freed(struct region *region, enum tier tier, uintptr_t address, struct heap_block *block) {
+    uint64_t cell = load_cell(region, tier, address);
+    *block = unpack(tier, address, cell);
+    if (!(cell & LIVE) || block->start != address)
+        return false;
+    store_cell(region, tier, address, (cell & ~(uint64_t)(LIVE | WATCHED)) | FREED);
+    return true;
+}
+
+struct heap_block heap_note_freed(const void *start) {
+    uintptr_t address = (uintptr_t)start;
+    struct region *region = region_at(address, false);
+    struct heap_block block;
+    if (region && (mark_freed(region, SMALL, address, &block) || mark_freed(region, MEDIUM, address, &block) ||
+                   mark_freed(region, LARGE, address, &block)))
+        return block;
+    return (struct heap_block){0};
+}
+
+void heap_watch(const struct heap_block *block) {
+    enum tier tier = tier_of(block->size);
+    store_cell(region_at(block->start, false), tier, block->start,
+               pack(tier, block->start, block->size, LIVE | WATCHED));
+}
+
+static bool holds(const struct heap_block *block, uintptr_t address) {
+    return address - block->start < larger(block->size, 1);
+}
+
+// Walks back to the nearest live block. A freed block met on the way is noted if it held the address.
+static inline bool walk_back(enum tier tier, uintptr_t address, size_t reach, struct heap_block *live,
+                             struct heap_block *freed) {
+    const size_t step = (size_t)1 << cell_bits[tier];
+    const struct region *region = region_at(address, false);
+    for (uintptr_t at = address, lowest = address - smaller(address, reach + step); at > lowest; at -= step) {
+        if ((at ^ (at + step)) >> REGION_BITS)
+            region = region_at(at, false);
+        uint64_t cell = region ? load_cell(region, tier, at) : 0;
+        if (cell) {
+            struct heap_block block = unpack(tier, at, cell);
+            if (!block.freed && block.start <= address)
+                return holds(&block, address) && (*live = block, true);
+            if (block.freed && !freed->start && holds(&block, address))
+                *freed = block;
+        }
+        if (at < step)
+            break;
+    }
+    return false;
+}
+
+static bool find_live(uintptr_t address, size_t least_end, struct heap_block *live, struct heap_block *freed) {
+    return (walk_back(SMALL, address, 1 << MEDIUM_BITS, live, freed) && live->start + live->size >= least_end) ||
+           (walk_back(MEDIUM, address, 1 << LARGE_BITS, live, freed) && live->start + live->size >= least_end) ||
+           (walk_back(LARGE, address, largest_block, live, freed) && live->start + live->size >= least_end);
+}
+
+bool heap_starts_block(uintptr_t address, struct heap_block *block) {
+    const struct region *region = region_at(address, false);
+    for (enum tier tier = SMALL; region && tier < TIERS; tier++) {
+        uint64_t cell = load_cell(region, tier, address);
+        if (cell & LIVE && (*block = unpack(tier, address, cell)).start == address)
+            return true;
+    }
+    return false;
+}
+
+bool heap_find(uintptr_t address, struct heap_block *block) {
+    struct heap_block freed = {0};
+    if (heap_allocator == ALLOCATOR_UNSEEN)
+        return false;
+    if (heap_starts_block(address, block) || find_live(address, 0, block, &freed))
+        return true;
+    *block = freed;
+    return freed.start;
+}
+
+// The address range of a freed block may since have been mapped for something else, except in the heaps
+// that glibc never gives up: the program break, and the first heap of each thread's arena.
+static bool is_in_glibc_heap(uintptr_t address) {
+    static const uintptr_t arena_heap_size = 64 * MIB;
+    uintptr_t base = address / arena_heap_size * arena_heap_size;
+    struct {
+        uintptr_t arena, previous, size;
+    } heap;
+    return (address >= heap_first_break && address < (uintptr_t)sbrk(0)) ||
+           (peek(&heap, (void *)base, sizeof heap) && heap.arena - base < 128 && !heap.previous &&
+            address - base < heap.size);
+}
+
+static bool glibc_header_agrees(const struct heap_block *block) {
+    enum { FLAG_BITS = 7, IS_MMAPPED = 2, MOST_SLACK = 128 };
+    size_t header;
+    if (!peek(&header, (void *)(block->start - sizeof header), sizeof header))
+        return false;
+    size_t chunk = header & ~(size_t)FLAG_BITS;
+    return chunk > block->size && (header & IS_MMAPPED || chunk - block->size < MOST_SLACK);
+}
+
+bool heap_confirms(const struct heap_block *block, uintptr_t address) {
+    if (block->freed)
+        return heap_allocator == ALLOCATOR_GLIBC && !heap_has_unseen_users && is_in_glibc_heap(address);
+    // A block inside a larger one was released behind the hooks' back.
+    struct heap_block other, freed = {0};
+    if (find_live(address, block->start + block->size + 1, &other, &freed))
+        return false;
+    if (heap_allocator == ALLOCATOR_GLIBC)
+        return !heap_has_unseen_users || glibc_header_agrees(block);
+    size_t usable = heap_usable_size((void *)block->start);
+    return usable >= block->size && usable <= 2 * block->size + 4 * KIB;
+}

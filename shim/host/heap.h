@@ -1,0 +1,33 @@
+// The program's heap blocks with their requested sizes, kept in shadow memory beside the real allocator.
+// Nothing here takes a lock.
+#pragma once
+
+#include "base/common.h"
+
+struct heap_block {
+    uintptr_t start;
+    size_t size;
+    bool freed;
+    bool watched; // OpenCL has used it, so its release needs a closer look
+};
+
+enum allocator { ALLOCATOR_UNSEEN, ALLOCATOR_GLIBC, ALLOCATOR_OTHER };
+
+// Set once, when the malloc hooks have found out whether they see every call and what is behind them.
+extern enum allocator heap_allocator;
+extern uintptr_t heap_first_break;
+// Code has been loaded that reaches the allocator without passing the hooks.
+extern _Atomic bool heap_has_unseen_users;
+extern size_t (*heap_usable_size)(void *block);
+
+void heap_note_allocated(const void *start, size_t size);
+// Returns the block as it was, with a start of 0 if it was not known.
+struct heap_block heap_note_freed(const void *start);
+void heap_watch(const struct heap_block *block);
+
+// The live block that starts exactly there.
+bool heap_starts_block(uintptr_t address, struct heap_block *block);
+// The live block that holds an address, or failing that a freed one.
+bool heap_find(uintptr_t address, struct heap_block *block);
+// Slower, and to be asked before accusing: whether the allocator bears out what the shadow says.
+bool heap_confirms(const struct heap_block *block, uintptr_t address);

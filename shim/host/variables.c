@@ -1,0 +1,161 @@
+// Reads the replies of `clsan statics` and `clsan locals`, which tracer/variables.c describes.
+#include "host/variables.h"
+
+#include "base/arena.h"
+#include "base/helper.h"
+#include "base/text.h"
+#include "stack/unwind.h"
+
+#include <stdlib.h>
+
+enum { DEEPEST_FRAME = 64 };
+
+struct static_symbols {
+    size_t count;
+    struct variable variables[]; // in order of address, and not overlapping
+};
+
+struct local {
+    uintptr_t scope_start, scope_end;
+    bool from_frame_pointer, has_own_slot;
+    struct variable variable; // its start is an offset
+};
+
+struct unit_variables {
+    struct unit_variables *next;
+    uintptr_t *bounds; // of each range of code that the reply covers; NULL for the whole module
+    size_t bound_count;
+    size_t count;
+    struct local locals[];
+};
+
+static size_t count_lines(const char *text) {
+    size_t count = 0;
+    while (text && (text = strchr(text, '\n')) && text++)
+        count++;
+    return count;
+}
+
+static uint64_t next_number(char **reply) {
+    return strtoull(*reply, reply, 16);
+}
+
+static struct variable next_variable(char **reply) {
+    struct variable variable;
+    variable.start = next_number(reply);
+    variable.size = next_number(reply);
+    variable.is_floating = next_number(reply);
+    variable.name = strsep(reply, "\n") + 1;
+    return variable;
+}
+
+static struct static_symbols *load_symbols(const struct module *module) {
+    char *reply = helper_run((const char *[]){NULL, "statics", module->path->text, module->build_id->text, NULL});
+    size_t count = count_lines(reply);
+    struct static_symbols *symbols = arena_allocate(sizeof *symbols + count * sizeof(struct variable));
+    while (symbols->count < count)
+        symbols->variables[symbols->count++] = next_variable(&reply);
+    return symbols;
+}
+
+static int compare_with_variable(const void *key, const void *element) {
+    const struct variable *variable = element;
+    uintptr_t address = *(const uintptr_t *)key;
+    return address < variable->start ? -1 : address - variable->start >= variable->size;
+}
+
+bool static_variable_at(struct module *module, uintptr_t address, struct variable *variable) {
+    if (!module->symbols)
+        module->symbols = load_symbols(module);
+    address -= module->bias;
+    const struct variable *found =
+        bsearch(&address, module->symbols->variables, module->symbols->count, sizeof *found, compare_with_variable);
+    if (found) {
+        *variable = *found;
+        variable->start += module->bias;
+    }
+    return found;
+}
+
+static struct unit_variables *load_unit(const struct module *module, uintptr_t instruction) {
+    LOCAL_TEXT(position, 24);
+    text_add(&position, "0x%lx", instruction);
+    char *reply =
+        helper_run((const char *[]){NULL, "locals", module->path->text, module->build_id->text, position.data, NULL});
+    size_t lines = count_lines(reply);
+    struct unit_variables *unit = arena_allocate(sizeof *unit + lines * sizeof(struct local));
+    if (lines)
+        unit->bounds = arena_allocate((strcspn(reply, "\n") / 2 + 1) * sizeof *unit->bounds);
+    while (lines && *reply != '\n')
+        unit->bounds[unit->bound_count++] = next_number(&reply);
+    for (; unit->count + 1 < lines; unit->count++) {
+        struct local *local = &unit->locals[unit->count];
+        local->scope_start = next_number(&reply);
+        local->scope_end = next_number(&reply);
+        local->from_frame_pointer = next_number(&reply);
+        local->has_own_slot = next_number(&reply);
+        local->variable = next_variable(&reply);
+    }
+    return unit;
+}
+
+static bool covers(const struct unit_variables *unit, uintptr_t instruction) {
+    for (size_t i = 0; i + 1 < unit->bound_count; i += 2)
+        if (instruction >= unit->bounds[i] && instruction < unit->bounds[i + 1])
+            return true;
+    return !unit->bounds;
+}
+
+static const struct unit_variables *unit_at(struct module *module, uintptr_t instruction) {
+    struct unit_variables *unit = module->units;
+    while (unit && !covers(unit, instruction))
+        unit = unit->next;
+    if (!unit) {
+        unit = load_unit(module, instruction);
+        unit->next = module->units;
+        module->units = unit;
+    }
+    return unit;
+}
+
+// A compiler may let a variable share its slot with a larger temporary. Then only the next variable is a sure limit.
+static void narrow_to_variable(const struct unwound_frame *frame, uintptr_t frame_end, uintptr_t address,
+                               struct stack_object *object) {
+    struct module *module = module_at(frame->instruction);
+    if (!module)
+        return;
+    uintptr_t instruction = frame->instruction - module->bias, holder_end = 0;
+    const struct unit_variables *unit = unit_at(module, instruction);
+    bool has_own_slot = false;
+    for (const struct local *local = unit->locals; local < unit->locals + unit->count; local++) {
+        if (instruction < local->scope_start || instruction >= local->scope_end)
+            continue;
+        struct variable variable = local->variable;
+        variable.start += local->from_frame_pointer ? frame->frame_pointer : frame_end;
+        if (variable.start > address) {
+            object->limit = smaller(object->limit, variable.start);
+        } else if (variable.start + variable.size > larger(address, holder_end)) {
+            object->variable = variable;
+            holder_end = variable.start + variable.size;
+            has_own_slot = local->has_own_slot;
+        }
+    }
+    object->limit = has_own_slot ? holder_end : larger(object->limit, holder_end);
+}
+
+bool stack_object_at(uintptr_t address, struct stack_object *object) {
+    static struct unwound_frame frames[DEEPEST_FRAME];
+    size_t count = unwind_frames(NULL, frames, COUNT_OF(frames));
+    for (size_t i = 0; i + 1 < count; i++) {
+        uintptr_t start = frames[i].stack_pointer, end = frames[i + 1].stack_pointer;
+        // Code without unwind tables, or a switch of stacks, makes the rest a guess.
+        if (end <= start || end > thread_stack.high || !frames[i].has_tables)
+            return false;
+        if (address >= start && address < end) {
+            *object = (struct stack_object){.limit = end};
+            narrow_to_variable(&frames[i], end, address, object);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,21 @@
+// The program's static and stack variables, from its symbols and debug information. The caller holds the lock.
+#pragma once
+
+#include "stack/modules.h"
+
+struct variable {
+    uintptr_t start;
+    size_t size;
+    const char *name;
+    bool is_floating;
+};
+
+bool static_variable_at(struct module *module, uintptr_t address, struct variable *variable);
+
+struct stack_object {
+    uintptr_t limit;          // nothing that starts at the address can reach past this
+    struct variable variable; // the name is NULL if there is only the frame to go by
+};
+
+// For an address in one of this thread's frames. Walks the stack, and may run the helper.
+bool stack_object_at(uintptr_t address, struct stack_object *object);

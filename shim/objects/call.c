@@ -1,0 +1,137 @@
+#include "objects/call.h"
+
+#include "base/arena.h"
+#include "base/lock.h"
+#include "objects/commands.h"
+#include "record/records.h"
+#include "stack/unwind.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+struct list threads;
+size_t callbacks_expected;
+THREAD_LOCAL struct thread *this_thread;
+
+static void forget_thread(void *data) {
+    struct thread *thread = data;
+    lock();
+    while (thread->current)
+        call_end(thread->current);
+    for (struct call *call = thread->outermost, *inner; call; call = inner) {
+        inner = call->inner;
+        arena_free(call);
+    }
+    if (thread->slot)
+        *thread->slot = (struct thread_slot){0};
+    list_remove(&threads, &thread->link);
+    arena_free(thread);
+    this_thread = NULL;
+    unlock();
+}
+
+static struct thread *meet_thread(void) {
+    static pthread_key_t key;
+    static bool has_key;
+    has_key = has_key || pthread_key_create(&key, forget_thread) == 0;
+    struct thread *thread = arena_allocate(sizeof *thread);
+    thread->id = gettid();
+    list_append(&threads, &thread->link);
+    if (has_key)
+        pthread_setspecific(key, thread);
+    return thread;
+}
+
+void threads_after_fork(void) {
+    threads = (struct list){0};
+    if (this_thread) {
+        this_thread->id = gettid();
+        this_thread->slot = NULL;
+        list_append(&threads, &this_thread->link);
+    }
+}
+
+static void show_in_trace(struct thread *thread) {
+    if (thread->slot)
+        thread->slot->function = thread->current ? record_function(thread->current->function) : 0;
+}
+
+static void resolve_parameters(struct call *call) {
+    for (int i = 0; i < call->row->parameter_count; i++) {
+        const struct parameter *parameter = &call->row->parameters[i];
+        uint64_t word = call->forwarded.words[i] = call->args.words[i];
+        call->objects[i] = NULL;
+        if (parameter->role == ROLE_HANDLE) {
+            struct object *object = object_find((void *)word);
+            if (!object || object->destroyed || !(parameter->kinds >> object->kind & 1))
+                continue;
+            call->objects[i] = object_pin(object);
+            if (object->kind == OBJECT_QUEUE)
+                call->queue = object;
+            else if (object->kind == OBJECT_KERNEL)
+                call->kernel = object;
+        } else if (parameter->role == ROLE_BLOCKING) {
+            call->blocks = word;
+        } else if (parameter->role == ROLE_STATUS_OUT) {
+            call->status_parameter = i;
+        } else if (parameter->role == ROLE_EVENT_OUT) {
+            call->event_parameter = i;
+        } else if (parameter->kinds == KIND(EVENT) && word) {
+            call->waits = (const cl_event *)word;
+            call->wait_count = call_count(call, i);
+        }
+    }
+}
+
+// An exception or a longjmp has left a call if a later one is no deeper in the same stack.
+static bool was_abandoned(const struct call *call, const void *frame) {
+    uintptr_t earlier = (uintptr_t)call->frame, later = (uintptr_t)frame;
+    return earlier >= thread_stack.low && earlier <= later && later < thread_stack.high;
+}
+
+struct call *call_begin(enum function function, const uint64_t *words, const void *caller, const void *frame) {
+    struct thread *thread = this_thread ? this_thread : (this_thread = meet_thread());
+    while (thread->current && was_abandoned(thread->current, frame))
+        call_end(thread->current);
+    struct call **place = thread->current ? &thread->current->inner : &thread->outermost;
+    if (!*place) {
+        *place = arena_allocate(sizeof **place);
+        (*place)->outer = thread->current;
+    }
+    struct call *call = thread->current = *place;
+    memset(&call->site, 0, offsetof(struct call, transfer) - offsetof(struct call, site));
+    call->transfer.count = call->transfer.bytes = 0;
+    call->row = &function_rows[function];
+    call->function = function;
+    call->caller = caller;
+    call->frame = frame;
+    call->blocks = call->row->kind == FUNCTION_WAIT;
+    call->commands_before = newest_command;
+    memcpy(call->args.words, words, call->row->parameter_count * sizeof *words);
+    resolve_parameters(call);
+    if (!thread->slot)
+        thread->slot = trace_claim_slot(thread->id);
+    show_in_trace(thread);
+    return call;
+}
+
+void call_end(struct call *call) {
+    for (int i = 0; i < call->row->parameter_count; i++)
+        object_unpin(call->objects[i]);
+    command_unpin(call->command);
+    if (call->scratch)
+        arena_free(call->scratch);
+    if (call->driver_message)
+        arena_free(call->driver_message);
+    this_thread->current = call->outer;
+    show_in_trace(this_thread);
+}
+
+struct site *call_site(struct call *call) {
+    return call->site ? call->site : (call->site = site_here(call->caller));
+}
+
+uint64_t call_word(const struct call *call, const char *parameter) {
+    int index = parameter_named(call->function, parameter);
+    return index == NO_PARAMETER ? 0 : (uint64_t)call_array(call, index);
+}

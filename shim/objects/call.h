@@ -1,0 +1,107 @@
+// A call in progress, and the threads that make them.
+#pragma once
+
+#include "driver/driver.h"
+#include "objects/transfer.h"
+#include "record/codec.h"
+
+#define PARAMETER_INDEX(function, name) ((int)(offsetof(union arguments, function.name) / sizeof(uint64_t)))
+
+struct call {
+    const struct function_row *row;
+    enum function function;
+    const void *caller, *frame;
+    union arguments args;                   // as the program gave them
+    union arguments forwarded;              // as the driver gets them
+    struct object *objects[MAX_PARAMETERS]; // pinned; NULL where a parameter is no live handle of the right kind
+    struct call *outer, *inner;             // callbacks nest calls
+
+    // Zeroed from here for each call.
+    struct site *site; // see call_site
+    void *address;     // of the real function
+    struct object *queue, *kernel;
+    const cl_event *waits;
+    uint32_t wait_count;
+    uint16_t unreadable;                       // the parameters whose memory must not be touched
+    uint8_t event_parameter, status_parameter; // 0 if it has none
+    bool blocks;
+    bool refused;  // it is not to be passed on, and returns `status`
+    bool reported; // a finding explains it already
+    bool forwarding;
+    cl_int status;
+    uint64_t result;
+    uint64_t id; // in the trace; 0 if it has no record yet
+    uint64_t start_ns, end_ns;
+    uint64_t commands_before; // the sequence number of the newest command when the call began
+    struct object *created;
+    struct command *command;
+    void *scratch;        // arena memory that `forwarded` points to
+    char *driver_message; // given to the context's callback during the call
+    struct closure *closure;
+    struct encoder encoded;
+    struct {
+        cl_event event;
+        cl_int status;
+        cl_uint count;
+    } outputs; // for those that the program did not ask for
+    struct transfer transfer;
+    uint8_t encoded_storage[8 * KIB];
+};
+
+struct thread {
+    struct link link;
+    uint32_t id;
+    struct call *current, *outermost;
+    struct thread_slot *slot;
+};
+
+extern struct list threads;
+// Callbacks of the program's that have yet to return, and that could do anything.
+extern size_t callbacks_expected;
+extern THREAD_LOCAL struct thread *this_thread;
+
+// Both need the lock.
+struct call *call_begin(enum function function, const uint64_t *words, const void *caller, const void *frame);
+void call_end(struct call *call);
+
+// Only the forking thread lives on in a child, and its slot in the trace is gone.
+void threads_after_fork(void);
+
+// Taken when first needed, since most calls are neither traced nor at fault.
+struct site *call_site(struct call *call);
+
+// For code that serves several functions. Both give 0 if there is no such parameter, or it cannot be read.
+uint64_t call_word(const struct call *call, const char *parameter);
+static inline void *call_pointer(const struct call *call, const char *parameter) {
+    return (void *)call_word(call, parameter);
+}
+
+// How many elements a parameter points to.
+static inline uint64_t call_count(const struct call *call, int index) {
+    const struct parameter *parameter = &call->row->parameters[index];
+    return parameter->count_distance ? call->args.words[index + parameter->count_distance] : parameter->fixed_count;
+}
+
+// The array that a parameter points to, or NULL if it must not be read.
+static inline const uint64_t *call_array(const struct call *call, int index) {
+    return call->unreadable >> index & 1 ? NULL : (const uint64_t *)call->args.words[index];
+}
+
+static inline bool call_creates_buffer(const struct call *call) {
+    return call->function == FN_clCreateBuffer || call->function == FN_clCreateBufferWithProperties ||
+           call->function == FN_clCreateBufferWithPropertiesINTEL || call->function == FN_clCreateBufferNV;
+}
+
+static inline bool call_creates_image(const struct call *call) {
+    return call->function == FN_clCreateImage || call->function == FN_clCreateImageWithProperties ||
+           call->function == FN_clCreateImage2D || call->function == FN_clCreateImage3D;
+}
+
+static inline bool call_sets_argument(const struct call *call) {
+    return call->function == FN_clSetKernelArg || call->function == FN_clSetKernelArgSVMPointer ||
+           call->function == FN_clSetKernelArgMemPointerINTEL;
+}
+
+static inline bool call_is_launch(const struct call *call) {
+    return call->row->kind == FUNCTION_ENQUEUE && call->kernel;
+}

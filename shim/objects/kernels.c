@@ -1,0 +1,125 @@
+#include "objects/kernels.h"
+
+#include "base/arena.h"
+#include "objects/memory.h"
+#include "objects/signature.h"
+#include "record/records.h"
+
+static struct object *new_kernel(cl_kernel handle, struct object *program, struct signature *signature,
+                                 struct site *site) {
+    struct object *kernel = object_create(OBJECT_KERNEL, handle, program->context, program, site);
+    kernel->kernel.signature = signature;
+    kernel->kernel.arguments = arena_allocate(signature->count * sizeof(struct argument));
+    kernel_record(kernel);
+    return kernel;
+}
+
+struct object *kernel_created(cl_kernel handle, struct object *program, struct site *site) {
+    return new_kernel(handle, program, signature_of(handle, program), site);
+}
+
+struct object *kernel_cloned(cl_kernel handle, const struct object *original, struct site *site) {
+    struct object *clone = new_kernel(handle, original->parent, original->kernel.signature, site);
+    clone->kernel.reaches_other_memory = original->kernel.reaches_other_memory;
+    for (size_t i = 0; i < original->kernel.signature->count; i++) {
+        struct argument *argument = &clone->kernel.arguments[i];
+        *argument = original->kernel.arguments[i];
+        argument->thread = argument->displaced_thread = 0;
+        object_pin(argument->object);
+    }
+    return clone;
+}
+
+void kernel_destroyed(struct object *kernel) {
+    for (size_t i = 0; i < kernel->kernel.signature->count; i++) {
+        object_unpin(kernel->kernel.arguments[i].object);
+        kernel->kernel.arguments[i] = (struct argument){0};
+    }
+}
+
+void kernel_record(const struct object *kernel) {
+    const struct signature *signature = kernel->kernel.signature;
+    struct interned *names[1 + VALUE_LIST_LIMIT] = {signature->name};
+    size_t count = smaller(signature->count, VALUE_LIST_LIMIT);
+    for (size_t i = 0; i < count; i++)
+        names[1 + i] = signature->parameters[i].name;
+    record_object(OBJECT_KERNEL, kernel->serial, 0, names, 1 + count);
+}
+
+unsigned parameter_kinds(const struct kernel_parameter *parameter) {
+    static const unsigned kinds[] = {
+        [PARAMETER_BUFFER] = KIND(BUFFER),   [PARAMETER_IMAGE] = KIND(IMAGE), [PARAMETER_PIPE] = KIND(PIPE),
+        [PARAMETER_SAMPLER] = KIND(SAMPLER), [PARAMETER_QUEUE] = KIND(QUEUE),
+    };
+    return kinds[parameter->kind];
+}
+
+static void take_value(struct argument *argument, const struct kernel_parameter *parameter, const void *value,
+                       size_t size) {
+    argument->size = size;
+    if (!value) {
+        argument->state = parameter->kind == PARAMETER_BUFFER ? ARGUMENT_POINTER : ARGUMENT_LOCAL;
+        return;
+    }
+    argument->state = ARGUMENT_VALUE;
+    memcpy(argument->bytes, value, smaller(size, sizeof argument->bytes));
+    // A typedef can hide a sampler, and a binary hides everything, so a live handle is taken for one.
+    if (size != sizeof(void *) || (parameter->kind == PARAMETER_VALUE && parameter->size))
+        return;
+    memcpy(&argument->pointer, value, size);
+    struct object *object = object_find((void *)argument->pointer);
+    if (object && !object->destroyed) {
+        argument->state = ARGUMENT_OBJECT;
+        argument->object = object_pin(object);
+    } else if (parameter_kinds(parameter)) {
+        argument->state = ARGUMENT_POINTER;
+    }
+}
+
+void kernel_argument_set(const struct call *call) {
+    const struct kernel *kernel = &call->kernel->kernel;
+    const __auto_type args = &call->args.clSetKernelArg;
+    if (args->arg_index >= kernel->signature->count)
+        return;
+    struct argument *argument = &kernel->arguments[args->arg_index];
+    if (call->status != CL_SUCCESS) {
+        if (argument->state == ARGUMENT_UNSET)
+            argument->state = ARGUMENT_FAILED;
+        return;
+    }
+    struct argument old = *argument;
+    *argument = (struct argument){.thread = this_thread->id};
+    if (call->function == FN_clSetKernelArg) {
+        take_value(argument, &kernel->signature->parameters[args->arg_index], args->arg_value, args->arg_size);
+    } else {
+        argument->state = ARGUMENT_POINTER;
+        argument->pointer = (uintptr_t)call->args.clSetKernelArgSVMPointer.arg_value;
+        argument->object = object_pin(shared_allocation_at(argument->pointer));
+    }
+    if (old.thread != argument->thread && old.thread &&
+        (old.pointer != argument->pointer || memcmp(old.bytes, argument->bytes, sizeof old.bytes) != 0))
+        argument->displaced_thread = old.thread;
+    object_unpin(old.object);
+}
+
+void kernel_launched(struct object *kernel) {
+    for (size_t i = 0; i < kernel->kernel.signature->count; i++)
+        if (kernel->kernel.arguments[i].thread == this_thread->id)
+            kernel->kernel.arguments[i].thread = 0;
+}
+
+struct argument_name argument_name(const struct signature *signature, size_t index) {
+    struct argument_name name;
+    struct text text = text_over(name.text, sizeof name.text);
+    const struct kernel_parameter *parameter = &signature->parameters[index];
+    text_add(&text, "argument %zu", index);
+    if (*parameter->type->text) {
+        bool is_pointer = parameter->kind == PARAMETER_BUFFER || parameter->kind == PARAMETER_LOCAL;
+        const char *space = parameter->kind == PARAMETER_LOCAL ? "local "
+                            : parameter->is_constant           ? "constant "
+                                                               : "global ";
+        text_add(&text, " (%s%.100s %.100s)", is_pointer ? space : "", parameter->type->text, parameter->name->text);
+    }
+    text_add(&text, " of kernel %s", signature->name->text);
+    return name;
+}

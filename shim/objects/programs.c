@@ -1,0 +1,181 @@
+#include "objects/programs.h"
+
+#include "base/arena.h"
+#include "objects/answer.h"
+#include "objects/kernels.h"
+#include "objects/tokens.h"
+
+#include <stdio.h>
+
+#define ARGUMENT_INFO_OPTION "-cl-kernel-arg-info"
+
+static char *join_sources(const struct call *call) {
+    const __auto_type args = &call->args.clCreateProgramWithSource;
+    size_t total = 0;
+    for (cl_uint i = 0; i < args->count; i++)
+        total += args->lengths && args->lengths[i] ? args->lengths[i] : strlen(args->strings[i]);
+    char *source = arena_allocate(total + 1), *end = source;
+    for (cl_uint i = 0; i < args->count; i++) {
+        size_t limit = args->lengths && args->lengths[i] ? args->lengths[i] : SIZE_MAX / 2;
+        end = mempcpy(end, args->strings[i], strnlen(args->strings[i], limit));
+    }
+    return source;
+}
+
+struct object *program_created(struct call *call) {
+    struct object *program = object_create(OBJECT_PROGRAM, (void *)call->result, call->objects[0], NULL, call->site);
+    if (call->function == FN_clCreateProgramWithSource) {
+        char *source = program->program.source = join_sources(call);
+        program->program.is_empty = !source[strspn(source, " \t\r\n")];
+    }
+    return program;
+}
+
+struct object *program_linked(cl_program handle, struct object *context, struct site *site) {
+    return object_create(OBJECT_PROGRAM, handle, context, NULL, site);
+}
+
+void program_discarded(struct object *program) {
+    for (struct signature *signature = program->program.signatures, *next; signature; signature = next) {
+        next = signature->next;
+        arena_free(signature->uses);
+        arena_free(signature);
+    }
+    arena_free(program->program.source);
+    arena_free(program->program.options);
+}
+
+static char *joined(const char *first, const char *second) {
+    size_t size = strlen(first) + strlen(second) + 1;
+    char *both = arena_allocate(size);
+    snprintf(both, size, "%s%s", first, second);
+    return both;
+}
+
+void program_prepare_build(struct call *call) {
+    struct object *program = call->objects[0];
+    const char *options = call->args.clBuildProgram.options;
+    if (call->function == FN_clLinkProgram || !program)
+        return;
+    // It goes in front, where it cannot become the value of a dangling -D or -I.
+    if (program->program.source && !(options && strstr(options, ARGUMENT_INFO_OPTION)))
+        call->forwarded.clBuildProgram.options = call->scratch =
+            joined(options && *options ? ARGUMENT_INFO_OPTION " " : ARGUMENT_INFO_OPTION, options ? options : "");
+    program_note_options(program, options, call->scratch);
+}
+
+void program_note_options(struct object *program, const char *options, bool extended) {
+    arena_free(program->program.options);
+    program->program.options = options ? arena_copy_string(options) : NULL;
+    program->program.options_are_extended = extended;
+    program->program.build_is_checked = program->program.build_failed = false;
+    for (struct signature *signature = program->program.signatures; signature; signature = signature->next)
+        signature->is_outdated = true;
+}
+
+cl_build_status program_build_status(const struct object *program, const struct object *device) {
+    cl_build_status status = CL_BUILD_NONE;
+    DRIVER_ASK(clGetProgramBuildInfo, &status, object_handle(program), object_handle(device), CL_PROGRAM_BUILD_STATUS);
+    return status;
+}
+
+struct object *program_first_built_device(const struct object *program) {
+    const struct object *context = program->context;
+    for (size_t i = 0; context && i < context->held_count; i++)
+        if (context->held_count == 1 || program_build_status(program, context->held[i]) == CL_BUILD_SUCCESS)
+            return context->held[i];
+    return NULL;
+}
+
+// Builds a program of clsan's own beside the given one, and returns its kernel named `probe_`, or NULL.
+static cl_kernel build_probe(const struct object *beside, const char *source, const char *options) {
+    const struct object *device = program_first_built_device(beside);
+    cl_program program =
+        device ? DRIVER(clCreateProgramWithSource, object_handle(beside->context), 1, &source, NULL, NULL) : NULL;
+    if (!program)
+        return NULL;
+    cl_device_id handle = object_handle(device);
+    cl_kernel kernel = NULL;
+    if (DRIVER(clBuildProgram, program, 1, &handle, options, NULL, NULL) == CL_SUCCESS)
+        kernel = DRIVER(clCreateKernel, program, "probe_", NULL);
+    DRIVER(clReleaseProgram, program);
+    return kernel;
+}
+
+// Whether the source has "struct TYPE {", or a "} TYPE;" as a typedef ends.
+static bool defines_struct(const char *source, const char *type) {
+    const char *tag = strncmp(type, "struct ", 7) == 0 ? type + 7 : NULL;
+    struct tokenizer tokenizer = tokenizer_over(source);
+    for (struct token before = {0}, token; (token = next_token(&tokenizer)).length; before = token)
+        if (tag ? token_is(before, tag) && token_is(token, "{") : token_is(before, "}") && token_is(token, type))
+            return true;
+    return false;
+}
+
+size_t program_struct_size(struct object *program, const char *type) {
+    const struct program *own = &program->program;
+    for (const struct signature *signature = own->signatures; signature; signature = signature->next)
+        for (size_t i = 0; i < signature->count && !signature->is_outdated; i++)
+            if (strcmp(signature->parameters[i].type->text, type) == 0)
+                return signature->parameters[i].size;
+    if (!own->source || !defines_struct(own->source, type))
+        return 0;
+    // No query gives an argument's size, but one gives a required group size, and that can be any constant.
+    LOCAL_TEXT(probe, 512);
+    text_add(&probe, "\n\n__kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void probe_(void) {}\n",
+             type);
+    char *source = joined(own->source, probe.data), *options = joined("-w ", own->options ? own->options : "");
+    cl_kernel kernel = build_probe(program, source, options);
+    size_t group[3] = {0};
+    if (kernel) {
+        DRIVER_ASK(clGetKernelWorkGroupInfo, &group, kernel, object_handle(program_first_built_device(program)),
+                   CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+        DRIVER(clReleaseKernel, kernel);
+    }
+    arena_free(options);
+    arena_free(source);
+    return group[0];
+}
+
+// Drivers differ on whether they answer without the option, and PoCL does only if there are no options at all.
+static bool driver_gives_argument_info(const struct object *program) {
+    bool has_options = program->program.options;
+    signed char *known = &program->platform->as_platform.gives_argument_info[has_options];
+    if (!*known) {
+        cl_kernel kernel = build_probe(program, "__kernel void probe_(int x) {}", has_options ? "-w" : NULL);
+        size_t size;
+        *known =
+            kernel && DRIVER(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, &size) != CL_SUCCESS ? -1 : 1;
+        if (kernel)
+            DRIVER(clReleaseKernel, kernel);
+    }
+    return *known > 0;
+}
+
+static void disguise_options(struct call *call, const struct object *program) {
+    const struct object *device = call->objects[PARAMETER_INDEX(clGetProgramBuildInfo, device)];
+    if (!device)
+        return;
+    char *answer = DRIVER_ASK_STRING(clGetProgramBuildInfo, object_handle(program), object_handle(device),
+                                     CL_PROGRAM_BUILD_OPTIONS);
+    char *added = strstr(answer, ARGUMENT_INFO_OPTION);
+    if (added) {
+        const char *rest = added + strlen(ARGUMENT_INFO_OPTION);
+        rest += *rest == ' ';
+        memmove(added, rest, strlen(rest) + 1);
+        call_answer(call, answer, strlen(answer) + 1);
+    }
+    arena_free(answer);
+}
+
+void program_disguise_query(struct call *call) {
+    const struct object *program = call->kernel ? call->kernel->parent : call->objects[0];
+    if (!program || !program->program.options_are_extended || !program->platform)
+        return;
+    if (call->function == FN_clGetProgramBuildInfo && call_query(call).name == CL_PROGRAM_BUILD_OPTIONS)
+        disguise_options(call, program);
+    else if (call->function == FN_clGetKernelArgInfo && call->kernel &&
+             call->args.clGetKernelArgInfo.arg_index < call->kernel->kernel.signature->count &&
+             !driver_gives_argument_info(program))
+        call_answer_with_status(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}

@@ -1,0 +1,42 @@
+// Which bytes a call reads and writes, in the same terms for buffers, images, shared memory and the host.
+#pragma once
+
+#include "objects/object.h"
+
+struct region {
+    struct object *memory; // NULL for the host's memory...
+    uintptr_t base;        // ...which starts here
+    const char *name;      // of the parameter
+    bool writes;
+    uint64_t offset, row_bytes, rows, slices, row_pitch, slice_pitch;
+    const size_t *origin, *pixels; // in an image
+};
+
+struct transfer {
+    struct region regions[2];
+    size_t count;
+    uint64_t bytes;
+};
+
+struct call;
+// The handles must have been resolved. A malformed request is left empty, for the driver to reject.
+void transfer_describe(const struct call *call, struct transfer *transfer);
+
+// From the first byte to the last, gaps included.
+static inline uint64_t region_span(const struct region *region) {
+    uint64_t before_last_row = saturating_add(saturating_multiply(region->slices - 1, region->slice_pitch),
+                                              saturating_multiply(region->rows - 1, region->row_pitch));
+    return saturating_add(before_last_row, region->row_bytes);
+}
+
+// The longest run from the first byte that has no gap.
+static inline uint64_t region_solid_bytes(const struct region *region) {
+    uint64_t span = region_span(region);
+    return span == region->row_bytes * region->rows * region->slices ? span : region->row_bytes;
+}
+
+// 0 for a format that clsan does not know.
+size_t image_pixel_size(const cl_image_format *format);
+// What a call to create an image asks for, whichever function it is.
+cl_image_desc image_requested(const struct call *call, const cl_image_format **format);
+struct image image_shape(const cl_image_desc *description, size_t pixel_size);

@@ -1,0 +1,85 @@
+#include "timing/profiling.h"
+
+#include "base/arena.h"
+#include "objects/answer.h"
+#include "objects/commands.h"
+#include "objects/devices.h"
+
+static size_t property_words(const cl_queue_properties *properties) {
+    size_t count = 0;
+    while (properties && properties[count])
+        count += 2;
+    return count;
+}
+
+static bool needs_profiling_added(const struct call *call) {
+    return call->row->result_kinds == KIND(QUEUE) &&
+           !(queue_flags_requested(call) & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+}
+
+static void add_profiling(struct call *call) {
+    if (call->function == FN_clCreateCommandQueue) {
+        call->forwarded.clCreateCommandQueue.properties |= CL_QUEUE_PROFILING_ENABLE;
+        return;
+    }
+    const cl_queue_properties *given = call->args.clCreateCommandQueueWithProperties.properties;
+    size_t count = property_words(given), at = 0;
+    cl_queue_properties *properties = call->scratch = arena_allocate((count + 3) * sizeof *properties);
+    if (count)
+        memcpy(properties, given, count * sizeof *properties);
+    while (properties[at] && properties[at] != CL_QUEUE_PROPERTIES)
+        at += 2;
+    properties[at] = CL_QUEUE_PROPERTIES;
+    properties[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
+    call->forwarded.clCreateCommandQueueWithProperties.properties = properties;
+}
+
+static void hide_profiling(struct queue *queue, const struct call *call) {
+    const cl_queue_properties *given = call->args.clCreateCommandQueueWithProperties.properties;
+    queue->profiling_is_hidden = true;
+    if (call->function == FN_clCreateCommandQueue)
+        return;
+    queue->properties_size = given ? (property_words(given) + 1) * sizeof *given : 0;
+    queue->properties = arena_allocate(queue->properties_size);
+    if (given)
+        memcpy(queue->properties, given, queue->properties_size);
+}
+
+static bool driver_lists_properties(const struct object *queue) {
+    size_t size = 0;
+    return DRIVER(clGetCommandQueueInfo, object_handle(queue), CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size) ==
+               CL_SUCCESS &&
+           size;
+}
+
+void profiling_before(struct call *call) {
+    if (needs_profiling_added(call)) {
+        add_profiling(call);
+    } else if (call->function == FN_clGetEventProfilingInfo) {
+        const struct object *queue = call->objects[0] ? call->objects[0]->parent : NULL;
+        if (queue && queue->queue.profiling_is_hidden)
+            call_answer_with_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
+    } else if (call->function == FN_clGetCommandQueueInfo && call->queue && call->queue->queue.properties &&
+               call_query(call).name == CL_QUEUE_PROPERTIES_ARRAY && driver_lists_properties(call->queue)) {
+        call_answer(call, call->queue->queue.properties, call->queue->queue.properties_size);
+    }
+}
+
+void profiling_after(struct call *call) {
+    if (call->status != CL_SUCCESS)
+        return;
+    if (call->created && needs_profiling_added(call))
+        return hide_profiling(&call->created->queue, call);
+    if (!call->queue || !call->queue->queue.profiling_is_hidden)
+        return;
+    if (call->function == FN_clGetCommandQueueInfo) {
+        struct query query = call_query(call);
+        if (query.name == CL_QUEUE_PROPERTIES && query.value)
+            *(cl_command_queue_properties *)query.value &= ~CL_QUEUE_PROFILING_ENABLE;
+    } else if (call->function == FN_clSetCommandQueueProperty) {
+        const __auto_type args = &call->args.clSetCommandQueueProperty;
+        if (args->old_properties)
+            *args->old_properties &= ~CL_QUEUE_PROFILING_ENABLE;
+        call->queue->queue.profiling_is_hidden = !(args->properties & CL_QUEUE_PROFILING_ENABLE);
+    }
+}

@@ -1,0 +1,21 @@
+// Device times. clsan keeps an event for each command and reads them in batches, where the program waits anyway.
+// The caller holds the lock, which these let go of while they ask the driver.
+#pragma once
+
+#include "objects/commands.h"
+
+void timing_before(struct call *call);
+// Between a successful enqueue and the model's hearing of it.
+void timing_keep_event(struct call *call);
+void timing_after(struct call *call);
+
+// Records and unpins retired commands. They are complete, or at least the host has been told so.
+void timing_collect(struct command **commands, size_t count);
+// The same where the driver must not be called, as in its callbacks: timing_collect_postponed does the work.
+void timing_collect_later(struct command *command);
+void timing_collect_postponed(void);
+// Records the pending commands that happen to be complete, without waiting for any.
+void timing_poll_all(void);
+
+// Called for each command that ended in an error.
+extern void (*timing_on_failure)(const struct command *command, cl_int status);
