@@ -1,0 +1,234 @@
+// Kernel arguments against the kernel's signature.
+#include "checks/subjects.h"
+
+#include "base/peek.h"
+#include "objects/kernels.h"
+#include "objects/memory.h"
+
+// An integer this small has the bits of a float that is all but zero, or of a NaN if it is negative.
+enum { SMALL_INTEGER = 1 << 16 };
+
+struct setting {
+    struct call *call;
+    const struct kernel_parameter *parameter;
+    size_t index, size;
+    const void *value;
+};
+
+static struct argument_name name_of(const struct setting *setting) {
+    return argument_name(setting->call->kernel->kernel.signature, setting->index);
+}
+
+#define ARGUMENT_FINDING(setting, rule, format, ...) \
+    call_finding_about((setting)->call, rule, (setting)->index, "%s: %s " format, (setting)->call->row->name, \
+                       name_of(setting).text __VA_OPT__(, ) __VA_ARGS__)
+
+static bool require_value(const struct setting *setting) {
+    return require_host_memory(setting->call, "arg_value", (uintptr_t)setting->value, setting->size, false,
+                               CL_INVALID_ARG_VALUE);
+}
+
+static void check_context(const struct setting *setting, const struct object *object) {
+    const struct object *kernel = setting->call->kernel;
+    if (!object || !object->context || !kernel->context || object->context == kernel->context)
+        return;
+    struct finding *finding = ARGUMENT_FINDING(
+        setting, RULE_WRONG_CONTEXT, "is given %s of %s, but the kernel belongs to %s", object_name(object).text,
+        object_name(object->context).text, object_name(kernel->context).text);
+    finding_note_object(finding, object);
+    finding_note_object(finding, object->context);
+    finding_note_object(finding, kernel->context);
+    pass_on(finding, setting->call);
+}
+
+static void check_image_access(const struct setting *setting, const struct object *image) {
+    cl_mem_flags forbidden = (setting->parameter->is_read_only ? 0 : CL_MEM_READ_ONLY) |
+                             (setting->parameter->is_write_only ? 0 : CL_MEM_WRITE_ONLY);
+    if (!(image->memory.flags & forbidden))
+        return;
+    struct finding *finding =
+        ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "may be %s, but %s is %s",
+                         image->memory.flags & CL_MEM_READ_ONLY ? "written" : "read", object_name(image).text,
+                         value_name(NAMES_MEM_FLAGS, image->memory.flags & forbidden).text);
+    finding_note_object(finding, image);
+    pass_on(finding, setting->call);
+}
+
+static void check_handle_argument(const struct setting *setting) {
+    struct call *call = setting->call;
+    unsigned kinds = parameter_kinds(setting->parameter);
+    const struct object *passed_directly = object_find(setting->value);
+    struct finding *finding;
+    if (passed_directly && !passed_directly->destroyed) {
+        finding =
+            ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is given %s itself, in place of the address of its handle",
+                             object_name(passed_directly).text);
+        finding_note(finding, "help", "arg_value points to the handle: put & before it");
+        return refuse(finding, call, status_for_invalid(kinds));
+    }
+    if (setting->size != sizeof(void *)) {
+        const void *first = NULL;
+        const struct object *object = peek(&first, setting->value, sizeof first) ? object_find(first) : NULL;
+        finding = ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes a handle of %zu bytes, but arg_size is %zu",
+                                   sizeof first, setting->size);
+        if (object)
+            finding_note(finding, "help", "arg_size is the size of the handle, not of %s's contents",
+                         object_name(object).text);
+        else
+            finding_note(finding, "help",
+                         setting->value
+                             ? "host data cannot be passed for it: create a buffer from the data, and pass that"
+                             : "only a local argument is set by its size alone");
+        return refuse(finding, call, CL_INVALID_ARG_SIZE);
+    }
+    if (!setting->value || !require_value(setting))
+        return;
+    const void *handle;
+    memcpy(&handle, setting->value, sizeof handle);
+    const struct object *object = object_find(handle);
+    if (!handle && kinds == KIND(BUFFER))
+        return;
+    if (!object || object->destroyed || !(kinds >> object->kind & 1)) {
+        struct argument_name name = name_of(setting);
+        cl_int status = kinds == KIND(QUEUE) ? CL_INVALID_DEVICE_QUEUE : status_for_invalid(kinds);
+        require_handle(call, &(struct handle_use){handle, kinds, name.text, status});
+        return;
+    }
+    check_context(setting, object);
+    if (object->kind == OBJECT_IMAGE)
+        check_image_access(setting, object);
+}
+
+static void check_float_bits(const struct setting *setting) {
+    int64_t bits = 0;
+    memcpy(&bits, setting->value, setting->size);
+    bits = setting->size == sizeof(float) ? (int32_t)bits : bits;
+    // All ones is also how some programs make a NaN.
+    if (!bits || bits == -1 || bits > SMALL_INTEGER || bits < -SMALL_INTEGER ||
+        extent_is_floating((uintptr_t)setting->value))
+        return;
+    struct finding *finding =
+        ARGUMENT_FINDING(setting, RULE_INTEGER_AS_FLOAT, "is given the bits of the integer %ld, which it reads as %s",
+                         bits, bits > 0 ? "almost zero" : "NaN");
+    finding_note(finding, "help", "OpenCL does not convert arguments: pass a %s", setting->parameter->type->text);
+    finding_close(finding);
+}
+
+static void check_value_argument(const struct setting *setting) {
+    const struct kernel_parameter *parameter = setting->parameter;
+    struct call *call = setting->call;
+    if (!setting->value)
+        return pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes a value, but arg_value is NULL"), call);
+    bool is_wrong_size = parameter->size && setting->size != parameter->size;
+    if (!is_wrong_size && !require_value(setting))
+        return;
+    const void *first = NULL;
+    if (setting->size == sizeof first && is_wrong_size)
+        peek(&first, setting->value, sizeof first);
+    else if (setting->size == sizeof first)
+        memcpy(&first, setting->value, sizeof first);
+    const struct object *object = first ? object_find(first) : NULL;
+    if (object && !object->destroyed && object_is_memory(object) && (is_wrong_size || parameter->scalar != SCALAR_NONE))
+        return pass_on(
+            ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes a value, but is given %s", object_name(object).text),
+            call);
+    if (!is_wrong_size) {
+        if (parameter->scalar == SCALAR_FLOATING)
+            check_float_bits(setting);
+        return;
+    }
+    struct finding *finding = ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes %zu bytes, but arg_size is %zu",
+                                               parameter->size, setting->size);
+    if (!parameter->is_struct)
+        return pass_on(finding, call);
+    finding_note(
+        finding, "help",
+        "the host lays the struct out differently: use the cl_ types, whose sizes and alignments are the device's");
+    // Drivers do not all check a struct's size, and the kernel would read past a short one.
+    if (setting->size < parameter->size)
+        refuse(finding, call, CL_INVALID_ARG_SIZE);
+    else
+        pass_on(finding, call);
+    if (!call->refused)
+        require_value(setting);
+}
+
+static void check_local_argument(const struct setting *setting) {
+    if (setting->value)
+        pass_on(
+            ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is local memory, which takes a size and a NULL arg_value"),
+            setting->call);
+    else if (!setting->size)
+        pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is local memory, whose size must not be 0"),
+                setting->call);
+}
+
+// Without a signature, any word may be a plain number, unless it is the handle of a live object.
+static void check_unknown_argument(const struct setting *setting) {
+    const void *handle = NULL;
+    if (!setting->value || !require_value(setting) || setting->size != sizeof handle)
+        return;
+    memcpy(&handle, setting->value, sizeof handle);
+    const struct object *object = object_find(handle);
+    if (object && !object->destroyed)
+        check_context(setting, object);
+}
+
+static void check_shared_pointer(const struct setting *setting) {
+    const struct object *context = setting->call->kernel->context;
+    uintptr_t pointer = (uintptr_t)setting->call->args.clSetKernelArgSVMPointer.arg_value;
+    enum parameter_kind kind = setting->parameter->kind;
+    if (kind != PARAMETER_BUFFER && kind != PARAMETER_UNKNOWN)
+        return pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is not a pointer to global or constant memory"),
+                       setting->call);
+    // A pointer just past the end is valid, as it is in C.
+    const struct object *allocation = shared_allocation_at(pointer);
+    if (!pointer || allocation || shared_allocation_at(pointer - 1))
+        return check_context(setting, allocation);
+    const struct object *freed = freed_shared_allocation_at(pointer), *object = object_find((void *)pointer);
+    struct extent extent;
+    if (blind_spots & BLIND_TO_OBJECTS || !context)
+        return;
+    // Where the device can reach all of the host's memory, only what is not there at all is wrong.
+    if (!object && (context->as_context.has_system_svm || setting->call->function != FN_clSetKernelArgSVMPointer) &&
+        extent_allows(&(struct host_access){.address = pointer, .size = 1}, &extent))
+        return;
+    struct finding *finding = ARGUMENT_FINDING(setting, RULE_SHARED_POINTER, "is given %#lx, which is %s", pointer,
+                                               object  ? object_name(object).text
+                                               : freed ? "in a freed allocation"
+                                                       : "in no shared allocation");
+    finding_note_object(finding, object ? object : freed);
+    if (object || freed)
+        refuse(finding, setting->call, CL_INVALID_ARG_VALUE);
+    else
+        pass_on(finding, setting->call);
+}
+
+static void check_simultaneous_setting(struct call *call) {
+    uint32_t other = call->kernel->kernel.setting_thread;
+    if (other && other != this_thread->id)
+        finding_close(call_finding(call, RULE_ARGUMENT_RACE,
+                                   "threads %u and %u are setting arguments of kernel %s at the same moment", other,
+                                   this_thread->id, call->kernel->kernel.signature->name->text));
+}
+
+void check_argument(struct call *call) {
+    const __auto_type args = &call->args.clSetKernelArg;
+    if (!call->kernel || args->arg_index >= call->kernel->kernel.signature->count)
+        return;
+    check_simultaneous_setting(call);
+    struct setting setting = {call, &call->kernel->kernel.signature->parameters[args->arg_index], args->arg_index,
+                              args->arg_size, args->arg_value};
+    if (call->function != FN_clSetKernelArg)
+        return check_shared_pointer(&setting);
+    switch (setting.parameter->kind) {
+    case PARAMETER_UNKNOWN:
+        return check_unknown_argument(&setting);
+    case PARAMETER_VALUE:
+        return check_value_argument(&setting);
+    case PARAMETER_LOCAL:
+        return check_local_argument(&setting);
+    default:
+        return check_handle_argument(&setting);
+    }
+}

@@ -1,0 +1,171 @@
+// The state that a buffer must be in when a command uses it: backed, unmapped, written.
+#include "checks/subjects.h"
+
+#include "objects/kernel_source.h"
+#include "objects/memory.h"
+
+struct use {
+    struct call *call;
+    struct object *memory;
+    int argument;        // or NOT_AN_ARGUMENT
+    uint64_t start, end; // in the root
+    bool writes;         // for a kernel: may write
+};
+
+// "kernel add_one, through counts," or "clEnqueueReadBuffer", to be used in place.
+static struct command_name user_name(const struct use *use) {
+    struct command_name name = command_name(use->call->command);
+    struct text text = {name.text, sizeof name.text, strlen(name.text)};
+    const struct signature *signature = use->call->command->signature;
+    if (signature && *signature->parameters[use->argument].name->text)
+        text_add(&text, ", through %s,", signature->parameters[use->argument].name->text);
+    else if (signature)
+        text_add(&text, ", through argument %d,", use->argument);
+    return name;
+}
+
+static void check_backing(const struct use *use) {
+    struct object *root = use->memory->memory.root;
+    if (!root->memory.backing_freed)
+        return;
+    struct finding *finding = NULL;
+    if (!root->diagnosed)
+        finding = finding_open(
+            RULE_HOST_IN_USE, root->memory.backing_freed, 0,
+            "the %zu bytes behind %s, a CL_MEM_USE_HOST_PTR object, were freed here, and %s uses it afterwards",
+            root->memory.size, object_name(root).text, command_name(use->call->command).text);
+    root->diagnosed = true;
+    finding_note_object(finding, root);
+    finding_note_command(finding, "used by", use->call->command);
+    finding_note(finding, "help",
+                 "keep the memory until the object is released, or create it with CL_MEM_COPY_HOST_PTR");
+    refuse(finding, use->call, CL_INVALID_MEM_OBJECT);
+}
+
+static bool certainly_writes(const struct use *use) {
+    return use->argument == NOT_AN_ARGUMENT ? use->writes
+                                            : use->writes && parameter_use(use->call->kernel, use->argument).writes;
+}
+
+static void check_unmapped(const struct use *use) {
+    bool is_map = use->call->row->returns_pointer;
+    LIST_EACH (struct mapping, mapping, &use->memory->memory.root->memory.mappings, link) {
+        // Whoever opens a gate may unmap first.
+        if (mapping->is_gated || use->call->command->is_gated || mapping->start >= use->end ||
+            mapping->end <= use->start ||
+            (is_map ? !(mapping->writes && use->writes) : !(mapping->writes || certainly_writes(use))))
+            continue;
+        struct finding *finding = call_finding_about(
+            use->call, RULE_MAPPED_BUFFER, use->argument, "%s %s %s while it is mapped for %s", user_name(use).text,
+            is_map ? "maps" : "uses", object_name(use->memory).text, mapping->writes ? "writing" : "reading");
+        finding_note_object(finding, use->memory);
+        if (finding)
+            finding_note(finding, "mapped", "%lu bytes at offset %lu, at %s", mapping->end - mapping->start,
+                         mapping->start, site_location(mapping->site));
+        finding_note(finding, "help", "enqueue clEnqueueUnmapMemObject first");
+        return pass_on(finding, use->call);
+    }
+}
+
+static bool is_passed_twice(const struct use *use) {
+    const struct kernel *kernel = &use->call->kernel->kernel;
+    for (size_t i = 0; i < kernel->signature->count; i++) {
+        const struct object *other = kernel->arguments[i].object;
+        if ((int)i != use->argument && other && object_is_memory(other) &&
+            other->memory.root == use->memory->memory.root)
+            return true;
+    }
+    return false;
+}
+
+static bool only_reads(const struct use *use) {
+    // Mapping to read and write is a common way to fill a new buffer.
+    if (use->argument == NOT_AN_ARGUMENT)
+        return !use->writes;
+    struct parameter_use how = parameter_use(use->call->kernel, use->argument);
+    return how.reads && !how.may_overwrite && !is_passed_twice(use);
+}
+
+static void check_written(const struct use *use) {
+    struct object *root = use->memory->memory.root;
+    if (root->memory.may_be_written || root->memory.unwritten_is_reported || blind_spots & BLIND_TO_CONTENTS ||
+        use->call->command->is_gated || !only_reads(use))
+        return;
+    root->memory.unwritten_is_reported = true;
+    // A command that was to fill it may have been the one that failed.
+    if (any_command_was_rejected)
+        return;
+    struct finding *finding =
+        call_finding_about(use->call, RULE_UNWRITTEN_BUFFER, use->argument, "%s reads %s, which nothing has written",
+                           user_name(use).text, object_name(use->memory).text);
+    finding_note_object(finding, use->memory);
+    finding_note(finding, "help", "a new buffer's contents are undefined; upload or fill it first");
+    finding_close(finding);
+}
+
+static void check_host_pointers(const struct use *use) {
+    const struct object *root = use->memory->memory.root;
+    if (!root->memory.pointers_uploaded || use->argument == NOT_AN_ARGUMENT ||
+        use->call->kernel->kernel.reaches_other_memory ||
+        !parameter_use(use->call->kernel, use->argument).holds_pointers)
+        return;
+    struct finding *finding = finding_open(RULE_HOST_POINTERS, root->memory.pointers_uploaded, 0,
+                                           "%s is filled with host addresses here, and %s takes them for pointers",
+                                           object_name(root).text, user_name(use).text);
+    finding_note_object(finding, root);
+    finding_note_command(finding, "used by", use->call->command);
+    finding_note(finding, "help",
+                 "a device cannot follow the host's pointers; put the data in one buffer and use indices, or use SVM");
+    finding_close(finding);
+}
+
+static void check_use(const struct use *use) {
+    check_backing(use);
+    if (use->call->refused)
+        return;
+    if (!(blind_spots & BLIND_TO_OBJECTS) && memory_shares_coordinates(use->memory))
+        check_unmapped(use);
+    check_written(use);
+    check_host_pointers(use);
+}
+
+static void check_unmap(struct call *call) {
+    const struct object *memory = call->objects[PARAMETER_INDEX(clEnqueueUnmapMemObject, memory)];
+    const void *pointer = call->args.clEnqueueUnmapMemObject.mapped_ptr;
+    if (!memory || blind_spots & BLIND_TO_OBJECTS || memory_find_mapping(memory, pointer))
+        return;
+    // A map that failed returned NULL.
+    if (!pointer && any_command_was_rejected)
+        return pass_on(NULL, call);
+    struct finding *finding = call_finding(
+        call, RULE_BAD_UNMAP, "%p is not a pointer that mapping %s returned, or it has been unmapped already", pointer,
+        object_name(memory).text);
+    finding_note_object(finding, memory);
+    LIST_EACH (struct mapping, mapping, &memory->memory.root->memory.mappings, link) {
+        if (finding)
+            finding_note(finding, "mapped", "%p for %s, at %s", mapping->pointer, object_name(mapping->memory).text,
+                         site_location(mapping->site));
+    }
+    pass_on(finding, call);
+}
+
+void check_buffer_use(struct call *call) {
+    if (!call->command)
+        return;
+    if (call->function == FN_clEnqueueUnmapMemObject)
+        return check_unmap(call);
+    for (size_t i = 0; i < call->transfer.count && !call->refused; i++) {
+        const struct region *region = &call->transfer.regions[i];
+        uint64_t start = region->memory ? region->memory->memory.root_offset + region->offset : 0;
+        if (region->memory)
+            check_use(&(struct use){call, region->memory, NOT_AN_ARGUMENT, start, start + region_solid_bytes(region),
+                                    region->writes});
+    }
+    for (size_t i = 0; call->kernel && i < call->command->signature->count && !call->refused; i++) {
+        struct object *object = call->kernel->kernel.arguments[i].object;
+        if (object && object_is_memory(object) && !object->destroyed)
+            check_use(&(struct use){call, object, (int)i, object->memory.root_offset,
+                                    object->memory.root_offset + object->memory.size,
+                                    !call->command->signature->parameters[i].is_read_only});
+    }
+}

@@ -1,0 +1,129 @@
+// Sources, and the builds, compiles and links that fail.
+#include "checks/subjects.h"
+
+#include "base/arena.h"
+#include "checks/build_hints.h"
+#include "checks/build_log.h"
+#include "objects/devices.h"
+#include "objects/programs.h"
+
+#define LOG_LIMIT (192 * KIB)
+
+void check_source(struct call *call) {
+    if (!call->created || !call->created->program.is_empty)
+        return;
+    struct finding *finding =
+        call_finding(call, RULE_EMPTY_SOURCE, "clCreateProgramWithSource was given an empty source");
+    finding_note(finding, "help",
+                 "if it comes from a file, check that the file was opened and read; a relative path depends on the "
+                 "working directory");
+    pass_on(finding, call);
+}
+
+static char *build_log(const struct object *program, const struct object *device) {
+    return DRIVER_ASK_STRING(clGetProgramBuildInfo, object_handle(program), object_handle(device),
+                             CL_PROGRAM_BUILD_LOG);
+}
+
+// Whether the compiler is sure to have met a pragma for something that the device lacks.
+static bool is_missing(const struct extension_pragma *pragma, const struct object *program,
+                       const struct object *device) {
+    struct token name = pragma->name;
+    if (device_has_extension(device, name.text, name.length) || strncmp(name.text, "cl_", 3) != 0 ||
+        strncmp(name.text, "cl_clang", 8) == 0)
+        return false;
+    if (!pragma->is_conditional)
+        return true;
+    LOCAL_TEXT(complaint, 256);
+    text_add(&complaint, "extension '%.*s'", (int)name.length, name.text);
+    char *log = build_log(program, device);
+    bool complained = strstr(log, complaint.data);
+    arena_free(log);
+    return complained;
+}
+
+// A note in the finding of a failed build, and otherwise a finding of its own.
+static void check_extensions(struct finding *failure, const struct object *program, const struct object *device,
+                             struct site *site) {
+    const char *source = program->program.source;
+    if (!source || !strstr(source, "EXTENSION"))
+        return;
+    struct tokenizer tokenizer = tokenizer_over(source);
+    struct extension_pragma pragma;
+    for (int depth = 0; next_extension_pragma(&tokenizer, &depth, &pragma);) {
+        if (!is_missing(&pragma, program, device))
+            continue;
+        LOCAL_TEXT(text, 1024);
+        text_add(&text, "line %u enables %.*s, which %s does not have", pragma.name.line, (int)pragma.name.length,
+                 pragma.name.text, device->device.name->text);
+        if (failure) {
+            finding_note(failure, "help", "%s", text.data);
+            continue;
+        }
+        struct finding *finding =
+            finding_open(RULE_MISSING_EXTENSION, site, hash_bytes(0, pragma.name.text, pragma.name.length), "%s: %s",
+                         object_name(program).text, text.data);
+        text.length = 0;
+        add_source_line(&text, source, pragma.name.line, 0);
+        finding_quote(finding, text.data);
+        finding_note(finding, "help", "remove the pragma, or put it inside #ifdef %.*s", (int)pragma.name.length,
+                     pragma.name.text);
+        finding_close(finding);
+    }
+}
+
+static bool is_build_failure(cl_int status) {
+    return status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE ||
+           status == CL_LINK_PROGRAM_FAILURE;
+}
+
+struct failure {
+    struct finding *finding;
+    bool is_repeat;
+};
+
+static void add_device_log(struct failure *failure, enum function function, const struct object *program,
+                           const struct object *device, struct site *site) {
+    const char *source = program->program.source, *options = program->program.options;
+    char *log = build_log(program, device);
+    struct text annotated = text_over(arena_allocate(LOG_LIMIT), LOG_LIMIT);
+    LOCAL_TEXT(first_error, 256);
+    annotate_build_log(log, source, &annotated, &first_error);
+    bool is_first = !failure->finding && !failure->is_repeat;
+    if (is_first) {
+        failure->finding = finding_open(RULE_BUILD_FAILED, site, hash_string(0, first_error.data),
+                                        "%s failed for %s%s%s", function_rows[function].name, object_name(program).text,
+                                        first_error.length ? ": " : "", first_error.data);
+        failure->is_repeat = !failure->finding;
+        finding_note_object(failure->finding, program);
+        finding_note(failure->finding, "options", "%s", options && *options ? options : "(none)");
+    }
+    finding_note(failure->finding, "log", "for %s%s", device->device.name->text, annotated.length ? "" : ", is empty");
+    finding_quote(failure->finding, annotated.data);
+    if (failure->finding && source) {
+        if (is_first)
+            add_build_hints(failure->finding, source, log);
+        check_extensions(failure->finding, program, device, site);
+    }
+    arena_free(annotated.data);
+    arena_free(log);
+}
+
+void check_finished_build(enum function function, struct object *program, struct site *site, cl_int status) {
+    if (program->destroyed || program->program.build_is_checked || !program->context ||
+        (status != CL_SUCCESS && !is_build_failure(status)))
+        return;
+    program->program.build_is_checked = true;
+    const struct object *context = program->context;
+    struct failure failure = {.is_repeat = program->program.is_empty};
+    for (size_t i = 0; i < context->held_count; i++) {
+        cl_build_status outcome = program_build_status(program, context->held[i]);
+        if (outcome == CL_BUILD_ERROR || (is_build_failure(status) && context->held_count == 1)) {
+            program->program.build_failed = true;
+            add_device_log(&failure, function, program, context->held[i], site);
+        } else if (outcome == CL_BUILD_SUCCESS) {
+            check_extensions(NULL, program, context->held[i], site);
+        }
+    }
+    finding_close(failure.finding);
+}

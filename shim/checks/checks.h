@@ -1,0 +1,28 @@
+// When the checks run. They read the model and leave it as it is, apart from noting what has been diagnosed.
+// The caller holds the lock.
+#pragma once
+
+#include "objects/commands.h"
+
+// Also works out the call's transfer and command, once its pointers are known to be safe to follow.
+// May refuse the call.
+void check_before(struct call *call);
+void check_after(struct call *call);
+// Refuses a call that the loader has no function for.
+void check_missing_function(struct call *call);
+
+// The host has just learnt that the command is complete.
+void check_settled_command(const struct command *command);
+void check_failed_command(const struct command *command, cl_int status);
+void check_finished_build(enum function function, struct object *program, struct site *site, cl_int status);
+void check_driver_message(const char *message, struct site *context_site);
+
+// The program is freeing or unmapping a range. Returns whether a pending command needs it kept.
+bool check_host_release(const char *function, uintptr_t start, size_t size, const void *caller);
+
+// Set once any thread has waited for a user event. From then on a thread's end can make a deadlock certain.
+extern _Atomic bool threads_at_user_events;
+void check_thread_exit(void);
+
+// `after_destructors` is false if the program may yet release things.
+void check_at_exit(bool after_destructors);

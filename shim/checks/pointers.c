@@ -1,0 +1,161 @@
+// The memory behind parameters: arrays, strings, lists and outputs.
+#include "checks/subjects.h"
+
+#include "base/arena.h"
+#include "objects/answer.h"
+
+#include <stdio.h>
+
+enum { LONGEST_PROPERTY_LIST = 1024 };
+
+static bool allows_properties(struct host_access *access, struct extent *limit) {
+    const uint64_t *list = (const uint64_t *)access->address;
+    for (size_t key = 0; key < LONGEST_PROPERTY_LIST; key += 2) {
+        access->size = (key + 1) * sizeof *list;
+        if (!extent_allows(access, limit))
+            return false;
+        if (!list[key])
+            break;
+    }
+    return true;
+}
+
+// Programs overstate the room that they have for an answer, and get away with it as long as the answer fits.
+static size_t true_answer_size(const struct call *call, int index) {
+    const struct parameter *parameter = &call->row->parameters[index];
+    for (int i = 0; i < index; i++)
+        if (call->row->parameters[i].role == ROLE_HANDLE ? call->args.words[i] && !call->objects[i]
+                                                         : call->unreadable >> i & 1)
+            return 0;
+    union arguments asking = call->args;
+    size_t count = 0;
+    asking.words[index - 1] = asking.words[index] = 0;
+    asking.words[index + 1] = (uintptr_t)&count;
+    if (!call->address || driver_forward(call->function, call->address, &asking) != CL_SUCCESS)
+        return 0;
+    // A driver lists as many handles as there is room for, but rejects a query whose whole answer does not fit.
+    if (parameter->element_size == 1 && count > call_count(call, index))
+        return 0;
+    return smaller(count, call_count(call, index)) * parameter->element_size;
+}
+
+static bool allows_parameter(const struct call *call, int index, struct host_access *access, struct extent *limit) {
+    const struct parameter *parameter = &call->row->parameters[index];
+    *access = (struct host_access){call->args.words[index],
+                                   saturating_multiply(call_count(call, index), parameter->element_size),
+                                   parameter->role >= ROLE_OUTPUT,
+                                   parameter->role == ROLE_STRING,
+                                   call->caller,
+                                   call->frame};
+    if (parameter->role == ROLE_STRING)
+        return extent_allows_string(access, limit);
+    if (parameter->role == ROLE_PROPERTIES)
+        return allows_properties(access, limit);
+    if (extent_allows(access, limit))
+        return true;
+    if (!access->writes || parameter->count_distance != -1)
+        return false;
+    access->size = true_answer_size(call, index);
+    return extent_allows(access, limit);
+}
+
+static cl_int status_for_parameter(const struct call *call, int index) {
+    switch (call->row->parameters[index].role) {
+    case ROLE_WAIT_LIST:
+        return CL_INVALID_EVENT_WAIT_LIST;
+    case ROLE_PROPERTIES:
+        return call->row->result_kinds == KIND(CONTEXT) ? CL_INVALID_PROPERTY : CL_INVALID_VALUE;
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+void check_parameter_memory(struct call *call) {
+    struct host_access access, first_access;
+    struct extent limit, first_limit;
+    int first = NO_PARAMETER;
+    // All are looked at before any is reported, because a finding shows the whole call.
+    for (int i = 0; i < call->row->parameter_count; i++) {
+        enum role role = call->row->parameters[i].role;
+        if (role <= ROLE_HANDLE || !call->args.words[i])
+            continue;
+        // The driver rejects such a dimension count without looking at the arrays.
+        if (role == ROLE_WORK_SIZES && call_count(call, i) > 3) {
+            call->unreadable |= 1U << i;
+        } else if (!allows_parameter(call, i, &access, &limit)) {
+            call->unreadable |= 1U << i;
+            if (first == NO_PARAMETER) {
+                first = i;
+                first_access = access;
+                first_limit = limit;
+            }
+        }
+    }
+    if (first == NO_PARAMETER)
+        return;
+    call->wait_count = 0;
+    report_host_memory(call, call->row->parameters[first].name, &first_access, &first_limit,
+                       status_for_parameter(call, first));
+}
+
+// An array of pointers, each to `sizes[i]` bytes, or to a string where there is no size.
+static void check_pointer_array(struct call *call, const char *name, const void *const *pointers, const size_t *sizes,
+                                size_t count, bool may_be_strings, bool writes) {
+    for (size_t i = 0; pointers && i < count && !call->refused; i++) {
+        struct host_access access = {(uintptr_t)pointers[i], sizes ? sizes[i] : 0, writes, false,
+                                     call->caller,           call->frame};
+        struct extent limit;
+        access.is_string = may_be_strings && !access.size;
+        if (!pointers[i] || (access.is_string ? extent_allows_string(&access, &limit) : extent_allows(&access, &limit)))
+            continue;
+        char what[64];
+        snprintf(what, sizeof what, "%s[%zu]", name, i);
+        report_host_memory(call, what, &access, &limit, CL_INVALID_VALUE);
+    }
+}
+
+static void check_binary_destinations(struct call *call) {
+    struct query query = call_query(call);
+    size_t size = 0;
+    if (query.name != CL_PROGRAM_BINARIES || !query.value || !call->objects[0] ||
+        DRIVER(clGetProgramInfo, call->args.clGetProgramInfo.program, CL_PROGRAM_BINARY_SIZES, 0, NULL, &size) !=
+            CL_SUCCESS)
+        return;
+    size_t *sizes = arena_allocate(size);
+    if (size <= query.capacity && DRIVER(clGetProgramInfo, call->args.clGetProgramInfo.program, CL_PROGRAM_BINARY_SIZES,
+                                         size, sizes, NULL) == CL_SUCCESS)
+        check_pointer_array(call, "param_value", query.value, sizes, size / sizeof *sizes, false, true);
+    arena_free(sizes);
+}
+
+static void check_fill_colour(struct call *call) {
+    const struct object *image = call->objects[PARAMETER_INDEX(clEnqueueFillImage, image)];
+    uintptr_t colour = (uintptr_t)call->args.clEnqueueFillImage.fill_color;
+    if (image && colour)
+        require_host_memory(call, "fill_color", colour,
+                            image->memory.image.is_depth ? sizeof(cl_float) : sizeof(cl_float4), false,
+                            CL_INVALID_VALUE);
+}
+
+void check_nested_memory(struct call *call) {
+    const union arguments *all = &call->args;
+    switch (call->function) {
+    case FN_clCreateProgramWithSource:
+        return check_pointer_array(call, "strings", (const void *const *)all->clCreateProgramWithSource.strings,
+                                   all->clCreateProgramWithSource.lengths, all->clCreateProgramWithSource.count, true,
+                                   false);
+    case FN_clCreateProgramWithBinary:
+        return check_pointer_array(call, "binaries", (const void *const *)all->clCreateProgramWithBinary.binaries,
+                                   all->clCreateProgramWithBinary.lengths, all->clCreateProgramWithBinary.num_devices,
+                                   false, false);
+    case FN_clCompileProgram:
+        return check_pointer_array(call, "header_names", (const void *const *)all->clCompileProgram.header_names, NULL,
+                                   all->clCompileProgram.num_headers, true, false);
+    case FN_clGetProgramInfo:
+        return check_binary_destinations(call);
+    case FN_clEnqueueFillImage:
+        return check_fill_colour(call);
+    default:
+        return;
+    }
+}

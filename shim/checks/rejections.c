@@ -1,0 +1,189 @@
+// Calls that the driver rejected, commands that failed, and what the driver has to say.
+#include "checks/subjects.h"
+
+#include "base/arena.h"
+#include "checks/reasons.h"
+#include "objects/kernels.h"
+
+static struct object *context_of(const struct call *call) {
+    for (int i = 0; i < call->row->parameter_count; i++)
+        if (call->objects[i])
+            return call->objects[i]->kind == OBJECT_CONTEXT ? call->objects[i] : call->objects[i]->context;
+    const struct object *event = call->wait_count ? object_find(call->waits[0]) : NULL;
+    return event ? event->context : NULL;
+}
+
+static bool is_search(const struct call *call) {
+    int list = parameter_with_role(call->function, ROLE_HANDLES_OUT);
+    return call->row->kind == FUNCTION_QUERY || call->status == CL_DEVICE_NOT_FOUND ||
+           call->status == CL_PLATFORM_NOT_FOUND_KHR || (list != NO_PARAMETER && !call->args.words[list]);
+}
+
+static bool follows_from_reported_failure(const struct call *call) {
+    const struct object *first = call->objects[0], *context = context_of(call);
+    const struct object *program = call->kernel ? call->kernel->parent : call->created ? call->created : first;
+    if (context && context->as_context.is_lost)
+        return true;
+    if (call->row->kind == FUNCTION_WAIT || call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        if (context && context->as_context.has_failed_commands)
+            return true;
+    if (call->function == FN_clLinkProgram) {
+        for (size_t i = 0; call->args.clLinkProgram.inputs && i < call->args.clLinkProgram.num_inputs; i++) {
+            const struct object *input = object_find(call->args.clLinkProgram.inputs[i]);
+            if (input && input->program.build_failed)
+                return true;
+        }
+    }
+    return program && program->kind == OBJECT_PROGRAM && (program->program.build_failed || program->program.is_empty);
+}
+
+// These say that a valid request could not be met, which a program may well be ready for.
+static bool is_shortcoming(const struct call *call) {
+    switch (call->status) {
+    case CL_MEM_COPY_OVERLAP:
+    case CL_IMAGE_FORMAT_MISMATCH:
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
+        return false;
+    case CL_INVALID_BINARY:
+    case CL_INVALID_QUEUE_PROPERTIES:
+    case CL_INVALID_BUILD_OPTIONS:
+    case CL_INVALID_COMPILER_OPTIONS:
+    case CL_INVALID_LINKER_OPTIONS:
+        return true;
+    default:
+        return call->status > CL_INVALID_VALUE;
+    }
+}
+
+static bool explain_kernel_name(struct call *call) {
+    const char *wanted = call->args.clCreateKernel.kernel_name, *nearest = "";
+    if (call->function != FN_clCreateKernel || !call->objects[0] || !wanted)
+        return false;
+    char *names = DRIVER_ASK_STRING(clGetProgramInfo, call->args.clCreateKernel.program, CL_PROGRAM_KERNEL_NAMES);
+    LOCAL_TEXT(listed, 3072);
+    unsigned least = 1 + strlen(wanted) / 2;
+    for (char *rest = names, *name; (name = strsep(&rest, ";")) && *name;) {
+        unsigned distance = edit_distance(wanted, strlen(wanted), name, strlen(name));
+        nearest = distance < least ? name : nearest;
+        least = smaller(least, distance);
+        text_separate(&listed, ", ");
+        text_add(&listed, "%s", name);
+    }
+    struct finding *finding =
+        call_finding_about(call, RULE_UNKNOWN_KERNEL, hash_string(0, wanted),
+                           "clCreateKernel: %s has no kernel named \"%s\"", object_name(call->objects[0]).text, wanted);
+    finding_note_object(finding, call->objects[0]);
+    finding_note(finding, "kernels", "%s", listed.length ? listed.data : "none; is the kernel qualifier missing?");
+    if (*nearest)
+        finding_note(finding, "help", "did you mean %s?", nearest);
+    conclude_rejection(finding, call);
+    arena_free(names);
+    return true;
+}
+
+static bool explain_buffer_size(struct call *call) {
+    if (!call_creates_buffer(call) && !(call->row->kind == FUNCTION_CREATE && call->row->returns_pointer))
+        return false;
+    if (call_word(call, "size"))
+        return check_buffer_size_limit(call);
+    const struct object *context = call->objects[0];
+    conclude_rejection(call_finding(call, RULE_BUFFER_SIZE, "%s asks for 0 bytes, and the size must be from 1 to %lu",
+                                    call->row->name, context ? context->as_context.max_allocation : UINT64_MAX),
+                       call);
+    return true;
+}
+
+static bool explain_contexts(struct call *call) {
+    const struct object *first, *other = object_of_other_context(call, &first);
+    if (!other)
+        return false;
+    struct finding *finding = call_finding(call, RULE_WRONG_CONTEXT, "%s mixes %s of %s with %s of %s", call->row->name,
+                                           object_name(first).text, object_name(first->context).text,
+                                           object_name(other).text, object_name(other->context).text);
+    finding_note_object(finding, other);
+    finding_note_object(finding, first->context);
+    finding_note_object(finding, other->context);
+    conclude_rejection(finding, call);
+    return true;
+}
+
+// A wait on good handles fails only if something went wrong on the device. NVIDIA's context is dead after that.
+static bool explain_lost_device(struct call *call) {
+    bool was_running = call->status == CL_INVALID_COMMAND_QUEUE || call->status < -9000 ||
+                       (call->blocks && (call->status == CL_OUT_OF_RESOURCES ||
+                                         call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
+    struct object *context = context_of(call);
+    if (!was_running || !context || !context_has_pending(context))
+        return false;
+    context->as_context.has_failed_commands = true;
+    context->as_context.is_lost = call->status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    struct finding *finding =
+        call_finding(call, RULE_COMMAND_FAILED, "%s failed with %s, because a command failed on the device",
+                     call->row->name, status_name(call->status).text);
+    finding_note_pending(finding, "in flight", NULL);
+    finding_note(finding, "help", "the usual cause is a kernel's access far outside its buffers");
+    conclude_rejection(finding, call);
+    return true;
+}
+
+static bool explain_by_own_rule(struct call *call) {
+    if (call->status == CL_INVALID_KERNEL_NAME)
+        return explain_kernel_name(call);
+    return explain_buffer_size(call) || explain_contexts(call) || (call_is_launch(call) && explain_work_sizes(call)) ||
+           explain_lost_device(call);
+}
+
+void check_rejection(struct call *call) {
+    if (call->reported || call->refused || is_search(call))
+        return;
+    if (follows_from_reported_failure(call))
+        return pass_on(NULL, call);
+    if (explain_by_own_rule(call))
+        return;
+    LOCAL_TEXT(why, 1024);
+    bool explained = reason_in_parameters(&why, call) || reason_in_memory_creation(&why, call) ||
+                     reason_in_command(&why, call) || reason_in_program(&why, call) || reason_in_setup(&why, call);
+    bool returns_code = call->row->returns_status || call->status_parameter;
+    struct finding *finding = call_finding_about(
+        call, is_shortcoming(call) && (returns_code || !explained) ? RULE_CALL_FAILED : RULE_CALL_REJECTED,
+        call->status, "%s failed%s%s%s%s", call->row->name, returns_code ? " with " : "",
+        returns_code ? status_name(call->status).text : "", explained ? ": " : "", why.data);
+    for (int i = 0; i < call->row->parameter_count; i++)
+        if (call->objects[i] && call->objects[i]->kind > OBJECT_QUEUE)
+            finding_note_object(finding, call->objects[i]);
+    if (call->kernel)
+        note_missing_signature(finding, call->kernel);
+    if (call->driver_message)
+        finding_note(finding, "driver", "%s", call->driver_message);
+    if (call->row->kind == FUNCTION_BUILD && call->objects[0] && call->objects[0]->kind == OBJECT_PROGRAM &&
+        is_shortcoming(call))
+        call->objects[0]->program.build_failed = true;
+    pass_on(finding, call);
+}
+
+void check_failed_command(const struct command *command, cl_int status) {
+    struct object *context = command->queue->context;
+    if (!context || context->as_context.has_failed_commands)
+        return;
+    context->as_context.has_failed_commands = true;
+    struct finding *finding = finding_open(RULE_COMMAND_FAILED, command->site, 0, "%s failed on the device with %s",
+                                           command_name(command).text, status_name(status).text);
+    finding_note_command(finding, "command", command);
+    finding_close(finding);
+}
+
+void check_driver_message(const char *message, struct site *context_site) {
+    struct call *call = this_thread ? this_thread->current : NULL;
+    if (!message)
+        return;
+    // During a call it is about that call: a rejection's finding will quote it, and otherwise it is chatter.
+    if (call && !call->driver_message && call->forwarding)
+        call->driver_message = arena_copy_string(message);
+    if (call)
+        return;
+    struct finding *finding = finding_open(RULE_DRIVER_MESSAGE, context_site, hash_string(0, message),
+                                           "the driver says: %.*s", (int)strcspn(message, "\r\n"), message);
+    finding_quote(finding, message + strcspn(message, "\n") + (strchr(message, '\n') != NULL));
+    finding_note_pending(finding, "in flight", NULL);
+    finding_close(finding);
+}

@@ -1,0 +1,59 @@
+// What each file of checks offers to checks.c, and to the others.
+#pragma once
+
+#include "checks/checks.h"
+#include "checks/verdict.h"
+#include "host/extent.h"
+
+// Before a call is passed on. None runs once the call has been refused.
+void check_parameter_memory(struct call *call);
+void check_handles(struct call *call);
+void check_nested_memory(struct call *call);
+void check_transfer(struct call *call);
+void check_argument(struct call *call);
+void check_launch(struct call *call);
+void check_shared_free(struct call *call);
+void check_buffer_use(struct call *call);
+void check_ordering(struct call *call);
+void check_wait(struct call *call);
+
+// After it has returned.
+void check_source(struct call *call);
+void check_rejection(struct call *call);
+
+// At exit.
+void check_unawaited_reads(void);
+void check_leaks(void);
+
+// Refuses the call with `status` unless the driver can access all of the range. `what` names the pointer.
+bool require_host_memory(struct call *call, const char *what, uintptr_t address, size_t size, bool writes,
+                         cl_int status);
+void report_host_memory(struct call *call, const char *what, const struct host_access *access,
+                        const struct extent *limit, cl_int status);
+
+struct handle_use {
+    const void *handle;
+    unsigned kinds;
+    const char *what; // "wait_list[2]"
+    cl_int status;    // to refuse the call with
+};
+
+// Refuses the call unless the handle is a live object of one of the kinds.
+bool require_handle(struct call *call, const struct handle_use *use);
+cl_int status_for_invalid(unsigned kinds);
+
+// A failed call leaves a NULL or an unwritten handle behind, and trouble with that is the same cause.
+void note_failed_outputs(struct call *call);
+
+// Set once an enqueue has been reported as failed, after which buffers are not what the program meant them to be.
+extern bool any_command_was_rejected;
+
+// Returns whether it has reported that the buffer is too large.
+bool check_buffer_size_limit(struct call *call);
+
+// Reports each way in which the kernel's arguments are not ready for a launch.
+void check_arguments_at_launch(struct call *call);
+// Says so if the driver gave no signature for the kernel.
+void note_missing_signature(struct finding *finding, const struct object *kernel);
+// Returns whether it could say which rule about work sizes the rejected launch breaks.
+bool explain_work_sizes(struct call *call);

@@ -1,0 +1,93 @@
+// Transfers must stay inside their buffers and images, and inside the host's memory.
+#include "checks/subjects.h"
+
+#include "objects/memory.h"
+
+bool check_buffer_size_limit(struct call *call) {
+    const struct object *context = call->objects[0];
+    size_t size = call_word(call, "size");
+    if (!context || size <= context->as_context.max_allocation)
+        return false;
+    struct finding *finding =
+        call_finding(call, RULE_BUFFER_SIZE, "%s asks for %zu bytes, and the device allows at most %lu",
+                     call->row->name, size, context->as_context.max_allocation);
+    if ((int64_t)size < 0)
+        finding_note(finding, "help", "as a signed number the size is %ld: did a calculation overflow?", (int64_t)size);
+    if (call->status == CL_SUCCESS)
+        refuse(finding, call, CL_INVALID_BUFFER_SIZE);
+    else
+        conclude_rejection(finding, call);
+    return true;
+}
+
+static void check_image_region(struct call *call, const struct region *region) {
+    const size_t *extent = region->memory->memory.image.extent;
+    for (size_t i = 0; extent[0] && i < 3 && !call->refused; i++) {
+        if (saturating_add(region->origin[i], region->pixels[i]) <= extent[i])
+            continue;
+        struct finding *finding =
+            call_finding(call, RULE_BUFFER_OVERFLOW, "%s %s %s pixels at (%zu, %zu, %zu) of an image of %s",
+                         call->row->name, region->writes ? "writes" : "reads", sizes_text(region->pixels, 3).text,
+                         region->origin[0], region->origin[1], region->origin[2], sizes_text(extent, 3).text);
+        finding_note_object(finding, region->memory);
+        if (region->pixels[0] == extent[0] * region->memory->memory.image.pixel_size && i == 0)
+            finding_note(finding, "help", "an image's region is in pixels, not bytes");
+        refuse(finding, call, CL_INVALID_VALUE);
+    }
+}
+
+static void check_buffer_region(struct call *call, const struct region *region) {
+    uint64_t span = region_span(region), size = region->memory->memory.size;
+    if (saturating_add(region->offset, span) <= size)
+        return;
+    struct finding *finding = call_finding(call, RULE_BUFFER_OVERFLOW, "%s %s %lu bytes at offset %lu of a %lu-byte %s",
+                                           call->row->name, region->writes ? "writes" : "reads", span, region->offset,
+                                           size, region->memory->kind == OBJECT_SVM ? "shared allocation" : "buffer");
+    finding_note_object(finding, region->memory);
+    if (!region->offset && size && span % size == 0 && span / size <= 16)
+        finding_note(finding, "help",
+                     "that is %lu times its size: was it created with a count of elements rather than bytes?",
+                     span / size);
+    refuse(finding, call, CL_INVALID_VALUE);
+}
+
+static bool takes_device_pointers(const struct call *call) {
+    return call->row->kind == FUNCTION_ENQUEUE && parameter_named(call->function, "ptr") == NO_PARAMETER;
+}
+
+static void check_host_region(struct call *call, const struct region *region) {
+    struct host_access access = {
+        region->base + region->offset, region_span(region), region->writes, false, call->caller, call->frame};
+    struct extent limit;
+    if (!extent_allows(&access, &limit)) {
+        // Memory from an allocator that clsan does not know need not be mapped on the host.
+        if (limit.kind == EXTENT_MAPPING && blind_spots & BLIND_TO_OBJECTS && takes_device_pointers(call))
+            return;
+        if (!call_creates_buffer(call) || !check_buffer_size_limit(call))
+            report_host_memory(call, region->name, &access, &limit,
+                               call->row->kind == FUNCTION_CREATE ? CL_INVALID_HOST_PTR : CL_INVALID_VALUE);
+        return;
+    }
+    // An origin can jump clean out of the pointer's block and land in another.
+    struct extent of_base;
+    if (region->offset && extent_at(region->base, &of_base) && of_base.start == region->base &&
+        region->offset >= of_base.available && !(extent_at(access.address, &limit) && limit.start == access.address)) {
+        access.address = region->base;
+        access.size += region->offset;
+        report_host_memory(call, region->name, &access, &of_base, CL_INVALID_VALUE);
+    }
+}
+
+void check_transfer(struct call *call) {
+    const struct region *regions = call->transfer.regions, *end = regions + call->transfer.count;
+    // A size that is wrong for the buffer is the likelier cause than one that is wrong for the host.
+    for (const struct region *region = regions; region < end && !call->refused; region++) {
+        if (region->pixels)
+            check_image_region(call, region);
+        else if (region->memory)
+            check_buffer_region(call, region);
+    }
+    for (const struct region *region = regions; region < end && !call->refused; region++)
+        if (!region->memory)
+            check_host_region(call, region);
+}

@@ -1,0 +1,110 @@
+#include "crash/report.h"
+
+#include "base/clock.h"
+#include "base/peek.h"
+#include "base/process.h"
+#include "objects/describe.h"
+#include "objects/waits.h"
+#include "stack/unwind.h"
+
+#include <unistd.h>
+
+// A healthy program is in a short wait much of the time.
+#define STUCK_AFTER_NS 200000000
+
+bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) {
+    uintptr_t address = (uintptr_t)info->si_addr, top = unwind_interrupted_frame(context).stack_pointer;
+    char byte;
+    // Nothing near the stack pointer faults unless the stack has run out; a huge frame moves it past the end.
+    return info->si_signo == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&
+           (address - (top - 4 * KIB) < 8 * KIB || (address > top && !peek(&byte, (void *)top, 1)));
+}
+
+bool fault_is_write(const ucontext_t *context) {
+#if defined(__x86_64__)
+    enum { PAGE_FAULT_WRITE = 2 };
+    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
+#else
+    enum { SYNDROME_WRITE = 1 << 6 };
+    const struct _aarch64_ctx *record = (const void *)context->uc_mcontext.__reserved;
+    while (record->magic && record->magic != ESR_MAGIC)
+        record = (const void *)((const char *)record + record->size);
+    return record->magic && ((const struct esr_context *)record)->esr & SYNDROME_WRITE;
+#endif
+}
+
+static void add_cause(struct text *text, const siginfo_t *info, const ucontext_t *context) {
+    uintptr_t address = (uintptr_t)info->si_addr;
+    if (info->si_code <= 0 && info->si_pid != process.pid)
+        text_add(text, ", sent by process %d", info->si_pid);
+    else if (info->si_code <= 0)
+        text_add(text, "%s", info->si_signo == SIGABRT ? "" : ", raised by the program");
+    else if (is_stack_overflow(info, context))
+        text_add(text, ": stack overflow");
+    else if (info->si_signo == SIGFPE)
+        text_add(text, "%s", info->si_code == FPE_INTDIV ? ": integer division by zero" : "");
+    else if (info->si_code == SI_KERNEL)
+        text_add(text, ": an address that cannot exist, or a misaligned vector");
+    else if (info->si_signo != SIGILL)
+        text_add(text, ": %s %saddress 0x%lx",
+                 address == unwind_interrupted_frame(context).instruction ? "a jump to"
+                 : fault_is_write(context)                                ? "a write to"
+                                                                          : "a read of",
+                 info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR ? "protected "
+                 : address < 4 * KIB                                       ? "null-pointer "
+                                                                           : "",
+                 address);
+}
+
+static void note_calls(struct finding *finding) {
+    struct call *own = this_thread ? this_thread->current : NULL;
+    for (struct call *call = own; call; call = call->outer)
+        if (call->forwarding)
+            finding_note_call(finding, "inside", call);
+        else
+            finding_note(finding, "inside", "clsan's handling of %s", call->row->name);
+    if (!own)
+        finding_note(finding, "thread", "%d, %s", gettid(),
+                     whereabouts.in_driver ? "one of the driver's" : "not inside an OpenCL call");
+    LIST_EACH (struct thread, thread, &threads, link) {
+        const struct call *call = thread->current;
+        if (thread != this_thread && call)
+            finding_note(finding, "also", "thread %u is in %s%s%s", thread->id, call->row->name,
+                         call->site ? " at " : "", call->site ? site_location(call->site) : "");
+    }
+}
+
+void report_crash(const siginfo_t *info, const ucontext_t *context) {
+    if (findings_caused_abort())
+        return;
+    LOCAL_TEXT(cause, 256);
+    add_cause(&cause, info, context);
+    if (this_thread && this_thread->current)
+        text_add(&cause, ", in %s", this_thread->current->row->name);
+    struct finding *finding = finding_open(RULE_CRASH, site_of_signal(context), info->si_signo, "SIG%s (%s)%s",
+                                           sigabbrev_np(info->si_signo), sigdescr_np(info->si_signo), cause.data);
+    note_calls(finding);
+    finding_note_pending(finding, "in flight", NULL);
+    finding_close(finding);
+}
+
+void report_termination(int number) {
+    LIST_EACH (struct thread, thread, &threads, link) {
+        struct call *call = thread->current;
+        if (!call || !call->blocks || !call->forwarding || call->reported || now_ns() - call->start_ns < STUCK_AFTER_NS)
+            continue;
+        struct blocker blocker = wait_blocker(call);
+        LOCAL_TEXT(what, 256);
+        if (blocker.user_event)
+            text_add(&what, " for user event %s, which was never set", object_name(blocker.user_event).text);
+        else if (blocker.oldest)
+            text_add(&what, " for %s", command_name(blocker.oldest).text);
+        struct finding *finding =
+            finding_open(RULE_STUCK_WAIT, call->site, 0, "SIG%s ended the process after %s had waited %.1f s%s",
+                         sigabbrev_np(number), call->row->name, (double)(now_ns() - call->start_ns) / 1e9, what.data);
+        finding_note_call(finding, "call", call);
+        finding_note_object(finding, blocker.user_event);
+        finding_note_pending(finding, "in flight", NULL);
+        finding_close(finding);
+    }
+}

@@ -1,0 +1,14 @@
+// What clsan says about a fatal signal. The caller holds the lock. Nothing here uses malloc or the driver.
+#pragma once
+
+#include "base/common.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context);
+bool fault_is_write(const ucontext_t *context);
+
+void report_crash(const siginfo_t *info, const ucontext_t *context);
+// Says what each thread that is stuck in a wait is waiting for.
+void report_termination(int number);

@@ -1,0 +1,203 @@
+#include "entry/callbacks.h"
+
+#include "base/arena.h"
+#include "base/lock.h"
+#include "checks/checks.h"
+#include "objects/commands.h"
+#include "objects/memory.h"
+#include "objects/programs.h"
+#include "timing/timing.h"
+
+struct closure {
+    void *function, *user_data;
+    enum function registrar;
+    struct site *site;
+    struct object *object; // pinned: the call's first handle
+    struct object *linked; // pinned
+    struct command *command;
+    char *link_options;
+    bool holds_object, is_expected, has_run;
+    unsigned owners; // the call that registers it, and the driver
+};
+
+static void drop(struct closure *closure) {
+    if (--closure->owners)
+        return;
+    callbacks_expected -= closure->is_expected;
+    if (closure->holds_object)
+        object_let_go(closure->object);
+    object_unpin(closure->object);
+    object_unpin(closure->linked);
+    command_unpin(closure->command);
+    arena_free(closure->link_options);
+    arena_free(closure);
+}
+
+// The lock is held, and is let go.
+static struct whereabouts enter_program(void) {
+    struct whereabouts before = whereabouts;
+    // What the host now knows to be complete must be put away before the callback acts on it.
+    for (struct command *command; (command = (struct command *)settled_commands.first);) {
+        check_settled_command(command);
+        command_retire(command);
+        timing_collect_later(command);
+    }
+    unlock();
+    whereabouts = (struct whereabouts){.in_callback = true};
+    return before;
+}
+
+static void leave_program(struct closure *closure, struct whereabouts before) {
+    whereabouts = before;
+    lock();
+    drop(closure);
+    unlock();
+}
+
+static void on_event(cl_event event, cl_int status, void *data) {
+    struct closure *closure = data;
+    lock();
+    if (status <= CL_COMPLETE && closure->object && closure->object->event.command)
+        command_await(closure->object->event.command);
+    struct whereabouts before = enter_program();
+    ((event_callback)closure->function)(event, status, closure->user_data);
+    leave_program(closure, before);
+}
+
+static void on_memory_destroyed(cl_mem memory, void *data) {
+    struct closure *closure = data;
+    lock();
+    if (closure->object && closure->object->memory.root == closure->object) {
+        memory_await_commands(closure->object);
+        memory_lose_backing(closure->object, NULL);
+    }
+    struct whereabouts before = enter_program();
+    ((memory_callback)closure->function)(memory, closure->user_data);
+    leave_program(closure, before);
+}
+
+static void on_context_destroyed(cl_context context, void *data) {
+    struct closure *closure = data;
+    lock();
+    context_await(closure->object);
+    struct whereabouts before = enter_program();
+    ((context_callback)closure->function)(context, closure->user_data);
+    leave_program(closure, before);
+}
+
+static void on_program_released(cl_program program, void *data) {
+    struct closure *closure = data;
+    lock();
+    struct whereabouts before = enter_program();
+    ((program_callback)closure->function)(program, closure->user_data);
+    leave_program(closure, before);
+}
+
+static void on_svm_free(cl_command_queue queue, cl_uint count, void *pointers[], void *data) {
+    struct closure *closure = data;
+    lock();
+    if (closure->command)
+        command_await_predecessors(closure->command);
+    struct whereabouts before = enter_program();
+    ((svm_free_callback)closure->function)(queue, count, pointers, closure->user_data);
+    leave_program(closure, before);
+}
+
+static struct object *linked_program(struct closure *closure, cl_program handle) {
+    if (!closure->linked && handle) {
+        closure->linked = object_pin(program_linked(handle, closure->object, closure->site));
+        program_note_options(closure->linked, closure->link_options, false);
+    }
+    return closure->linked;
+}
+
+static void on_built(cl_program handle, void *data) {
+    struct closure *closure = data;
+    lock();
+    struct object *program = closure->registrar == FN_clLinkProgram ? linked_program(closure, handle) : closure->object;
+    closure->has_run = true;
+    if (program)
+        check_finished_build(closure->registrar, program, closure->site, CL_SUCCESS);
+    struct whereabouts before = enter_program();
+    ((program_callback)closure->function)(handle, closure->user_data);
+    leave_program(closure, before);
+}
+
+// The driver may call this at any time, so its closure is kept for good.
+static void on_context_message(const char *message, const void *details, size_t size, void *data) {
+    const struct closure *closure = data;
+    lock();
+    check_driver_message(message, closure->site);
+    if (!closure->function)
+        return unlock();
+    struct whereabouts before = enter_program();
+    ((context_notify)closure->function)(message, details, size, closure->user_data);
+    whereabouts = before;
+}
+
+static void *trampoline_for(enum function function) {
+    switch (function) {
+    case FN_clCreateContext:
+    case FN_clCreateContextFromType:
+        return on_context_message;
+    case FN_clSetEventCallback:
+        return on_event;
+    case FN_clSetMemObjectDestructorCallback:
+        return on_memory_destroyed;
+    case FN_clSetContextDestructorCallback:
+        return on_context_destroyed;
+    case FN_clSetProgramReleaseCallback:
+        return on_program_released;
+    case FN_clEnqueueSVMFree:
+        return on_svm_free;
+    case FN_clBuildProgram:
+    case FN_clCompileProgram:
+    case FN_clLinkProgram:
+        return on_built;
+    default:
+        return NULL;
+    }
+}
+
+void callbacks_before(struct call *call) {
+    void *trampoline = trampoline_for(call->function);
+    if (!trampoline)
+        return;
+    int index = parameter_with_role(call->function, ROLE_CALLBACK);
+    void *function = (void *)call->args.words[index], *user_data = (void *)call->args.words[index + 1];
+    // A context gets a callback even if the program gave none, unless that would hide its mistake from the driver.
+    if (!function && (trampoline != on_context_message || user_data))
+        return;
+    struct closure *closure = call->closure = arena_allocate(sizeof *closure);
+    *closure =
+        (struct closure){function, user_data, call->function, call->site, object_pin(call->objects[0]), .owners = 2};
+    closure->holds_object = trampoline == on_event || trampoline == on_svm_free || trampoline == on_built;
+    closure->is_expected = closure->holds_object || trampoline == on_memory_destroyed;
+    callbacks_expected += closure->is_expected;
+    if (closure->holds_object)
+        object_hold(closure->object);
+    if (call->command)
+        closure->command = command_pin(call->command);
+    if (call->function == FN_clLinkProgram && call->args.clLinkProgram.options)
+        closure->link_options = arena_copy_string(call->args.clLinkProgram.options);
+    call->forwarded.words[index] = (uintptr_t)trampoline;
+    call->forwarded.words[index + 1] = (uintptr_t)closure;
+}
+
+void callbacks_after(struct call *call) {
+    struct closure *closure = call->closure;
+    if (!closure)
+        return;
+    if (call->function == FN_clLinkProgram)
+        call->created = linked_program(closure, (cl_program)call->result);
+    if (call->row->kind == FUNCTION_BUILD) {
+        // A build that has failed at once may or may not call back later, so the closure has to stay.
+        if (call->status != CL_SUCCESS && !closure->has_run && closure->holds_object) {
+            closure->holds_object = false;
+            object_let_go(closure->object);
+        }
+    } else if (call->status != CL_SUCCESS) {
+        drop(closure);
+    }
+    drop(closure);
+}

@@ -1,0 +1,8 @@
+// clsan stands between the driver and the program's callbacks: to learn what they tell the program,
+// and to know that the calls made inside them are the program's own. The caller holds the lock.
+#pragma once
+
+#include "objects/call.h"
+
+void callbacks_before(struct call *call);
+void callbacks_after(struct call *call);

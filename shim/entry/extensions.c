@@ -1,0 +1,34 @@
+#include "entry/extensions.h"
+
+#include "base/linker.h"
+#include "entry/intercept.h"
+
+static bool starts_with(const char *name, const char *prefix) {
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static unsigned blind_spots_of(const char *name) {
+    if (starts_with(name, "clIcd") ||
+        (starts_with(name, "clGet") && (strstr(name, "Info") || strstr(name, "Suggested"))))
+        return 0;
+    // These record into a command buffer, whose enqueue clsan does see.
+    if (starts_with(name, "clCommand") || starts_with(name, "clUpdateMutableCommands") ||
+        starts_with(name, "clSetContentSize"))
+        return BLIND_TO_CONTENTS;
+    return BLIND_TO_EVERYTHING;
+}
+
+void extensions_after(struct call *call) {
+    bool for_platform = call->function == FN_clGetExtensionFunctionAddressForPlatform;
+    if ((!for_platform && call->function != FN_clGetExtensionFunctionAddress) || !call->result)
+        return;
+    const char *name = call_pointer(call, "name");
+    enum function function = name ? function_named(name) : FUNCTIONS;
+    if (function == FUNCTIONS) {
+        blind_spots |= name ? blind_spots_of(name) : 0;
+    } else if (!linker_is_clsan((void *)call->result)) {
+        driver_bind_extension(for_platform ? call->args.clGetExtensionFunctionAddressForPlatform.platform : NULL,
+                              function, (void *)call->result);
+        call->result = (uintptr_t)wrapper_for(ROUTE_EXTENSION, function);
+    }
+}

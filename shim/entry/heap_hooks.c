@@ -1,0 +1,157 @@
+// The malloc family, and the calls that unmap or protect memory. C++'s new and delete arrive through malloc and free.
+#include "entry/heap_hooks.h"
+
+#include "base/linker.h"
+#include "base/lock.h"
+#include "checks/checks.h"
+#include "host/extent.h"
+#include "host/heap.h"
+#include "objects/host_uses.h"
+
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static struct {
+    __typeof__(&malloc) malloc;
+    __typeof__(&free) free;
+} real;
+
+// Both at once: after a lookup has failed, the next one calls free.
+static __attribute__((noinline)) void find_allocator(void) {
+    heap_first_break = (uintptr_t)sbrk(0);
+    real.free = NEXT(free);
+    real.malloc = NEXT(malloc);
+}
+
+static void *noted(void *block, size_t size) {
+    heap_note_allocated(block, size);
+    return block;
+}
+
+// If OpenCL still needs the memory, that is reported, and the memory is left in place so that no harm comes of it.
+static __attribute__((noinline)) bool must_keep(const char *function, uintptr_t start, size_t size,
+                                                const void *caller) {
+    if (whereabouts.in_driver || lock_is_mine())
+        return false;
+    int saved_errno = errno;
+    lock();
+    bool keep = check_host_release(function, start, size, caller);
+    unlock();
+    errno = saved_errno;
+    return keep;
+}
+
+EXPORTED void *malloc(size_t size) {
+    if (!real.malloc)
+        find_allocator();
+    return noted(real.malloc(size), size);
+}
+
+EXPORTED void free(void *pointer) {
+    if (!pointer)
+        return;
+    if (!real.free)
+        find_allocator();
+    struct heap_block block = heap_note_freed(pointer);
+    if (!block.watched || !must_keep("free", block.start, block.size, __builtin_return_address(0)))
+        real.free(pointer);
+}
+
+EXPORTED void *calloc(size_t count, size_t size) {
+    if (!real.malloc)
+        find_allocator();
+    return noted(NEXT(calloc)(count, size), count * size);
+}
+
+EXPORTED void *realloc(void *pointer, size_t size) {
+    if (!real.malloc)
+        find_allocator();
+    struct heap_block block = pointer ? heap_note_freed(pointer) : (struct heap_block){0};
+    void *moved;
+    if (!block.watched || !must_keep("realloc", block.start, block.size, __builtin_return_address(0)))
+        moved = NEXT(realloc)(pointer, size);
+    else if ((moved = real.malloc(size)))
+        memcpy(moved, pointer, smaller(size, block.size));
+    if (!moved && size && block.start)
+        heap_note_allocated(pointer, block.size);
+    return noted(moved, size);
+}
+
+EXPORTED int posix_memalign(void **pointer, size_t alignment, size_t size) {
+    int error = NEXT(posix_memalign)(pointer, alignment, size);
+    if (!error)
+        heap_note_allocated(*pointer, size);
+    return error;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
+    return noted(NEXT(aligned_alloc)(alignment, size), size);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size) {
+    return noted(NEXT(memalign)(alignment, size), size);
+}
+
+EXPORTED void *valloc(size_t size) {
+    return noted(NEXT(valloc)(size), size);
+}
+
+EXPORTED void *pvalloc(size_t size) {
+    return noted(NEXT(pvalloc)(size), round_up(size, getpagesize()));
+}
+
+// A program that asks is entitled to the whole of it.
+EXPORTED size_t malloc_usable_size(void *pointer) {
+    size_t usable = NEXT(malloc_usable_size)(pointer);
+    struct heap_block block;
+    if (heap_starts_block((uintptr_t)pointer, &block) && usable > block.size) {
+        heap_note_freed(pointer);
+        heap_note_allocated(pointer, block.size = usable);
+        if (block.watched)
+            heap_watch(&block);
+    }
+    return usable;
+}
+
+EXPORTED int munmap(void *address, size_t size) {
+    if (host_uses_outside_heap && must_keep("munmap", (uintptr_t)address, size, __builtin_return_address(0)))
+        return 0;
+    mappings_forget((uintptr_t)address, size);
+    return NEXT(munmap)(address, size);
+}
+
+EXPORTED int mprotect(void *address, size_t size, int protection) {
+    struct heap_block block;
+    if (!(protection & PROT_WRITE)) {
+        mappings_forget((uintptr_t)address, size);
+        if (!whereabouts.in_driver && heap_find((uintptr_t)address, &block) && !block.freed)
+            heap_has_protected_pages = true;
+    }
+    return NEXT(mprotect)(address, size, protection);
+}
+
+void heap_hooks_verify(void) {
+    // These go wherever the program's calls go, which is not here if another allocator comes first.
+    void *(*volatile allocate)(size_t) = malloc;
+    void (*volatile release)(void *) = free;
+    struct heap_block block;
+    void *probe = allocate(64);
+    uintptr_t address = (uintptr_t)probe;
+    bool seen = heap_starts_block(address, &block);
+    release(probe);
+    if (!seen)
+        return;
+    heap_usable_size = NEXT(malloc_usable_size);
+    heap_allocator =
+        linker_object_at(real.malloc) == linker_object_at(gnu_get_libc_version) ? ALLOCATOR_GLIBC : ALLOCATOR_OTHER;
+}
+
+// AddressSanitizer refuses to start behind a preloaded library unless it is told that this is meant.
+EXPORTED const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,174 @@
+#include "entry/intercept.h"
+
+#include "base/clock.h"
+#include "base/linker.h"
+#include "base/lock.h"
+#include "base/options.h"
+#include "base/peek.h"
+#include "checks/checks.h"
+#include "entry/callbacks.h"
+#include "entry/extensions.h"
+#include "entry/lifecycle.h"
+#include "objects/encoding.h"
+#include "objects/update.h"
+#include "record/records.h"
+#include "timing/profiling.h"
+#include "timing/timing.h"
+
+#include <errno.h>
+
+void retire_settled_commands(void) {
+    while (settled_commands.first) {
+        struct command *retired[256];
+        size_t count = 0;
+        for (struct command *command;
+             count < COUNT_OF(retired) && (command = (struct command *)settled_commands.first);) {
+            check_settled_command(command);
+            command_retire(retired[count++] = command);
+        }
+        timing_collect(retired, count);
+    }
+    timing_collect_postponed();
+}
+
+static bool is_traced_from_entry(const struct call *call) {
+    switch (call->row->kind) {
+    case FUNCTION_OTHER:
+    case FUNCTION_QUERY:
+    case FUNCTION_RETAIN:
+        return options.calls == CALLS_ALL;
+    case FUNCTION_RELEASE:
+        return options.calls == CALLS_ALL || call_is_last_release(call);
+    default:
+        return true;
+    }
+}
+
+static void record_entry(struct call *call) {
+    call->start_ns = now_ns();
+    call->id = record_call(&(struct call_record){call->function, this_thread->id, call_site(call), call->start_ns,
+                                                 call->transfer.bytes, call_arguments(call)});
+}
+
+static void record_exit(struct call *call) {
+    uint8_t storage[4 * KIB];
+    struct encoder results = encoder_over(storage, sizeof storage);
+    encode_results(&results, call);
+    record_return(call->id, call->end_ns - call->start_ns, call->status, &results);
+}
+
+static const void *platform_of(const struct call *call) {
+    for (int i = 0; i < call->row->parameter_count; i++) {
+        const struct object *object = call->objects[i];
+        const void *first;
+        if (call->row->parameters[i].role == ROLE_HANDLES && peek(&first, call_array(call, i), sizeof first))
+            object = object_find(first);
+        if (object && object->platform)
+            return object_handle(object->platform);
+    }
+    return NULL;
+}
+
+// Returns the errno that the program would have seen.
+static int forward(struct call *call, int program_errno) {
+    call->forwarding = true;
+    errno = program_errno;
+    call->result = driver_forward(call->function, call->address, &call->forwarded);
+    program_errno = errno;
+    call->forwarding = false;
+    if (call->row->returns_status)
+        call->status = (cl_int)call->result;
+    else if (call->status_parameter)
+        call->status = *(const cl_int *)call->forwarded.words[call->status_parameter];
+    else if (call->row->kind == FUNCTION_CREATE && !call->result)
+        call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return program_errno;
+}
+
+static void answer_in_drivers_place(struct call *call) {
+    call->result = call->row->returns_status ? (uint64_t)call->status : 0;
+    cl_int *status = call->status_parameter ? (cl_int *)call_array(call, call->status_parameter) : NULL;
+    if (status)
+        *status = call->status;
+}
+
+static void prepare(struct call *call) {
+    model_before(call);
+    profiling_before(call);
+    timing_before(call);
+    callbacks_before(call);
+}
+
+static void conclude(struct call *call) {
+    if (call->id)
+        call->end_ns = now_ns();
+    if (call->command && call->status == CL_SUCCESS)
+        timing_keep_event(call);
+    callbacks_after(call);
+    // A failed wait is explained by the commands that were pending, so that comes before the model forgets them.
+    bool is_failed_wait = call->row->kind == FUNCTION_WAIT && call->status != CL_SUCCESS;
+    if (is_failed_wait)
+        check_after(call);
+    model_after(call);
+    profiling_after(call);
+    timing_after(call);
+    extensions_after(call);
+    if (!call->id && call->status != CL_SUCCESS) {
+        record_entry(call);
+        call->end_ns = call->start_ns;
+    }
+    if (call->id)
+        record_exit(call);
+    if (!is_failed_wait)
+        check_after(call);
+    retire_settled_commands();
+}
+
+// A call that clsan is forwarding comes back through another route, or from a driver whose own
+// functions have the API's names and were bound to clsan's. Returns where it should go, or NULL if it is new.
+static void *echo_target(enum function function, void *address, const void *caller) {
+    if (!whereabouts.forwarding)
+        return NULL;
+    if (whereabouts.forwarded == function && whereabouts.address != address)
+        return address;
+    return driver_own_function(function_rows[function].name, caller);
+}
+
+uint64_t intercept(enum function function, enum route route, const uint64_t *words, const void *caller) {
+    int program_errno = errno;
+    void *address = driver_address(route, function, caller), *echo = echo_target(function, address, caller);
+    if (echo) {
+        union arguments arguments;
+        memcpy(arguments.words, words, function_rows[function].parameter_count * sizeof *words);
+        return driver_forward(function, echo, &arguments);
+    }
+    lifecycle_enter(route);
+
+    lock();
+    struct call *call = call_begin(function, words, caller, __builtin_frame_address(0));
+    call->address = route == ROUTE_EXTENSION ? driver_extension_address(platform_of(call), function) : address;
+    bool traced = is_traced_from_entry(call);
+    if (traced)
+        call_site(call);
+    check_before(call);
+    if (!address && !call->refused)
+        check_missing_function(call);
+    if (traced)
+        record_entry(call);
+    if (!call->refused)
+        prepare(call);
+    if (call->refused)
+        answer_in_drivers_place(call);
+    else
+        program_errno = forward(call, program_errno);
+    conclude(call);
+    uint64_t result = call->result;
+    bool enqueued = call->command;
+    call_end(call);
+    unlock();
+
+    if (enqueued)
+        lifecycle_note_command();
+    errno = program_errno;
+    return result;
+}

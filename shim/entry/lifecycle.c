@@ -1,0 +1,157 @@
+#include "entry/lifecycle.h"
+
+#include "base/arena.h"
+#include "base/linker.h"
+#include "base/lock.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/process.h"
+#include "checks/checks.h"
+#include "crash/signals.h"
+#include "crash/stacks.h"
+#include "entry/heap_hooks.h"
+#include "entry/intercept.h"
+#include "entry/layer.h"
+#include "finding/finding.h"
+#include "host/extent.h"
+#include "record/ledger.h"
+#include "record/trace_file.h"
+#include "stack/python.h"
+#include "stack/unwind.h"
+#include "timing/timing.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static atomic_bool started;
+static bool is_preloaded;
+static THREAD_LOCAL bool thread_is_started;
+
+static bool is_active(void) {
+    // A child of vfork shares this memory.
+    return started && getpid() == process.pid;
+}
+
+// Returns the status to exit with.
+static int finish(int status, bool check) {
+    if (!is_active())
+        return status;
+    signals_report_unrecovered();
+    lock_in_emergency();
+    if (check)
+        check_at_exit(is_preloaded);
+    if (status == 0 && options.exitcode != NO_STATUS && findings_include_error())
+        status = (int)options.exitcode;
+    trace_end(ENDING_EXIT, status & 0xff);
+    unlock();
+    return status;
+}
+
+// Registered before main, so it runs after every destructor, and the driver may be gone.
+static void after_destructors(int status, void *unused) {
+    (void)unused;
+    int chosen = finish(status, true);
+    // glibc lets a handler call exit: the remaining handlers run, and the new status stands.
+    if (chosen != status)
+        exit(chosen);
+}
+
+EXPORTED void _exit(int status) {
+    for (status = finish(status, false);;)
+        syscall(SYS_exit_group, status);
+}
+
+EXPORTED void _Exit(int status) {
+    _exit(status);
+}
+
+// Registered once the driver has started, so it runs before the driver's own handlers.
+static void before_driver_ends(int status, void *unused) {
+    (void)status, (void)unused;
+    // An exit from inside a call or a callback may hold the driver's locks.
+    if (!is_active() || lock_is_mine() || (this_thread && this_thread->current) || whereabouts.in_callback ||
+        whereabouts.in_driver)
+        return;
+    lock();
+    timing_poll_all();
+    retire_settled_commands();
+    unlock();
+}
+
+void lifecycle_note_command(void) {
+    static atomic_bool registered;
+    if (!registered && !atomic_exchange(&registered, true))
+        on_exit(before_driver_ends, NULL);
+}
+
+static void in_forked_child(void) {
+    process.pid = getpid();
+    if (started) {
+        signals_uninstall();
+        trace_abandon();
+        threads_after_fork();
+        commands_after_fork();
+        findings_forget();
+        started = false;
+    }
+    driver_threads = 0;
+    unlock();
+}
+
+static void load(void) {
+    process_inspect();
+    pthread_atfork(lock, unlock, in_forked_child);
+    on_exit(after_destructors, NULL);
+    if (gettid() == getpid())
+        signal_stack_use(pages_map(SIGNAL_STACK_SIZE));
+}
+
+static __attribute__((constructor)) void load_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+}
+
+// Threads may race through this. A lock could deadlock with the dynamic linker's, when a constructor calls OpenCL.
+static void look_around(void) {
+    static atomic_bool done;
+    if (done)
+        return;
+    unwind_load();
+    python_find();
+    extent_find_sanitizer();
+    heap_hooks_verify();
+    is_preloaded = linker_is_clsan(linker_find(linker_dlopen()(NULL, RTLD_LAZY), "clInitLayer"));
+    done = true;
+}
+
+static void start(enum route route) {
+    UNCANCELLABLE_SCOPE;
+    load_once();
+    look_around();
+    layer_withdraw_offer();
+    driver_prefer(route);
+    lock();
+    if (!started) {
+        for (char *problems = process.option_problems, *problem; (problem = strsep(&problems, "\n")) && *problem;)
+            output_notice("CLSAN_OPTIONS: %s", problem);
+        process.option_problems[0] = '\0';
+        ledger_add(LEDGER_PROCESS, "");
+        trace_open();
+        objects_record_all();
+        timing_on_failure = check_failed_command;
+        signals_install();
+        started = true;
+    }
+    unlock();
+}
+
+void lifecycle_enter(enum route route) {
+    if (!started)
+        start(route);
+    if (!thread_is_started) {
+        thread_is_started = true;
+        unwind_start_thread();
+    }
+}
