@@ -1,0 +1,66 @@
+// clsan explain
+#include "commands.h"
+#include "rule_texts.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+const struct rule_text rule_texts[] = {
+#define RULE(name, id, severity, meaning, faulty, right, fix) {id, SEVERITY_##severity, meaning, faulty, right, fix},
+#include "finding/rules.def"
+#undef RULE
+    {0}};
+
+static void print_indented(const char *lines) {
+    for (size_t length; *lines; lines += length + (lines[length] == '\n'))
+        printf("    %.*s\n", (int)(length = strcspn(lines, "\n")), lines);
+}
+
+static void print_rule(const struct rule_text *rule) {
+    printf("%s\n\nFaulty:\n\n", rule->meaning);
+    print_indented(rule->faulty);
+    printf("\nRight:\n\n");
+    print_indented(rule->right);
+    printf("\nFix: %s\n", rule->fix);
+}
+
+static void print_markdown(void) {
+    printf("# Rules\n\nAn error is certainly a bug; a warning probably is. `clsan explain RULE` prints an entry.\n"
+           "`make docs` writes this page from `shim/finding/rules.def`.\n");
+    for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
+        printf("\n## %s\n\n*%s.* ", rule->id, rule->severity == SEVERITY_ERROR ? "Error" : "Warning");
+        print_rule(rule);
+    }
+}
+
+static const struct rule_text *find_rule(const char *id) {
+    const struct rule_text *nearest = rule_texts;
+    unsigned least = UINT_MAX;
+    for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
+        unsigned distance = edit_distance(id, strlen(id), rule->id, strlen(rule->id));
+        nearest = distance < least ? rule : nearest;
+        least = smaller(least, distance);
+    }
+    if (least)
+        fail("unknown rule '%s'; did you mean '%s'? `clsan explain` lists them all", id, nearest->id);
+    return nearest;
+}
+
+int explain_command(int count, char **arguments) {
+    if (count > 2)
+        fail("explain takes one rule");
+    if (count == 1) {
+        for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
+            const char *stop = strstr(rule->meaning, ". ");
+            printf("%-20s %-8s %.*s\n", rule->id, severity_name(rule->severity),
+                   stop ? (int)(stop + 1 - rule->meaning) : INT_MAX, rule->meaning);
+        }
+    } else if (strcmp(arguments[1], "--markdown") == 0) {
+        print_markdown();
+    } else {
+        const struct rule_text *rule = find_rule(arguments[1]);
+        printf("%s (%s)\n\n", rule->id, severity_name(rule->severity));
+        print_rule(rule);
+    }
+    return EXIT_SUCCESS;
+}

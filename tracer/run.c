@@ -1,0 +1,188 @@
+// clsan run
+#include "base/options.h"
+#include "base/process.h"
+#include "commands.h"
+#include "launch.h"
+#include "record/format.h"
+#include "record/ledger.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char *scratch_folder, *ledger_path, *library_link;
+
+struct tally {
+    size_t processes, errors, warnings;
+    char **traces; // an stb array
+};
+
+static void swap_characters(char *text, char from, char to) {
+    while ((text = strchr(text, from)))
+        *text = to;
+}
+
+void print_run_flags(void) {
+    for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
+        char *flag = format_string("--%s=%s", row->key, row->values);
+        swap_characters(flag, '_', '-');
+        printf("  %s\n      %s\n", flag, row->help);
+        free(flag);
+    }
+    printf("\nEach is also a key of CLSAN_OPTIONS, with _ for -.\n");
+}
+
+static void fail_on_problems(struct text *problems, const char *prefix) {
+    for (char *rest = problems->data, *problem; (problem = strsep(&rest, "\n")) && *problem;)
+        complain("%s%s", prefix, problem);
+    if (problems->length)
+        exit(STATUS_TROUBLE);
+}
+
+// Returns the index of the program's name.
+static int parse_flags(int count, char **arguments) {
+    LOCAL_TEXT(problems, 2048);
+    const char *inherited = getenv("CLSAN_OPTIONS");
+    options_parse(&options, inherited ? inherited : "", &problems);
+    fail_on_problems(&problems, "CLSAN_OPTIONS: ");
+    int at = 1;
+    while (at < count && arguments[at][0] == '-' && strcmp(arguments[at], "--") != 0) {
+        char *value = arguments[at++], *key = strsep(&value, "=");
+        key += strspn(key, "-");
+        swap_characters(key, '-', '_');
+        if (!value && at < count && strcmp(arguments[at], "--") != 0)
+            value = arguments[at++];
+        options_set(&options, key, value ? value : "", &problems);
+        fail_on_problems(&problems, "");
+    }
+    at += at < count && strcmp(arguments[at], "--") == 0;
+    if (at == count)
+        fail("name a program to run: clsan run [FLAGS] -- PROGRAM [ARGUMENTS]");
+    return at;
+}
+
+// Paths are made absolute, so that they mean the same to a process that has changed folder.
+static void export_options(void) {
+    LOCAL_TEXT(settings, 64 * KIB);
+    char *folder = get_current_dir_name();
+    options_write(&options, folder ? folder : ".", &settings);
+    free(folder);
+    if (settings.length)
+        setenv("CLSAN_OPTIONS", settings.data, true);
+}
+
+static char *find_library(void) {
+    static const char *const places[] = {"libclsan.so", "../lib/clsan/libclsan.so"};
+    char self[PATH_MAX];
+    const char *folder = realpath("/proc/self/exe", self) ? dirname(self) : ".";
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        char *candidate = format_string("%s/%s", folder, places[i]), *library = realpath(candidate, NULL);
+        free(candidate);
+        if (library)
+            return library;
+    }
+    fail("cannot find libclsan.so in %s or %s/../lib/clsan", folder, folder);
+}
+
+static void remove_scratch(void) {
+    unlink(ledger_path);
+    unlink(library_link);
+    rmdir(scratch_folder);
+}
+
+static void prepare_environment(void) {
+    char *library = find_library();
+    const char *temporary = getenv("TMPDIR"), *others = getenv("LD_PRELOAD");
+    scratch_folder = format_string("%s/clsan-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!mkdtemp(scratch_folder))
+        fail("cannot make the folder %s: %s; set TMPDIR", scratch_folder, strerror(errno));
+    ledger_path = format_string("%s/ledger", scratch_folder);
+    library_link = format_string("%s/libclsan.so", scratch_folder);
+    close(open(ledger_path, O_WRONLY | O_CREAT, 0600));
+    // LD_PRELOAD has no way to quote its separators.
+    bool needs_link = strpbrk(library, " :") && symlink(library, library_link) == 0;
+    char *preload = format_string("%s%s%s", needs_link ? library_link : library, others && *others ? ":" : "",
+                                  others ? others : "");
+    setenv("LD_PRELOAD", preload, true);
+    setenv(LEDGER_VARIABLE, ledger_path, true);
+    free(preload);
+    free(library);
+    export_options();
+}
+
+static struct tally read_ledger(void) {
+    struct tally tally = {0};
+    FILE *ledger = fopen(ledger_path, "r");
+    if (!ledger)
+        fail("cannot read %s, so the findings are not known: %s", ledger_path, strerror(errno));
+    char *entry = NULL;
+    for (size_t capacity = 0; getdelim(&entry, &capacity, '\0', ledger) > 0;) {
+        tally.processes += *entry == LEDGER_PROCESS;
+        tally.errors += *entry == LEDGER_ERROR;
+        tally.warnings += *entry == LEDGER_WARNING;
+        if (*entry == LEDGER_TRACE)
+            arrput(tally.traces, format_string("%s", entry + 1));
+    }
+    free(entry);
+    fclose(ledger);
+    return tally;
+}
+
+// Only the parent can know of a SIGKILL.
+static void note_signal(const char *path, pid_t pid, int number) {
+    struct trace_header header;
+    const size_t size = offsetof(struct trace_header, reserved);
+    int file = open(path, O_RDWR);
+    if (file >= 0 && pread(file, &header, size, 0) == (ssize_t)size && header.pid == pid &&
+        header.ending != ENDING_EXIT) {
+        header.ending = ENDING_SIGNAL;
+        header.ending_code = number;
+        if (pwrite(file, &header, size, 0) < 0)
+            complain("cannot note the signal in %s: %s", path, strerror(errno));
+    }
+    close(file);
+}
+
+static void print_summary(const struct tally *tally, const char *program, int wait_status) {
+    LOCAL_TEXT(line, 2 * PATH_MAX);
+    if (WIFSIGNALED(wait_status))
+        text_add(&line, "%s was killed by SIG%s; ", program, sigabbrev_np(WTERMSIG(wait_status)));
+    if (!tally->processes) {
+        complain("%ssaw no OpenCL call. Likely reasons: the program ended before its first one or did not choose "
+                 "OpenCL; it is statically "
+                 "linked, setuid or 32-bit; or a launcher, sudo or a container dropped LD_PRELOAD",
+                 line.data);
+        return;
+    }
+    text_add(&line, "%zu error%s, %zu warning%s", tally->errors, plural(tally->errors), tally->warnings,
+             plural(tally->warnings));
+    if (tally->processes > 1)
+        text_add(&line, " in %zu processes", tally->processes);
+    if (arrlen(tally->traces) == 1)
+        text_add(&line, "; trace: %s", tally->traces[0]);
+    else if (tally->traces)
+        text_add(&line, "; %td traces in %s", arrlen(tally->traces), dirname(tally->traces[0]));
+    complain("%s", line.data);
+}
+
+int run_command(int count, char **arguments) {
+    char **command = arguments + parse_flags(count, arguments);
+    prepare_environment();
+    struct ended_program program = launch_and_wait(command, remove_scratch);
+    struct tally tally = read_ledger();
+    remove_scratch();
+    int number = WIFSIGNALED(program.wait_status) ? WTERMSIG(program.wait_status) : 0;
+    for (ptrdiff_t i = 0; number && i < arrlen(tally.traces); i++)
+        note_signal(tally.traces[i], program.pid, number);
+    signal(SIGPIPE, SIG_IGN);
+    print_summary(&tally, command[0], program.wait_status);
+    if (number)
+        return 128 + number;
+    if (WEXITSTATUS(program.wait_status) || !tally.errors)
+        return WEXITSTATUS(program.wait_status);
+    return options.exitcode == NO_STATUS ? STATUS_FINDINGS : (int)options.exitcode;
+}
