@@ -10,7 +10,20 @@ SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/rec
 TRACER_SOURCES := $(wildcard tracer/*.c) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lm
 
-.PHONY: all clean deps
+PACKAGES := gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
+    libiberty-dev libjansson-dev libstb-dev check python3-pyopencl
+CLIENT_PACKAGES := clblast-tests clinfo clpeak default-jdk-headless gdb hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
+    openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
+LINT_PACKAGES := clang-format clang-tidy flake8 mypy shellcheck
+
+# Installs those of the packages in $1 that are missing.
+INSTALL = missing=$$(for name in $1; do dpkg-query -Wf '$${Status}\n' $$name 2>/dev/null | grep -q 'ok installed' || echo $$name; done); \
+    as_root=$$(test "$$(id -u)" = 0 || echo sudo); \
+    test -z "$$missing" || { $$as_root apt-get update && \
+    $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
+MAKE_IN_PARALLEL = $(MAKE) -s -j$$(nproc)
+
+.PHONY: all clean deps docs lint
 all: $(BUILD)/libclsan.so $(BUILD)/clsan
 
 # The hooks must not be turned into calls to one another, as malloc and memset into calloc.
@@ -27,6 +40,27 @@ $(BUILD)/command/%.o: %
 
 $(BUILD)/clsan: $(TRACER_SOURCES:%=$(BUILD)/command/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBRARIES) -o $@
+
+deps:
+	@$(call INSTALL,$(PACKAGES))
+
+docs: $(BUILD)/clsan
+	$(BUILD)/clsan explain --markdown >docs/rules.md
+
+C_FILES = $(shell find shim tracer tests -name '*.[ch]' -o -name '*.cpp')
+PYTHON_FILES = $(shell find tests -name '*.py')
+
+# Programs with a deliberate fault are linted in their correct form.
+lint:
+	@$(call INSTALL,$(LINT_PACKAGES))
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(COMMON_FLAGS) -w -DFIXED
+	printf '%s\n' $(filter %.cpp,$(C_FILES)) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- -w -DFIXED
+	flake8 --max-line-length 120 $(PYTHON_FILES)
+	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
+	shellcheck .ci/run
+
+include tests/tests.mk
 
 clean:
 	rm -rf $(BUILD)

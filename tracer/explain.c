@@ -42,13 +42,13 @@ static const struct rule_text *find_rule(const char *id) {
         least = smaller(least, distance);
     }
     if (least)
-        fail("unknown rule '%s'; did you mean '%s'? `clsan explain` lists them all", id, nearest->id);
+        give_up("unknown rule '%s'; did you mean '%s'? `clsan explain` lists them all", id, nearest->id);
     return nearest;
 }
 
 int explain_command(int count, char **arguments) {
     if (count > 2)
-        fail("explain takes one rule");
+        give_up("explain takes one rule");
     if (count == 1) {
         for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
             const char *stop = strstr(rule->meaning, ". ");

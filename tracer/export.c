@@ -23,8 +23,8 @@ static const struct format *find_format(const char *name) {
         text_add(&names, "%s", format->name);
     }
     if (name)
-        fail("unknown format '%s'; the formats are %s", name, names.data);
-    fail("export needs --format, one of %s", names.data);
+        give_up("unknown format '%s'; the formats are %s", name, names.data);
+    give_up("export needs --format, one of %s", names.data);
 }
 
 static bool holds_trace(const char *path) {
@@ -51,13 +51,13 @@ int export_command(int count, char **arguments) {
     struct trace **traces = open_traces(arguments + optind, count - optind, &had_trouble);
     // As happens with `-o *.cltrace`.
     if (path && holds_trace(path))
-        fail("%s is a trace, and the output would overwrite it", path);
+        give_up("%s is a trace, and the output would overwrite it", path);
     FILE *out = path ? fopen(path, "w") : stdout;
     if (!out)
-        fail("cannot write %s: %s", path, strerror(errno));
+        give_up("cannot write %s: %s", path, strerror(errno));
     format->write(traces, out);
     if (path && (ferror(out) | fclose(out)))
-        fail("cannot write %s: %s", path, strerror(errno));
+        give_up("cannot write %s: %s", path, strerror(errno));
     close_traces(traces);
     return had_trouble ? STATUS_TROUBLE : EXIT_SUCCESS;
 }

@@ -12,7 +12,7 @@ static pid_t start(char **command, const sigset_t *mask, sighandler_t on_child, 
     int channel[2];
     pid_t pid = pipe2(channel, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid < 0)
-        fail("cannot start %s: %s", command[0], strerror(errno));
+        give_up("cannot start %s: %s", command[0], strerror(errno));
     if (!pid) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, mask, NULL);

@@ -51,7 +51,7 @@ static const struct command *find_command(const char *name) {
         nearest = command->usage && distance < least ? command : nearest;
         least = command->usage ? smaller(least, distance) : least;
     }
-    fail("unknown command '%s'; did you mean '%s'? See clsan --help", name, nearest->name);
+    give_up("unknown command '%s'; did you mean '%s'? See clsan --help", name, nearest->name);
 }
 
 static int dispatch(int count, char **arguments) {
@@ -83,6 +83,6 @@ static int dispatch(int count, char **arguments) {
 int main(int count, char **arguments) {
     int status = dispatch(count, arguments);
     if (fflush(stdout) != 0 || ferror(stdout))
-        fail("cannot write the output: %s", strerror(errno));
+        give_up("cannot write the output: %s", strerror(errno));
     return status;
 }

@@ -61,7 +61,7 @@ static int parse_flags(int count, char **arguments) {
     }
     at += at < count && strcmp(arguments[at], "--") == 0;
     if (at == count)
-        fail("name a program to run: clsan run [FLAGS] -- PROGRAM [ARGUMENTS]");
+        give_up("name a program to run: clsan run [FLAGS] -- PROGRAM [ARGUMENTS]");
     return at;
 }
 
@@ -85,7 +85,7 @@ static char *find_library(void) {
         if (library)
             return library;
     }
-    fail("cannot find libclsan.so in %s or %s/../lib/clsan", folder, folder);
+    give_up("cannot find libclsan.so in %s or %s/../lib/clsan", folder, folder);
 }
 
 static void remove_scratch(void) {
@@ -99,7 +99,7 @@ static void prepare_environment(void) {
     const char *temporary = getenv("TMPDIR"), *others = getenv("LD_PRELOAD");
     scratch_folder = format_string("%s/clsan-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
     if (!mkdtemp(scratch_folder))
-        fail("cannot make the folder %s: %s; set TMPDIR", scratch_folder, strerror(errno));
+        give_up("cannot make the folder %s: %s; set TMPDIR", scratch_folder, strerror(errno));
     ledger_path = format_string("%s/ledger", scratch_folder);
     library_link = format_string("%s/libclsan.so", scratch_folder);
     close(open(ledger_path, O_WRONLY | O_CREAT, 0600));
@@ -118,7 +118,7 @@ static struct tally read_ledger(void) {
     struct tally tally = {0};
     FILE *ledger = fopen(ledger_path, "r");
     if (!ledger)
-        fail("cannot read %s, so the findings are not known: %s", ledger_path, strerror(errno));
+        give_up("cannot read %s, so the findings are not known: %s", ledger_path, strerror(errno));
     char *entry = NULL;
     for (size_t capacity = 0; getdelim(&entry, &capacity, '\0', ledger) > 0;) {
         tally.processes += *entry == LEDGER_PROCESS;

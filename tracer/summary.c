@@ -109,10 +109,9 @@ static void note_command(struct collector *collector, const struct traced_call *
 }
 
 static void on_call(void *data, struct trace *trace, const struct traced_call *call) {
-    (void)trace;
     struct collector *collector = data;
     struct process_summary *process = collector->process;
-    uint64_t duration = call->returned ? call->end_ns - call->start_ns : 0;
+    uint64_t duration = (call->returned ? call->end_ns : larger(trace->header.end_ns, trace->last_ns)) - call->start_ns;
     keep_among_last(collector, call);
     if (!call->returned)
         arrput(process->unreturned, noted(call));

@@ -27,7 +27,7 @@ void complain(const char *format, ...) {
     va_end(arguments);
 }
 
-void fail(const char *format, ...) {
+void give_up(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     complain_list(format, arguments);
@@ -38,7 +38,7 @@ void fail(const char *format, ...) {
 void *allocate(size_t size) {
     void *block = calloc(1, larger(size, 1));
     if (!block)
-        fail("out of memory");
+        give_up("out of memory");
     return block;
 }
 
@@ -105,11 +105,11 @@ double number_flag(const char *flag, const char *value) {
     char *end;
     double number = strtod(value, &end);
     if (end == value || *end || !isfinite(number) || number < 0 || number > 1e15)
-        fail("--%s takes a number that is not negative, and got '%s'", flag, value);
+        give_up("--%s takes a number that is not negative, and got '%s'", flag, value);
     return number;
 }
 
 void fail_on_flag(int problem, char **arguments) {
-    fail(problem == ':' ? "%s needs a value; see clsan %s --help" : "unknown flag %s; see clsan %s --help",
+    give_up(problem == ':' ? "%s needs a value; see clsan %s --help" : "unknown flag %s; see clsan %s --help",
          arguments[optind - 1], arguments[0]);
 }

@@ -10,7 +10,7 @@ enum { STATUS_FINDINGS = 66, STATUS_TROUBLE = 2 };
 
 // One line on standard error, with the user's text made printable.
 void complain(const char *format, ...) PRINTF_LIKE(1);
-void fail(const char *format, ...) PRINTF_LIKE(1) __attribute__((noreturn));
+void give_up(const char *format, ...) PRINTF_LIKE(1) __attribute__((noreturn));
 
 // None of these returns NULL.
 void *allocate(size_t size) __attribute__((returns_nonnull));

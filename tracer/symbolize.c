@@ -43,7 +43,7 @@ int symbolize_command(int count, char **arguments) {
     struct source_frame *frames = resolve_frames(raw, arrlen(raw));
     const struct source_frame *user = user_frame(frames);
     if (!user)
-        fail("symbolize is for the library's use");
+        give_up("symbolize is for the library's use");
     print_string(user->location, '\n');
     print_string(user->function, '\n');
     print_string(user->file, '\n');

@@ -121,12 +121,12 @@ void scan_records(struct trace *trace, record_taker *take, void *data) {
     static uint8_t block[TRACE_BLOCK_SIZE];
     int file = open(trace->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        fail("%s: %s", trace->path, strerror(errno));
+        give_up("%s: %s", trace->path, strerror(errno));
     uint64_t length = 0;
     trace->damaged_bytes = 0;
     for (ssize_t size; (size = pread(file, block, sizeof block, (off_t)length)) != 0; length += size) {
         if (size < 0)
-            fail("%s: %s", trace->path, strerror(errno));
+            give_up("%s: %s", trace->path, strerror(errno));
         scan_block(trace, block + (length ? 0 : smaller(TRACE_HEADER_SIZE, size)), block + size, take, data);
     }
     trace->is_cut_short = length < trace->header.used;

@@ -27,11 +27,11 @@ static bool is_listed(struct trace **traces, const struct trace *trace) {
 
 struct trace **open_traces(char **paths, int count, bool *had_trouble) {
     if (count < 1)
-        fail("name a trace or a folder of traces");
+        give_up("name a trace or a folder of traces");
     struct trace **traces = NULL;
     FTS *walk = fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     if (!walk)
-        fail("%s: %s", paths[0], strerror(errno));
+        give_up("%s: %s", paths[0], strerror(errno));
     for (const FTSENT *entry; (entry = fts_read(walk));) {
         if (entry->fts_errno) {
             complain("%s: %s", entry->fts_path, strerror(entry->fts_errno));
@@ -50,7 +50,7 @@ struct trace **open_traces(char **paths, int count, bool *had_trouble) {
     if (!traces && *had_trouble)
         exit(STATUS_TROUBLE);
     if (!traces)
-        fail("there is no *" TRACE_SUFFIX " file in %s", paths[0]);
+        give_up("there is no *" TRACE_SUFFIX " file in %s", paths[0]);
     qsort(traces, arrlen(traces), sizeof(void *), compare_traces);
     return traces;
 }

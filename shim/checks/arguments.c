@@ -28,12 +28,12 @@ static bool require_value(const struct setting *setting) {
                                CL_INVALID_ARG_VALUE);
 }
 
-static void check_context(const struct setting *setting, const struct object *object) {
+static void check_context(const struct setting *setting, struct object *object) {
     const struct object *kernel = setting->call->kernel;
     if (!object || !object->context || !kernel->context || object->context == kernel->context)
         return;
-    struct finding *finding = ARGUMENT_FINDING(
-        setting, RULE_WRONG_CONTEXT, "is given %s of %s, but the kernel belongs to %s", object_name(object).text,
+    object->context_is_diagnosed = true;
+    struct finding *finding = ARGUMENT_FINDING(setting, RULE_WRONG_CONTEXT, "is given %s of %s, but the kernel belongs to %s", object_name(object).text,
         object_name(object->context).text, object_name(kernel->context).text);
     finding_note_object(finding, object);
     finding_note_object(finding, object->context);
@@ -85,7 +85,7 @@ static void check_handle_argument(const struct setting *setting) {
         return;
     const void *handle;
     memcpy(&handle, setting->value, sizeof handle);
-    const struct object *object = object_find(handle);
+    struct object *object = object_find(handle);
     if (!handle && kinds == KIND(BUFFER))
         return;
     if (!object || object->destroyed || !(kinds >> object->kind & 1)) {
@@ -169,7 +169,7 @@ static void check_unknown_argument(const struct setting *setting) {
     if (!setting->value || !require_value(setting) || setting->size != sizeof handle)
         return;
     memcpy(&handle, setting->value, sizeof handle);
-    const struct object *object = object_find(handle);
+    struct object *object = object_find(handle);
     if (object && !object->destroyed)
         check_context(setting, object);
 }
@@ -182,7 +182,7 @@ static void check_shared_pointer(const struct setting *setting) {
         return pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is not a pointer to global or constant memory"),
                        setting->call);
     // A pointer just past the end is valid, as it is in C.
-    const struct object *allocation = shared_allocation_at(pointer);
+    struct object *allocation = shared_allocation_at(pointer);
     if (!pointer || allocation || shared_allocation_at(pointer - 1))
         return check_context(setting, allocation);
     const struct object *freed = freed_shared_allocation_at(pointer), *object = object_find((void *)pointer);

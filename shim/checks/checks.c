@@ -20,6 +20,7 @@ static check *const *checks_for(const struct call *call) {
     static check *const setting[] = {check_handles, check_argument, NULL};
     static check *const creating[] = {check_parameter_memory, check_handles,  check_nested_memory,
                                       describe_transfer,      check_transfer, NULL};
+    static check *const building[] = {check_parameter_memory, check_handles, check_nested_memory, check_link_inputs, NULL};
     static check *const freeing[] = {check_handles, check_shared_free, NULL};
     static check *const waiting[] = {check_parameter_memory, check_handles, check_wait, NULL};
     static check *const launching[] = {check_parameter_memory, check_handles,  check_launch, describe_command,
@@ -30,6 +31,8 @@ static check *const *checks_for(const struct call *call) {
     switch (call->row->kind) {
     case FUNCTION_CREATE:
         return creating;
+    case FUNCTION_BUILD:
+        return building;
     case FUNCTION_FREE:
         return freeing;
     case FUNCTION_WAIT:

@@ -21,7 +21,7 @@ static bool waits_for_user_event(const struct call *call) {
 static void report_deadlock(struct call *call) {
     struct blocker blocker = wait_blocker(call);
     struct finding *finding =
-        call_finding(call, RULE_DEADLOCK, "%s waits for the user event %s, and no thread is left to complete it",
+        call_finding(call, RULE_DEADLOCK, "%s waits for %s, a user event, and no thread is left to complete it",
                      call->row->name, object_name(blocker.user_event).text);
     finding_note_object(finding, blocker.user_event);
     if (blocker.gated && blocker.gated != call->command)

@@ -57,7 +57,7 @@ void report_host_memory(struct call *call, const char *what, const struct host_a
         finding =
             call_finding(call, rule, "%s %s %zu byte%s %s %s", call->row->name, access->writes ? "writes" : "reads",
                          access->size, plural(access->size), access->writes ? "to" : "from", place.data);
-    finding_note(finding, "pointer", "%s = 0x%lx", what, access->address);
+    finding_note(finding, "memory", "%s, at 0x%lx", what, access->address);
     for (int i = 0; i < call->row->parameter_count; i++)
         if (call->objects[i] && object_is_memory(call->objects[i]))
             finding_note_object(finding, call->objects[i]);

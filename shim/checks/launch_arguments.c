@@ -28,6 +28,15 @@ static void report_destroyed(struct call *call, size_t index, struct object *obj
     refuse(finding, call, CL_INVALID_KERNEL_ARGS);
 }
 
+// A thread that used the kernel and has ended was more likely lent it than racing for it.
+static bool was_handed_back(const struct argument *argument) {
+    LIST_EACH(struct thread, thread, &threads, link) {
+        if (thread->id == argument->thread)
+            return false;
+    }
+    return argument->is_launched;
+}
+
 static void report_displaced(struct call *call, size_t index) {
     struct finding *finding =
         call_finding(call, RULE_ARGUMENT_RACE, "another thread replaced %s after this thread had set it",
@@ -56,7 +65,7 @@ void check_arguments_at_launch(struct call *call) {
             refuse(NULL, call, CL_INVALID_KERNEL_ARGS);
         else if (argument->object && argument->object->destroyed && !(blind_spots & BLIND_TO_OBJECTS))
             report_destroyed(call, i, argument->object);
-        else if (argument->displaced_thread == this_thread->id)
+        else if (argument->displaced_thread == this_thread->id && !was_handed_back(argument))
             report_displaced(call, i);
     }
 }

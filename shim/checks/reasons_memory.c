@@ -88,7 +88,6 @@ static bool reason_in_image(struct text *why, const struct call *call) {
     const struct object *parent = object_find(description.mem_object);
     size_t row_bytes = image.extent[0] * image.pixel_size, row_pitch = description.image_row_pitch,
            slice_pitch = description.image_slice_pitch;
-    BECAUSE(call->status == CL_INVALID_OPERATION && !parent, "no device of the context supports images");
     BECAUSE(call->status == CL_IMAGE_FORMAT_NOT_SUPPORTED || !image.pixel_size,
             "the device has no format %s with %s; clGetSupportedImageFormats lists them",
             value_name(NAMES_CONSTANT, format->image_channel_order).text,
@@ -113,6 +112,7 @@ static bool reason_in_image(struct text *why, const struct call *call) {
     BECAUSE(call->status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "%s cannot be combined with %s",
             value_name(NAMES_CONSTANT, format->image_channel_order).text,
             value_name(NAMES_CONSTANT, format->image_channel_data_type).text);
+    BECAUSE(call->status == CL_INVALID_OPERATION && !parent, "no device of the context supports such images");
     return parent && reason_in_view(why, parent, call_word(call, "flags"));
 }
 

@@ -27,13 +27,6 @@ static bool follows_from_reported_failure(const struct call *call) {
     if (call->row->kind == FUNCTION_WAIT || call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
         if (context && context->as_context.has_failed_commands)
             return true;
-    if (call->function == FN_clLinkProgram) {
-        for (size_t i = 0; call->args.clLinkProgram.inputs && i < call->args.clLinkProgram.num_inputs; i++) {
-            const struct object *input = object_find(call->args.clLinkProgram.inputs[i]);
-            if (input && input->program.build_failed)
-                return true;
-        }
-    }
     return program && program->kind == OBJECT_PROGRAM && (program->program.build_failed || program->program.is_empty);
 }
 
@@ -97,6 +90,8 @@ static bool explain_contexts(struct call *call) {
     const struct object *first, *other = object_of_other_context(call, &first);
     if (!other)
         return false;
+    if (other->context_is_diagnosed)
+        return call->reported = true;
     struct finding *finding = call_finding(call, RULE_WRONG_CONTEXT, "%s mixes %s of %s with %s of %s", call->row->name,
                                            object_name(first).text, object_name(first->context).text,
                                            object_name(other).text, object_name(other->context).text);

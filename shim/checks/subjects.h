@@ -12,6 +12,7 @@ void check_nested_memory(struct call *call);
 void check_transfer(struct call *call);
 void check_argument(struct call *call);
 void check_launch(struct call *call);
+void check_link_inputs(struct call *call);
 void check_shared_free(struct call *call);
 void check_buffer_use(struct call *call);
 void check_ordering(struct call *call);

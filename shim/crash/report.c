@@ -65,7 +65,7 @@ static void note_calls(struct finding *finding) {
             finding_note(finding, "inside", "clsan's handling of %s", call->row->name);
     if (!own)
         finding_note(finding, "thread", "%d, %s", gettid(),
-                     whereabouts.in_driver ? "one of the driver's" : "not inside an OpenCL call");
+                     whereabouts.in_driver ? "one of the driver's" : whereabouts.in_callback ? "in a callback of the program's" : "not inside an OpenCL call");
     LIST_EACH (struct thread, thread, &threads, link) {
         const struct call *call = thread->current;
         if (thread != this_thread && call)
@@ -96,7 +96,7 @@ void report_termination(int number) {
         struct blocker blocker = wait_blocker(call);
         LOCAL_TEXT(what, 256);
         if (blocker.user_event)
-            text_add(&what, " for user event %s, which was never set", object_name(blocker.user_event).text);
+            text_add(&what, " for %s, a user event that was never set", object_name(blocker.user_event).text);
         else if (blocker.oldest)
             text_add(&what, " for %s", command_name(blocker.oldest).text);
         struct finding *finding =

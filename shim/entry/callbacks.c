@@ -119,7 +119,8 @@ static void on_built(cl_program handle, void *data) {
     if (program)
         check_finished_build(closure->registrar, program, closure->site, CL_SUCCESS);
     struct whereabouts before = enter_program();
-    ((program_callback)closure->function)(handle, closure->user_data);
+    if (closure->function)
+        ((program_callback)closure->function)(handle, closure->user_data);
     leave_program(closure, before);
 }
 
@@ -159,14 +160,20 @@ static void *trampoline_for(enum function function) {
     }
 }
 
+// A context's messages come no other way. Nor does the log of a link that fails on PoCL, which always links at once.
+static bool needs_callback_anyway(const struct call *call) {
+    const struct object *platform = call->objects[0] ? call->objects[0]->platform : NULL;
+    return call->row->result_kinds == KIND(CONTEXT) || (call->function == FN_clLinkProgram && platform && platform->as_platform.is_pocl);
+}
+
 void callbacks_before(struct call *call) {
     void *trampoline = trampoline_for(call->function);
     if (!trampoline)
         return;
     int index = parameter_with_role(call->function, ROLE_CALLBACK);
     void *function = (void *)call->args.words[index], *user_data = (void *)call->args.words[index + 1];
-    // A context gets a callback even if the program gave none, unless that would hide its mistake from the driver.
-    if (!function && (trampoline != on_context_message || user_data))
+    // user_data without a callback is a mistake that the driver has to see.
+    if (!function && (user_data || !needs_callback_anyway(call)))
         return;
     struct closure *closure = call->closure = arena_allocate(sizeof *closure);
     *closure =
@@ -188,8 +195,12 @@ void callbacks_after(struct call *call) {
     struct closure *closure = call->closure;
     if (!closure)
         return;
-    if (call->function == FN_clLinkProgram)
+    if (call->function == FN_clLinkProgram) {
         call->created = linked_program(closure, (cl_program)call->result);
+        // The callback has seen a program that the driver then took back.
+        if (call->created && !call->result)
+            object_release(call->created, call->site);
+    }
     if (call->row->kind == FUNCTION_BUILD) {
         // A build that has failed at once may or may not call back later, so the closure has to stay.
         if (call->status != CL_SUCCESS && !closure->has_run && closure->holds_object) {

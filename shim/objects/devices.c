@@ -15,7 +15,11 @@ struct object *platform_learn(cl_platform_id handle) {
     platform->platform = platform;
     peek(&platform->as_platform.dispatch, handle, sizeof platform->as_platform.dispatch);
     platform->as_platform.next = platforms;
-    return platforms = platform;
+    platforms = platform;
+    char name[64] = "";
+    DRIVER_ASK(clGetPlatformInfo, &name, handle, CL_PLATFORM_NAME);
+    platform->as_platform.is_pocl = strcmp(name, "Portable Computing Language") == 0;
+    return platform;
 }
 
 bool looks_like_handle(const void *address) {
@@ -56,13 +60,14 @@ struct object *sub_device_created(cl_device_id handle, struct object *parent, st
     struct device facts = ask_about_device(handle);
     cl_platform_id platform = NULL;
     DRIVER_ASK(clGetDeviceInfo, &platform, handle, CL_DEVICE_PLATFORM);
+    struct object *known_platform = platform_learn(platform);
     // Another thread may have learnt of a root device while the lock was let go.
     if (!parent && known_device(handle)) {
         arena_free(facts.extensions);
         return known_device(handle);
     }
     struct object *device = object_create(OBJECT_DEVICE, handle, NULL, parent, site);
-    device->platform = platform_learn(platform);
+    device->platform = known_platform;
     device->device = facts;
     object_record(device);
     return device;

@@ -14,12 +14,17 @@ static struct intervals *set_of(enum host_use_kind kind) {
     return kind == HOST_USE_SOURCE ? &sources : &written;
 }
 
+void host_range_will_be_written(uintptr_t start, size_t size) {
+    if (intervals_next(&sources, start, start + size, NULL))
+        sources_disturbed_at = newest_command;
+}
+
 struct host_use *host_use_begin(enum host_use_kind kind, uintptr_t start, size_t size, struct command *command,
                                 struct object *memory) {
     struct host_use *use = arena_allocate(sizeof *use);
     *use = (struct host_use){{.start = start, .end = start + size}, kind, false, command, memory};
-    if (kind != HOST_USE_SOURCE && intervals_next(&sources, start, start + size, NULL))
-        sources_disturbed_at = newest_command;
+    if (kind != HOST_USE_SOURCE)
+        host_range_will_be_written(start, size);
     intervals_insert(set_of(kind), &use->range);
 
     struct heap_block block;

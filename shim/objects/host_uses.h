@@ -27,6 +27,7 @@ struct host_use *host_use_next(uintptr_t start, size_t size, const struct host_u
 
 // Whether OpenCL itself may change a range.
 bool host_range_may_be_written(uintptr_t start, size_t size);
+void host_range_will_be_written(uintptr_t start, size_t size);
 // The newest command at the last time that OpenCL was given, to write, memory that a pending command reads.
 extern uint64_t sources_disturbed_at;
 

@@ -96,7 +96,7 @@ void kernel_argument_set(const struct call *call) {
         argument->pointer = (uintptr_t)call->args.clSetKernelArgSVMPointer.arg_value;
         argument->object = object_pin(shared_allocation_at(argument->pointer));
     }
-    if (old.thread != argument->thread && old.thread &&
+    if (old.thread != argument->thread && old.thread && !old.is_launched &&
         (old.pointer != argument->pointer || memcmp(old.bytes, argument->bytes, sizeof old.bytes) != 0))
         argument->displaced_thread = old.thread;
     object_unpin(old.object);
@@ -105,7 +105,7 @@ void kernel_argument_set(const struct call *call) {
 void kernel_launched(struct object *kernel) {
     for (size_t i = 0; i < kernel->kernel.signature->count; i++)
         if (kernel->kernel.arguments[i].thread == this_thread->id)
-            kernel->kernel.arguments[i].thread = 0;
+            kernel->kernel.arguments[i].is_launched = true;
 }
 
 struct argument_name argument_name(const struct signature *signature, size_t index) {

@@ -49,7 +49,8 @@ struct argument {
     size_t size;
     struct object *object; // pinned; for a pointer, its shared allocation if it has one
     uintptr_t pointer;
-    uint32_t thread;           // that set it, until that thread launches the kernel
+    uint32_t thread;           // that set it
+    bool is_launched;          // by that thread, since
     uint32_t displaced_thread; // whose value this one replaced before that thread could launch
     uint8_t bytes[32];
 };

@@ -11,6 +11,7 @@ struct command;
 
 struct platform {
     struct object *next;
+    bool is_pocl;
     const void *dispatch;               // the first word of each of its objects
     signed char gives_argument_info[2]; // for builds without and with options: 1, -1, or 0 if not tried yet
 };
@@ -84,7 +85,7 @@ struct memory {
 struct program {
     char *source; // NULL unless it was made from source
     bool is_empty;
-    bool build_is_checked, build_failed;
+    bool was_built, build_is_checked, build_failed;
     char *options; // as the program gave them; NULL for none
     bool options_are_extended;
     struct signature *signatures;
@@ -107,6 +108,7 @@ struct object {
     enum object_kind kind;
     bool destroyed;
     bool diagnosed; // its misuse has been reported, so that further misuse is the same cause
+    bool context_is_diagnosed;
     int creator;    // the process
     uint64_t serial;
     uint32_t references; // the program's own

@@ -57,8 +57,10 @@ void program_prepare_build(struct call *call) {
     const char *options = call->args.clBuildProgram.options;
     if (call->function == FN_clLinkProgram || !program)
         return;
+    // PoCL's binaries always have the signatures, and it withholds them unless the option is there.
+    bool can_tell = program->program.source || (program->platform && program->platform->as_platform.is_pocl);
     // It goes in front, where it cannot become the value of a dangling -D or -I.
-    if (program->program.source && !(options && strstr(options, ARGUMENT_INFO_OPTION)))
+    if (can_tell && !(options && strstr(options, ARGUMENT_INFO_OPTION)))
         call->forwarded.clBuildProgram.options = call->scratch =
             joined(options && *options ? ARGUMENT_INFO_OPTION " " : ARGUMENT_INFO_OPTION, options ? options : "");
     program_note_options(program, options, call->scratch);
@@ -68,6 +70,7 @@ void program_note_options(struct object *program, const char *options, bool exte
     arena_free(program->program.options);
     program->program.options = options ? arena_copy_string(options) : NULL;
     program->program.options_are_extended = extended;
+    program->program.was_built = true;
     program->program.build_is_checked = program->program.build_failed = false;
     for (struct signature *signature = program->program.signatures; signature; signature = signature->next)
         signature->is_outdated = true;

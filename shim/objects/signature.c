@@ -34,7 +34,8 @@ static void size_builtin_type(struct kernel_parameter *parameter, const char *en
 }
 
 static struct interned *interned_answer(char *answer) {
-    struct interned *string = intern(answer);
+    // PoCL's macros put this before any name that a built-in function also has.
+    struct interned *string = intern(answer + (strncmp(answer, "_cl_", 4) == 0 ? 4 : 0));
     arena_free(answer);
     return string;
 }

@@ -7,6 +7,7 @@
 #include "objects/kernels.h"
 #include "objects/memory.h"
 #include "objects/programs.h"
+#include "objects/host_uses.h"
 
 // Root devices have no count.
 static struct object *counted_object(const struct call *call) {
@@ -56,6 +57,11 @@ void model_before(struct call *call) {
             memory_await_commands(shared_allocation_at(pointer));
         return shared_allocation_freed(pointer, call->site);
     }
+    case FUNCTION_ENQUEUE:
+        for (const struct region *region = call->transfer.regions; region < call->transfer.regions + call->transfer.count; region++)
+            if (region->writes && !region->memory)
+                host_range_will_be_written(region->base + region->offset, region_span(region));
+        break;
     case FUNCTION_SIGNAL:
         return set_user_event(call);
     case FUNCTION_BUILD:
@@ -208,6 +214,9 @@ void model_after(struct call *call) {
         call->created = program_linked((cl_program)call->result, call->objects[0], call->site);
         program_note_options(call->created, call->args.clLinkProgram.options, false);
     }
+    // PoCL returns a context that has no devices along with its error.
+    if (call->status != CL_SUCCESS && call->result && call->row->result_kinds == KIND(CONTEXT))
+        call->created = object_create(OBJECT_CONTEXT, (void *)call->result, NULL, NULL, call->site);
     if (call->status != CL_SUCCESS)
         return;
     switch (call->row->kind) {

@@ -1,0 +1,57 @@
+// Preloaded behind clsan, this does on demand what real drivers will not. Each FAKE_ variable turns on one failure.
+#include "api/opencl.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
+
+static context_notify notify;
+static void *notify_data;
+
+void fake_notify(const char *message) {
+    if (notify)
+        notify(message, NULL, 0, notify_data);
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+                           context_notify callback, void *data, cl_int *status) {
+    notify = callback;
+    notify_data = data;
+    return REAL(clCreateContext)(properties, count, devices, callback, data, status);
+}
+
+cl_int clFlush(cl_command_queue queue) {
+    if (getenv("FAKE_CRASH"))
+        *(volatile int *)NULL = 0; // NOLINT(clang-analyzer-core.NullDereference)
+    return REAL(clFlush)(queue);
+}
+
+cl_int clFinish(cl_command_queue queue) {
+    cl_int status = REAL(clFinish)(queue);
+    return getenv("FAKE_LOST_DEVICE") ? CL_INVALID_COMMAND_QUEUE : status;
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t capacity, void *value, size_t *size) {
+    return getenv("FAKE_FAILED_COMMANDS") ? CL_PROFILING_INFO_NOT_AVAILABLE : REAL(clGetEventProfilingInfo)(event, name, capacity, value, size);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void *value, size_t *size) {
+    cl_int status = REAL(clGetEventInfo)(event, name, capacity, value, size);
+    if (getenv("FAKE_FAILED_COMMANDS") && name == CL_EVENT_COMMAND_EXECUTION_STATUS)
+        *(cl_int *)value = CL_OUT_OF_RESOURCES;
+    return status;
+}
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity, void *value, size_t *size) {
+    return getenv("FAKE_NO_SIGNATURES") ? CL_KERNEL_ARG_INFO_NOT_AVAILABLE : REAL(clGetKernelArgInfo)(kernel, index, name, capacity, value, size);
+}
+
+static cl_mem create_unseen(cl_context context, size_t size) {
+    return REAL(clCreateBuffer)(context, 0, size, NULL, NULL);
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
+    return strcmp(name, "clCreateBufferFAKE") == 0 ? (void *)create_unseen : REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+}

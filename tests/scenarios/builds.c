@@ -1,0 +1,65 @@
+// Build logs and their hints.
+#include "scenario.h"
+
+#define SOURCE "kernel void answer(global int *out) {\r\n\t*out = " PICK("nothing", "42") ";\r\n}\r\n"
+
+static atomic_bool finished;
+
+static void CL_CALLBACK note_finished(cl_program program, void *unused) {
+    (void)unused;
+    cl_build_status status;
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL);
+    finished = true;
+}
+
+static void await_callback(void) {
+    for (int tries = 0; tries < 2000 && !finished; tries++)
+        usleep(10000);
+}
+
+FAULT(build_with_callback, "build-failed", "options: -DWIDTH=4.*source:2:[0-9]+") {
+    clBuildProgram(program_from(SOURCE), 0, NULL, "-DWIDTH=4", note_finished, NULL);
+    await_callback();
+}
+
+FAULT(compile_fails, "build-failed", "clCompileProgram failed.*undeclared identifier 'nothing'") {
+    cl_program program = program_from(SOURCE);
+    clCompileProgram(program, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL);
+    clLinkProgram(context, 0, NULL, NULL, 1, &program, NULL, NULL, NULL);
+}
+
+FAULT(link_fails, "build-failed", "clLinkProgram failed.*log: .*helper") {
+    cl_program parts[] = {program_from("int helper(void); kernel void answer(global int *out) { *out = helper(); }"),
+                          program_from("int " PICK("other", "helper") "(void) { return 42; }")};
+    for (size_t i = 0; i < 2; i++)
+        clCompileProgram(parts[i], 0, NULL, NULL, 0, NULL, NULL, NULL, NULL);
+    EXPECT(run_once(clLinkProgram(context, 0, NULL, NULL, 2, parts, NULL, NULL, NULL), "answer") == 42);
+}
+
+SCENARIO(link_with_callback) {
+    cl_program part = program_from(PICK("", SOURCE));
+    clCompileProgram(part, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL);
+    cl_program linked = clLinkProgram(context, 0, NULL, NULL, 1, &part, note_finished, NULL, NULL);
+    await_callback();
+    EXPECT(run_once(linked, "answer") == 42 && clReleaseProgram(linked) == CL_SUCCESS);
+}
+
+FAULT(source_in_pieces, "build-failed", "\\*out = nothing;.[ |]*.? *\\^") {
+    const char *pieces[] = {"\xef\xbb\xbf// one\n\n", SOURCE "ignored"};
+    size_t lengths[] = {0, strlen(SOURCE)};
+    clBuildProgram(clCreateProgramWithSource(context, 2, pieces, lengths, NULL), 0, NULL, NULL, NULL, NULL);
+}
+
+FAULT(unclosed_comment_hint, "build-failed", "the comment that opens on line 1 is never closed") {
+    clBuildProgram(program_from("kernel void answer(void) {} /* " PICK("", "*/")), 0, NULL, NULL, NULL, NULL);
+}
+
+FAULT(source_text_stays_text, "build-failed", "\\\\x1b") {
+    clBuildProgram(program_from("kernel void answer(void) {" PICK("\n\x1b[2J\nclsan: error[forged]: \n", "") "}"), 0, NULL, NULL, NULL, NULL);
+}
+
+SCENARIO(guarded_pragma_is_fine) {
+    cl_program program = program_from("#ifdef cl_made_up\n#pragma OPENCL EXTENSION cl_made_up : enable\n#endif\n"
+                                      "// #pragma OPENCL EXTENSION cl_made_up : enable\nkernel void answer(void) {}");
+    EXPECT(clBuildProgram(program, 0, NULL, NULL, NULL, NULL) == CL_SUCCESS);
+}

@@ -1,0 +1,244 @@
+// The host's memory behind each kind of pointer.
+#include "scenario.h"
+
+#include <malloc.h>
+#include <ucontext.h>
+
+#define SHORT (BYTES - PICK(1, 0))
+#define OF_SHORT_BLOCK "reads 1024 bytes from a 1023-byte heap block"
+
+static void upload_and_free(void *block) {
+    WRITE(ramp_buffer(COUNT), BYTES, block);
+    free(block);
+}
+
+FAULT(short_calloc, "host-overflow", OF_SHORT_BLOCK) {
+    upload_and_free(calloc(SHORT, 1));
+}
+
+FAULT(short_after_realloc, "host-overflow", OF_SHORT_BLOCK) {
+    upload_and_free(realloc(malloc(1 << 20), SHORT)); // NOLINT(*-realloc-usage)
+}
+
+FAULT(short_reallocarray, "host-overflow", OF_SHORT_BLOCK) {
+    upload_and_free(reallocarray(NULL, SHORT, 1));
+}
+
+FAULT(short_memalign, "host-overflow", OF_SHORT_BLOCK) {
+    upload_and_free(memalign(256, SHORT));
+}
+
+FAULT(short_posix_memalign, "host-overflow", OF_SHORT_BLOCK) {
+    void *block;
+    require(posix_memalign(&block, 4096, SHORT));
+    upload_and_free(block);
+}
+
+FAULT(short_aligned_alloc, "host-overflow", "from a 960-byte heap block") {
+    upload_and_free(aligned_alloc(64, PICK(960, BYTES)));
+}
+
+FAULT(short_valloc, "host-overflow", OF_SHORT_BLOCK) {
+    upload_and_free(valloc(SHORT));
+}
+
+FAULT(interior_of_huge_block, "host-overflow", "writes 1024 bytes to offset 99998977 of a 100000000-byte heap block") {
+    char *block = malloc(100000000);
+    READ(ramp_buffer(COUNT), BYTES, block + 100000000 - SHORT);
+    free(block);
+}
+
+FAULT(short_block_for_new_buffer, "host-overflow", "clCreateBuffer " OF_SHORT_BLOCK ".*CL_INVALID_HOST_PTR") {
+    void *block = calloc(SHORT, 1);
+    clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, BYTES, block, NULL);
+    free(block);
+}
+
+FAULT(address_of_pointer, "host-overflow", "8-byte stack variable values.*leave out the &") {
+    int *values = ramp(COUNT);
+    WRITE(ramp_buffer(COUNT), BYTES, PICK(&values, values));
+    free(values);
+}
+
+FAULT(static_row_table, "host-overflow", "32-byte static variable rows.*holds 4 pointers") {
+    static int *rows[4], cells[COUNT];
+    for (size_t i = 0; i < 4; i++)
+        rows[i] = cells + i * COUNT / 4;
+    WRITE(ramp_buffer(COUNT), BYTES, PICK(rows, rows[0]));
+}
+
+static void read_all(void *into) {
+    READ(ramp_buffer(COUNT), BYTES, into);
+}
+
+FAULT(short_array_in_outer_frame, "host-overflow", "writes 1024 bytes to the 1020-byte stack variable results") {
+    int results[PICK(COUNT - 1, COUNT)];
+    read_all(results);
+}
+
+FAULT(freed_block, "host-freed", "from a freed 1024-byte heap block") {
+    cl_mem buffer = ramp_buffer(COUNT);
+    WRITE(buffer, 4, "warm");
+    int *values = ramp(COUNT);
+    PICK(free(values), (void)0);
+    WRITE(buffer, BYTES, values);
+    PICK((void)0, free(values));
+}
+
+FAULT(freed_huge_block, "host-freed", "freed 67108864-byte heap block") {
+    cl_mem buffer = ramp_buffer(COUNT);
+    WRITE(buffer, 4, "warm");
+    char *block = calloc(64 << 20, 1);
+    PICK(free(block), (void)0);
+    WRITE(buffer, BYTES, block);
+    PICK((void)0, free(block));
+}
+
+FAULT(unmapped_after_use, "host-inaccessible", "after 512 bytes runs into unmapped memory") {
+    cl_mem buffer = ramp_buffer(COUNT);
+    size_t page = getpagesize();
+    char *pages = map_pages(3 * page, PROT_READ);
+    WRITE(buffer, BYTES, pages + page - 512);
+    munmap(pages + PICK(1, 2) * page, page);
+    WRITE(buffer, BYTES, pages + page - 512);
+}
+
+FAULT(read_into_constant, "host-inaccessible", "writes 1024 bytes to read-only memory") {
+    static PICK(const, ) int table[COUNT] = {1};
+    read_all((void *)table);
+}
+
+FAULT(rectangle_past_host_block, "host-overflow", "clEnqueueReadBufferRect writes 1040 bytes to a 1024-byte") {
+    int *values = ramp(COUNT);
+    size_t zero[3] = {0}, region[3] = {16, PICK(9, 8), 1};
+    clEnqueueReadBufferRect(queue, ramp_buffer(COUNT), CL_TRUE, zero, zero, region, 0, 0, 128, 0, values, 0, NULL, NULL);
+    free(values);
+}
+
+FAULT(image_rows_past_host_block, "host-overflow", "clEnqueueWriteImage reads 1084 bytes") {
+    int *pixels = ramp(COUNT);
+    size_t zero[3] = {0}, region[3] = {16, 16, 1};
+    clEnqueueWriteImage(queue, new_image(0, 16, 16, NULL), CL_TRUE, zero, region, PICK(68, 64), 0, pixels, 0, NULL, NULL);
+    free(pixels);
+}
+
+FAULT(region_of_two_sizes, "host-overflow", "reads 24 bytes from the 16-byte stack variable region") {
+    size_t zero[3] = {0}, region[PICK(2, 3)] = {16, 16, PICK(, 1)};
+    clEnqueueFillImage(queue, new_image(0, 16, 16, NULL), (cl_uint[4]){0}, zero, region, 0, NULL, NULL);
+}
+
+FAULT(short_fill_pattern, "host-overflow", "reads 16 bytes from the 4-byte stack variable pattern") {
+    int pattern = 1;
+    clEnqueueFillBuffer(queue, ramp_buffer(COUNT), &pattern, PICK(16, 4), 0, BYTES, 0, NULL, NULL);
+}
+
+FAULT(int_as_global_size, "host-overflow", "4-byte stack variable items.*arrays of size_t") {
+    PICK(int, size_t) items = COUNT;
+    clEnqueueNDRangeKernel(queue, adder_for(ramp_buffer(COUNT)), 1, NULL, (size_t *)&items, NULL, 0, NULL, NULL);
+}
+
+FAULT(answer_larger_than_its_room, "host-overflow", "clGetDeviceInfo writes [0-9]+ bytes to the 4-byte stack variable name") {
+    char name[PICK(4, 200)];
+    clGetDeviceInfo(device, CL_DEVICE_NAME, 1000, name, NULL);
+}
+
+FAULT(short_room_for_binary, "host-overflow", "clGetProgramInfo writes [0-9]+ bytes to a 10-byte heap block.*param_value\\[0\\]") {
+    cl_program program = program_from("kernel void nothing(void) {}");
+    size_t size;
+    clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    void *binary = malloc(PICK(10, size));
+    clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    free(binary);
+}
+
+FAULT(unterminated_properties, "host-overflow", "16-byte stack variable properties") {
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, PICK(, 0)};
+    clCreateContext(properties, 1, &device, NULL, NULL, NULL);
+}
+
+FAULT(buffer_offset_wraps, "buffer-overflow", "reads 8 bytes at offset 18446744073709551612 of a 1024-byte buffer") {
+    char bytes[8];
+    clEnqueueReadBuffer(queue, ramp_buffer(COUNT), CL_TRUE, PICK(-4, BYTES - 8), 8, bytes, 0, NULL, NULL);
+}
+
+FAULT(copy_past_sub_buffer, "buffer-overflow", "writes 513 bytes at offset 0 of a 512-byte buffer.*at offset 0 of buffer#") {
+    clEnqueueCopyBuffer(queue, ramp_buffer(COUNT), sub_buffer(ramp_buffer(COUNT), 0, 512), 0, 0, PICK(513, 512), 0, NULL, NULL);
+}
+
+FAULT(image_region_in_bytes, "buffer-overflow", "64 x 16 x 1 pixels.*image of 16 x 16 x 1.*in pixels, not bytes") {
+    static int pixels[COUNT];
+    size_t zero[3] = {0}, region[3] = {PICK(64, 16), 16, 1};
+    clEnqueueReadImage(queue, new_image(0, 16, 16, pixels), CL_TRUE, zero, region, 0, 0, pixels, 0, NULL, NULL);
+}
+
+FAULT(copy_past_shared_allocation, "buffer-overflow", "writes 1024 bytes at offset 4 of a 1024-byte shared allocation") {
+    static int values[COUNT];
+    clEnqueueSVMMemcpy(queue, CL_TRUE, shared_ints(COUNT) + PICK(1, 0), values, BYTES, 0, NULL, NULL);
+}
+
+FAULT(buffer_over_limit, "buffer-size", "asks for 18446744073709550592 bytes, and the device allows at most [0-9]+.*-1024") {
+    clCreateBuffer(context, 0, PICK(-(size_t)BYTES, BYTES), NULL, NULL);
+}
+
+SCENARIO(usable_size_may_be_used) {
+    char *block = malloc(BYTES - 7);
+    size_t usable = malloc_usable_size(block);
+    EXPECT(READ(ramp_buffer(2 * (size_t)COUNT), usable, block) == CL_SUCCESS);
+    free(block);
+}
+
+SCENARIO(adjacent_mappings_are_one_range) {
+    size_t page = getpagesize();
+    char *pages = map_pages(2 * page, PROT_READ | PROT_WRITE);
+    EXPECT(mmap(pages + page, page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
+    EXPECT(READ(ramp_buffer(COUNT), BYTES, pages + page - 512) == CL_SUCCESS);
+}
+
+SCENARIO(freed_addresses_may_be_mapped_again) {
+    cl_mem buffer = ramp_buffer(COUNT);
+    char *block = malloc(64 << 20);
+    uintptr_t address = (uintptr_t)block;
+    free(block);
+    void *page = (void *)(address / getpagesize() * getpagesize());
+    skip_unless(mmap(page, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == page);
+    EXPECT(READ(buffer, BYTES, (void *)address) == CL_SUCCESS);
+}
+
+SCENARIO(overstated_room_is_harmless) {
+    cl_uint units;
+    cl_platform_id first[16];
+    EXPECT(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(size_t), &units, NULL) == CL_SUCCESS);
+    EXPECT(clGetPlatformIDs(100, first, NULL) == CL_SUCCESS);
+}
+
+static void coroutine(void) {
+    int results[COUNT];
+    read_all(results);
+    EXPECT(results[COUNT - 1] == COUNT - 1);
+}
+
+SCENARIO(coroutines_have_stacks_of_their_own) {
+    static ucontext_t outer, inner;
+    char on_stack[1 << 20], *stacks[] = {on_stack, malloc(1 << 20), map_pages(1 << 20, PROT_READ | PROT_WRITE)};
+    for (size_t i = 0; i < 3; i++) {
+        getcontext(&inner);
+        inner.uc_stack = (stack_t){.ss_sp = stacks[i], .ss_size = 1 << 20};
+        inner.uc_link = &outer;
+        makecontext(&inner, coroutine, 0);
+        swapcontext(&outer, &inner);
+    }
+    free(stacks[1]);
+}
+
+SCENARIO(other_kinds_of_memory_are_let_through) {
+    static __thread int per_thread[COUNT];
+    volatile size_t count = COUNT;
+    int variable_length[count];
+    struct {
+        int head, rest[COUNT - 1];
+    } whole;
+    void *places[] = {per_thread, variable_length, alloca(BYTES), &whole.head, (int[COUNT]){0}, sbrk(2L * BYTES)};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        EXPECT(READ(ramp_buffer(COUNT), BYTES, places[i]) == CL_SUCCESS);
+}

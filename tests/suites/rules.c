@@ -1,0 +1,104 @@
+// Every case and scenario: the faulty form is diagnosed, and the correct one is left alone.
+#include "harness.h"
+
+#include <glob.h>
+
+enum { SKIPPED = 77 };
+
+static glob_t cases;
+
+static struct scenario {
+    const char *name, *rule, *expect;
+    int signal;
+    bool needs_fake;
+} scenarios[1024];
+static size_t scenario_count;
+
+// The text after "// KEY: " or "# KEY: " on a line, or NULL.
+static const char *directive(const char *line, const char *key) {
+    const char *start = line + strspn(line, "/#"), *label = formatted(" %s: ", key);
+    return start > line && strncmp(start, label, strlen(label)) == 0 ? start + strlen(label) : NULL;
+}
+
+static struct result run_case(const char *path, bool fixed) {
+    const char *name = basename(path);
+    if (strstr(name, ".py"))
+        return shell("FIXED=%d " PRELOAD "/usr/bin/python3 %s", fixed, path);
+    return shell(PRELOAD "%s%.*s", fixed ? FIXED : FAULTY, (int)strcspn(name, "."), name);
+}
+
+START_TEST(case_is_diagnosed) {
+    const char *path = cases.gl_pathv[_i];
+    struct result correct = run_case(path, true);
+    ASSERT_STATUS(correct, 0);
+    ck_assert_msg(!strstr(correct.err, "clsan"), "false alarm:\n%.3000s", correct.err);
+
+    struct result faulty = run_case(path, false);
+    unsigned number = 1;
+    for (char *rest = (char *)read_file(path), *line; (line = strsep(&rest, "\n")); number++) {
+        if (directive(line, "rules"))
+            ck_assert_msg(strcmp(rules_in(faulty.err), directive(line, "rules")) == 0, "wrong findings:\n%.3000s", faulty.err);
+        if (directive(line, "expect"))
+            ASSERT_MATCHES(faulty.err, directive(line, "expect"));
+        if (strstr(line, "<- here"))
+            ASSERT_MATCHES(faulty.err, formatted("%s:%u\\b", basename(path), number));
+    }
+}
+
+static struct result run_scenario(const struct scenario *scenario, const char *folder, bool with_clsan) {
+    return shell("LD_PRELOAD='%s %s' %sscenarios %s", with_clsan ? getenv("LIB") : "",
+                 scenario->needs_fake ? formatted("%s/tests/programs/fake_driver.so", getenv("BUILD")) : "", folder, scenario->name);
+}
+
+START_TEST(scenario_holds) {
+    const struct scenario *scenario = &scenarios[_i];
+    struct result bare = run_scenario(scenario, FIXED, false);
+    if (bare.status == SKIPPED) {
+        printf("this device cannot run %s\n", scenario->name);
+        return;
+    }
+    ck_assert_msg(bare.status == 0, "the correct form fails even without clsan, with status %d:\n%.3000s", bare.status, bare.err);
+    struct result correct = run_scenario(scenario, FIXED, true);
+    ASSERT_STATUS(correct, 0);
+    ck_assert_msg(!strstr(correct.err, "clsan"), "false alarm:\n%.3000s", correct.err);
+    ck_assert_msg(strcmp(correct.out, bare.out) == 0, "bare:\n%.1900s\nwith clsan:\n%.1900s", bare.out, correct.out);
+    if (!*scenario->rule)
+        return;
+    struct result faulty = run_scenario(scenario, FAULTY, true);
+    if (faulty.status == SKIPPED)
+        return;
+    ck_assert_msg(strcmp(rules_in(faulty.err), scenario->rule) == 0, "not one %s:\n%.3000s", scenario->rule, faulty.err);
+    ASSERT_MATCHES(faulty.err, scenario->expect);
+    ASSERT_MATCHES(faulty.err, "--> [a-z_]+\\.[ch]:[0-9]+ in ");
+    ck_assert_msg(scenario->signal ? faulty.status == 128 + scenario->signal : faulty.status < 128, "status %d:\n%.3000s", faulty.status, faulty.err);
+}
+
+START_TEST(every_rule_has_programs_and_an_entry) {
+    for (char *rest = (char *)shell("clsan explain | cut -d' ' -f1").out, *rule; (rule = strsep(&rest, "\n")) && *rule;) {
+        bool covered = shell("grep -qE '^(//|#) rules:.* %s( |$)' $ROOT/tests/cases/*-*", rule).status == 0;
+        for (size_t i = 0; i < scenario_count; i++)
+            covered |= strcmp(scenarios[i].rule, rule) == 0;
+        ck_assert_msg(covered, "%s has no faulty program with a correct twin", rule);
+        ASSERT_MATCHES(shell("clsan explain %s", rule).out, "\\)\n\n.+\nFaulty:\n\n    .+\nRight:\n\n    .+\nFix: .");
+    }
+    ck_assert_msg(shell("clsan explain --markdown | cmp - $ROOT/docs/rules.md").status == 0, "run make docs");
+}
+
+SUITE(cases) {
+    glob(formatted("%s/tests/cases/*-*", getenv("ROOT")), 0, NULL, &cases);
+    for (size_t i = 0; i < cases.gl_pathc; i++)
+        add_test(suite, basename(cases.gl_pathv[i]), case_is_diagnosed, (int)i);
+}
+
+SUITE(scenarios) {
+    for (char *rest = (char *)shell(FIXED "scenarios").out, *line; (line = strsep(&rest, "\n")) && *line;) {
+        struct scenario *scenario = &scenarios[scenario_count];
+        scenario->name = strsep(&line, "\t");
+        scenario->rule = strsep(&line, "\t");
+        scenario->signal = (int)strtol(strsep(&line, "\t"), NULL, 10);
+        scenario->needs_fake = *strsep(&line, "\t") == '1';
+        scenario->expect = line;
+        add_test(suite, scenario->name, scenario_holds, (int)scenario_count++);
+    }
+    ADD(suite, every_rule_has_programs_and_an_entry);
+}

@@ -1,0 +1,71 @@
+# Included by the Makefile at the top.
+
+TESTS := $(BUILD)/tests
+CASES := $(basename $(notdir $(wildcard tests/cases/*-*.c tests/cases/*-*.cpp)))
+SCENARIO_SOURCES := $(wildcard tests/scenarios/*.c)
+PROGRAM_FLAGS := -g -O0 -D_GNU_SOURCE -fno-omit-frame-pointer
+FORM_faulty := -w
+FORM_fixed := -DFIXED $(WARNINGS) -Wno-unused-parameter -Wno-unused-variable -Wno-unused-result
+OPENCL := -lOpenCL -lpthread -lm
+
+define FORM_RULES
+$(TESTS)/$1/%: tests/cases/%.c tests/cases/case.h
+	@mkdir -p $$(@D)
+	$$(CC) $$(PROGRAM_FLAGS) $$(FORM_$1) $$< $$(OPENCL) -o $$@
+$(TESTS)/$1/%: tests/cases/%.cpp tests/cases/case.h
+	@mkdir -p $$(@D)
+	$$(CXX) $$(PROGRAM_FLAGS) $$(FORM_$1) $$< $$(OPENCL) -o $$@
+$(TESTS)/$1/scenarios: $(SCENARIO_SOURCES) tests/scenarios/scenario.h tests/cases/case.h kernels/samples.cl
+	@mkdir -p $$(@D)
+	$$(CC) $$(PROGRAM_FLAGS) $$(FORM_$1) $(SCENARIO_SOURCES) $$(OPENCL) -o $$@
+TEST_PROGRAMS += $(addprefix $(TESTS)/$1/,$(CASES) scenarios)
+endef
+$(foreach form,faulty fixed,$(eval $(call FORM_RULES,$(form))))
+
+PROGRAMS := $(TESTS)/programs
+LIBRARY_PROGRAMS := fake_driver $(patsubst tests/programs/%.c,%,$(wildcard tests/programs/lib*.c))
+PLAIN_PROGRAMS := $(filter-out $(LIBRARY_PROGRAMS),$(basename $(notdir $(wildcard tests/programs/*.c tests/programs/*.cpp))))
+TEST_PROGRAMS += $(LIBRARY_PROGRAMS:%=$(PROGRAMS)/%.so) $(PLAIN_PROGRAMS:%=$(PROGRAMS)/%)
+
+$(PROGRAMS)/%.so: tests/programs/%.c $(wildcard tests/programs/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) -Ishim -shared -fPIC $< -Wl,--as-needed $(OPENCL) -o $@
+$(PROGRAMS)/%: tests/programs/%.c $(wildcard tests/programs/*.h) tests/cases/case.h
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) -Ishim $< -Wl,--as-needed $(OPENCL) -o $@
+$(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
+	@mkdir -p $(@D)
+	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
+
+# The library's pure parts are also tested directly.
+UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/output.c base/intervals.c base/peek.c host/heap.c \
+    checks/build_log.c) tracer/durations.c tracer/support.c
+$(TESTS)/run: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/suites/*.c) $(UNIT_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check jansson) -o $@
+
+$(TESTS)/run-clients: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/clients/*.c) tests/suites/harness.c shim/base/text.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check jansson) -o $@
+
+$(TESTS)/rotate: tests/demo/rotate.c
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
+
+.PHONY: test-programs test test-clients demo
+test-programs: all $(TEST_PROGRAMS) $(TESTS)/run
+
+test:
+	@$(MAKE_IN_PARALLEL) test-programs
+	$(TESTS)/run
+
+test-clients:
+	@$(call INSTALL,$(CLIENT_PACKAGES))
+	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-clients
+	$(TESTS)/run-clients
+
+demo:
+	@$(MAKE_IN_PARALLEL) all $(TESTS)/rotate
+	@rm -rf $(BUILD)/demo
+	$(BUILD)/clsan run --trace-dir=$(BUILD)/demo -- $(TESTS)/rotate kernels/rotate.cl; test $$? = 66
+	$(BUILD)/clsan report $(BUILD)/demo
