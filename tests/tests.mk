@@ -38,7 +38,7 @@ $(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
 	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
 # The library's pure parts are also tested directly.
-UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/output.c base/intervals.c base/peek.c host/heap.c \
+UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/linker.c base/output.c base/intervals.c base/peek.c host/heap.c \
     checks/build_log.c) tracer/durations.c tracer/support.c
 $(TESTS)/run: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/suites/*.c) $(UNIT_SOURCES))
 	@mkdir -p $(@D)

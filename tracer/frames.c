@@ -88,7 +88,8 @@ static void resolve_native(struct source_frame **frames, const struct raw_frame 
 struct source_frame *resolve_frames(const struct raw_frame *raw, size_t count) {
     struct source_frame *frames = NULL;
     // Past these there is only libc's start-up code, whose debug information is slow to load.
-    while (count > 1 && !raw[count - 1].is_python && (!*raw[count - 1].path || strncmp(basename(raw[count - 1].path), "libc.so", 7) == 0))
+    while (count > 1 && !raw[count - 1].is_python &&
+           (!*raw[count - 1].path || strncmp(basename(raw[count - 1].path), "libc.so", 7) == 0))
         count--;
     for (size_t i = 0;
          i < count && !(frames && *arrlast(frames).module && strcmp(arrlast(frames).function, "main") == 0); i++) {

@@ -111,5 +111,5 @@ double number_flag(const char *flag, const char *value) {
 
 void fail_on_flag(int problem, char **arguments) {
     give_up(problem == ':' ? "%s needs a value; see clsan %s --help" : "unknown flag %s; see clsan %s --help",
-         arguments[optind - 1], arguments[0]);
+            arguments[optind - 1], arguments[0]);
 }

@@ -43,9 +43,9 @@ void run_apart(int (*function)(void *), void *argument) {
 
 static int execute_command(void *argument) {
     struct job *job = argument;
-    char *const no_environment[] = {NULL};
+    char *const environment[] = {process.library_path, NULL};
     dup2(job->pipe[1], STDOUT_FILENO);
-    execve(job->arguments[0], (char *const *)job->arguments, no_environment);
+    execve(job->arguments[0], (char *const *)job->arguments, environment);
     return EXIT_FAILURE;
 }
 

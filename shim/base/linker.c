@@ -1,5 +1,7 @@
 #include "base/linker.h"
 
+#include <unistd.h>
+
 dlsym_function *linker_dlsym(void) {
     static dlsym_function *_Atomic real;
     if (!real)
@@ -7,8 +9,16 @@ dlsym_function *linker_dlsym(void) {
     return real;
 }
 
-dlopen_function *linker_dlopen(void) {
-    return NEXT(dlopen);
+void *next_functions[NEXT_COUNT];
+uintptr_t linker_initial_break;
+
+void *linker_find_next(int index) {
+#define NEXT_NAME(name) #name,
+    static const char *const names[] = {INTERPOSED(NEXT_NAME)};
+    linker_initial_break = (uintptr_t)sbrk(0);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        next_functions[i] = linker_dlsym()(RTLD_NEXT, names[i]);
+    return next_functions[index];
 }
 
 void *linker_find(void *handle, const char *name) {

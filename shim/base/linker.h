@@ -7,10 +7,8 @@
 #include <link.h>
 
 typedef void *dlsym_function(void *handle, const char *name);
-typedef void *dlopen_function(const char *path, int flags);
 
 dlsym_function *linker_dlsym(void);
-dlopen_function *linker_dlopen(void);
 // dlsym that leaves no error behind for the program's dlerror. RTLD_NEXT means after clsan.
 void *linker_find(void *handle, const char *name);
 
@@ -18,9 +16,21 @@ void *linker_find(void *handle, const char *name);
 struct link_map *linker_object_at(const void *address);
 bool linker_is_clsan(const void *address);
 
-// The function that an interposer of the same name stands in front of.
+// The functions of libc's that clsan stands in front of.
+#define INTERPOSED(X) \
+    X(malloc) \
+    X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) \
+        X(malloc_usable_size) X(munmap) X(mremap) X(mprotect) X(sigaction) X(signal) X(sysv_signal) X(__sysv_signal) \
+            X(sigset) X(pthread_create) X(dlopen)
+
+#define NEXT_INDEX(name) NEXT_##name,
+enum { INTERPOSED(NEXT_INDEX) NEXT_COUNT };
+extern void *next_functions[NEXT_COUNT];
+// All are found at the first use of any, which is early. A later lookup could land inside dlerror, and free its text.
+void *linker_find_next(int index);
+// The program break at that moment, which is before the first allocation.
+extern uintptr_t linker_initial_break;
+
 #define NEXT(name) \
-    ({ \
-        static void *_Atomic next_##name; \
-        (__typeof__(&name))(next_##name ? next_##name : (next_##name = linker_find(RTLD_NEXT, #name))); \
-    })
+    ((__typeof__(&name))(__builtin_expect(!!next_functions[NEXT_##name], 1) ? next_functions[NEXT_##name] \
+                                                                            : linker_find_next(NEXT_##name)))

@@ -38,11 +38,15 @@ static void inspect(void) {
     gethostname(process.host, sizeof process.host - 1);
     if (!getcwd(process.folder, sizeof process.folder))
         process.folder[0] = '.';
+    if (readlink("/proc/self/exe", process.executable, sizeof process.executable - 1) < 0)
+        snprintf(process.executable, sizeof process.executable, "%s", program_invocation_name);
     if (!realpath(linker_object_at(inspect)->l_name, process.library))
         snprintf(process.library, sizeof process.library, "/libclsan.so");
 
     const char *ledger = secure_getenv(LEDGER_VARIABLE), *settings = secure_getenv("CLSAN_OPTIONS");
     snprintf(process.ledger, sizeof process.ledger, "%s", ledger ? ledger : "");
+    const char *library_path = secure_getenv("LD_LIBRARY_PATH");
+    snprintf(process.library_path, sizeof process.library_path, "LD_LIBRARY_PATH=%s", library_path ? library_path : "");
     struct text problems = text_over(process.option_problems, sizeof process.option_problems);
     options_parse(&options, settings ? settings : "", &problems);
     errno = saved_errno;

@@ -33,7 +33,8 @@ static void check_context(const struct setting *setting, struct object *object) 
     if (!object || !object->context || !kernel->context || object->context == kernel->context)
         return;
     object->context_is_diagnosed = true;
-    struct finding *finding = ARGUMENT_FINDING(setting, RULE_WRONG_CONTEXT, "is given %s of %s, but the kernel belongs to %s", object_name(object).text,
+    struct finding *finding = ARGUMENT_FINDING(
+        setting, RULE_WRONG_CONTEXT, "is given %s of %s, but the kernel belongs to %s", object_name(object).text,
         object_name(object->context).text, object_name(kernel->context).text);
     finding_note_object(finding, object);
     finding_note_object(finding, object->context);

@@ -23,12 +23,15 @@ void check_source(struct call *call) {
 // PoCL aborts on an input that has no object code.
 void check_link_inputs(struct call *call) {
     const __auto_type args = &call->args.clLinkProgram;
-    for (size_t i = 0; call->function == FN_clLinkProgram && args->inputs && i < args->num_inputs && !call->refused; i++) {
+    for (size_t i = 0; call->function == FN_clLinkProgram && args->inputs && i < args->num_inputs && !call->refused;
+         i++) {
         const struct object *input = object_find(args->inputs[i]);
         if (input && input->program.build_failed)
             refuse(NULL, call, CL_INVALID_OPERATION);
         else if (input && input->program.source && !input->program.was_built)
-            refuse(call_finding(call, RULE_CALL_REJECTED, "clLinkProgram: inputs[%zu], %s, has not been compiled", i, object_name(input).text), call, CL_INVALID_OPERATION);
+            refuse(call_finding(call, RULE_CALL_REJECTED, "clLinkProgram: inputs[%zu], %s, has not been compiled", i,
+                                object_name(input).text),
+                   call, CL_INVALID_OPERATION);
     }
 }
 

@@ -20,7 +20,8 @@ static check *const *checks_for(const struct call *call) {
     static check *const setting[] = {check_handles, check_argument, NULL};
     static check *const creating[] = {check_parameter_memory, check_handles,  check_nested_memory,
                                       describe_transfer,      check_transfer, NULL};
-    static check *const building[] = {check_parameter_memory, check_handles, check_nested_memory, check_link_inputs, NULL};
+    static check *const building[] = {check_parameter_memory, check_handles, check_nested_memory, check_link_inputs,
+                                      NULL};
     static check *const freeing[] = {check_handles, check_shared_free, NULL};
     static check *const waiting[] = {check_parameter_memory, check_handles, check_wait, NULL};
     static check *const launching[] = {check_parameter_memory, check_handles,  check_launch, describe_command,
@@ -68,6 +69,8 @@ void check_after(struct call *call) {
         check_rejection(call);
         note_failed_outputs(call);
         any_command_was_rejected |= call->row->kind == FUNCTION_ENQUEUE;
+    } else {
+        check_message_during_call(call);
     }
 }
 

@@ -158,8 +158,8 @@ static struct finding *report_known(struct call *call, const struct handle_use *
         finding = call_finding(call, RULE_OVER_RELEASE, "%s releases %s, to which the program has no reference left",
                                call->row->name, object_name(object).text);
     else
-        finding = call_finding(call, RULE_RELEASED_HANDLE, "%s is given %s as its %s, but that has been destroyed", call->row->name,
-                               object_name(object).text, use->what);
+        finding = call_finding(call, RULE_RELEASED_HANDLE, "%s is given %s as its %s, but that has been destroyed",
+                               call->row->name, object_name(object).text, use->what);
     object->diagnosed |= object->destroyed || !object->references;
     finding_note_object(finding, object);
     return finding;

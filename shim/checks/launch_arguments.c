@@ -30,7 +30,7 @@ static void report_destroyed(struct call *call, size_t index, struct object *obj
 
 // A thread that used the kernel and has ended was more likely lent it than racing for it.
 static bool was_handed_back(const struct argument *argument) {
-    LIST_EACH(struct thread, thread, &threads, link) {
+    LIST_EACH (struct thread, thread, &threads, link) {
         if (thread->id == argument->thread)
             return false;
     }

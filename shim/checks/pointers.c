@@ -20,7 +20,6 @@ static bool allows_properties(struct host_access *access, struct extent *limit) 
     return true;
 }
 
-// Programs overstate the room that they have for an answer, and get away with it as long as the answer fits.
 static size_t true_answer_size(const struct call *call, int index) {
     const struct parameter *parameter = &call->row->parameters[index];
     for (int i = 0; i < index; i++)
@@ -39,7 +38,22 @@ static size_t true_answer_size(const struct call *call, int index) {
     return smaller(count, call_count(call, index)) * parameter->element_size;
 }
 
-static bool allows_parameter(const struct call *call, int index, struct host_access *access, struct extent *limit) {
+static void report_overstated_room(struct call *call, int index, const struct extent *room) {
+    const struct parameter *parameter = &call->row->parameters[index];
+    LOCAL_TEXT(place, 512);
+    add_extent(&place, room);
+    // The parameters after this one have yet to be found safe to show.
+    struct finding *finding =
+        finding_open(RULE_OVERSTATED_ROOM, call_site(call), call->function,
+                     "%s is told that %s has room for %lu bytes, but it is %s", call->row->name, parameter->name,
+                     call_count(call, index) * parameter->element_size, place.data);
+    finding_note(finding, "help", "this answer fits, but a longer one would not, and some loaders clear all the room");
+    finding_close(finding);
+    if (parameter->role == ROLE_HANDLES_OUT && room->available >= parameter->element_size)
+        call->forwarded.words[index - 1] = room->available / parameter->element_size;
+}
+
+static bool allows_parameter(struct call *call, int index, struct host_access *access, struct extent *limit) {
     const struct parameter *parameter = &call->row->parameters[index];
     *access = (struct host_access){call->args.words[index],
                                    saturating_multiply(call_count(call, index), parameter->element_size),
@@ -55,8 +69,12 @@ static bool allows_parameter(const struct call *call, int index, struct host_acc
         return true;
     if (!access->writes || parameter->count_distance != -1)
         return false;
+    struct extent room = *limit;
     access->size = true_answer_size(call, index);
-    return extent_allows(access, limit);
+    if (!extent_allows(access, limit))
+        return false;
+    report_overstated_room(call, index, &room);
+    return true;
 }
 
 static cl_int status_for_parameter(const struct call *call, int index) {

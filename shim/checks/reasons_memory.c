@@ -47,9 +47,6 @@ static bool reason_in_sub_buffer(struct text *why, const struct call *call) {
     BECAUSE(parent->parent, "%s is a sub-buffer itself", object_name(parent).text);
     BECAUSE(args->create_type != CL_BUFFER_CREATE_TYPE_REGION, "the type must be CL_BUFFER_CREATE_TYPE_REGION");
     BECAUSE(!region->size, "the region's size is 0");
-    BECAUSE(saturating_add(region->origin, region->size) > parent->memory.size,
-            "%zu bytes at offset %zu do not fit in a %zu-byte buffer", region->size, region->origin,
-            parent->memory.size);
     if (call->status == CL_MISALIGNED_SUB_BUFFER_OFFSET && parent->context && parent->context->held_count)
         BECAUSE(true, "the offset %zu is not a multiple of the device's alignment of %zu bytes", region->origin,
                 parent->context->held[0]->device.base_alignment);

@@ -2,8 +2,13 @@
 #include "checks/subjects.h"
 
 #include "base/arena.h"
+#include "base/clock.h"
 #include "checks/reasons.h"
 #include "objects/kernels.h"
+
+#define ECHO_NS 2000000000
+
+static uint64_t last_failure_ns;
 
 static struct object *context_of(const struct call *call) {
     for (int i = 0; i < call->row->parameter_count; i++)
@@ -13,9 +18,15 @@ static struct object *context_of(const struct call *call) {
     return event ? event->context : NULL;
 }
 
-static bool is_search(const struct call *call) {
+// PyOpenCL looks for a kernel whenever a program is asked for an attribute that it lacks, also by PyOpenCL itself.
+static bool is_attribute_lookup(struct call *call) {
+    const char *name = call->function == FN_clCreateKernel ? call->args.clCreateKernel.kernel_name : NULL;
+    return name && *name == '_' && call->site->frame_count && call->site->frames[call->site->frame_count - 1].is_python;
+}
+
+static bool is_search(struct call *call) {
     int list = parameter_with_role(call->function, ROLE_HANDLES_OUT);
-    return call->row->kind == FUNCTION_QUERY || call->status == CL_DEVICE_NOT_FOUND ||
+    return call->row->kind == FUNCTION_QUERY || is_attribute_lookup(call) || call->status == CL_DEVICE_NOT_FOUND ||
            call->status == CL_PLATFORM_NOT_FOUND_KHR || (list != NO_PARAMETER && !call->args.words[list]);
 }
 
@@ -74,18 +85,6 @@ static bool explain_kernel_name(struct call *call) {
     return true;
 }
 
-static bool explain_buffer_size(struct call *call) {
-    if (!call_creates_buffer(call) && !(call->row->kind == FUNCTION_CREATE && call->row->returns_pointer))
-        return false;
-    if (call_word(call, "size"))
-        return check_buffer_size_limit(call);
-    const struct object *context = call->objects[0];
-    conclude_rejection(call_finding(call, RULE_BUFFER_SIZE, "%s asks for 0 bytes, and the size must be from 1 to %lu",
-                                    call->row->name, context ? context->as_context.max_allocation : UINT64_MAX),
-                       call);
-    return true;
-}
-
 static bool explain_contexts(struct call *call) {
     const struct object *first, *other = object_of_other_context(call, &first);
     if (!other)
@@ -124,11 +123,12 @@ static bool explain_lost_device(struct call *call) {
 static bool explain_by_own_rule(struct call *call) {
     if (call->status == CL_INVALID_KERNEL_NAME)
         return explain_kernel_name(call);
-    return explain_buffer_size(call) || explain_contexts(call) || (call_is_launch(call) && explain_work_sizes(call)) ||
-           explain_lost_device(call);
+    return explain_contexts(call) || (call_is_launch(call) && explain_work_sizes(call)) || explain_lost_device(call);
 }
 
 void check_rejection(struct call *call) {
+    if (call->row->kind != FUNCTION_QUERY && !call->refused)
+        last_failure_ns = now_ns();
     if (call->reported || call->refused || is_search(call))
         return;
     if (follows_from_reported_failure(call))
@@ -167,18 +167,31 @@ void check_failed_command(const struct command *command, cl_int status) {
     finding_close(finding);
 }
 
-void check_driver_message(const char *message, struct site *context_site) {
-    struct call *call = this_thread ? this_thread->current : NULL;
-    if (!message)
-        return;
-    // During a call it is about that call: a rejection's finding will quote it, and otherwise it is chatter.
-    if (call && !call->driver_message && call->forwarding)
-        call->driver_message = arena_copy_string(message);
-    if (call)
-        return;
-    struct finding *finding = finding_open(RULE_DRIVER_MESSAGE, context_site, hash_string(0, message),
-                                           "the driver says: %.*s", (int)strcspn(message, "\r\n"), message);
+static void report_driver_message(const char *message, struct site *site) {
+    struct finding *finding = finding_open(RULE_DRIVER_MESSAGE, site, hash_string(0, message), "the driver says: %.*s",
+                                           (int)strcspn(message, "\r\n"), message);
     finding_quote(finding, message + strcspn(message, "\n") + (strchr(message, '\n') != NULL));
     finding_note_pending(finding, "in flight", NULL);
     finding_close(finding);
+}
+
+// NVIDIA speaks of a failed call from another thread, and possibly after the call has returned.
+void check_driver_message(const char *message, struct site *context_site) {
+    if (!message || (last_failure_ns && now_ns() - last_failure_ns < ECHO_NS))
+        return;
+    struct call *call = this_thread ? this_thread->current : NULL;
+    LIST_EACH (struct thread, thread, &threads, link) {
+        if (!call && thread->current && thread->current->forwarding && thread->current->site)
+            (call = thread->current)->message_is_from_elsewhere = true;
+    }
+    if (!call)
+        report_driver_message(message, context_site);
+    else if (!call->driver_message)
+        call->driver_message = arena_copy_string(message);
+}
+
+// A rejection's finding quotes what the driver said during the call. About a call that succeeded, it was chatter.
+void check_message_during_call(struct call *call) {
+    if (call->driver_message && call->message_is_from_elsewhere)
+        report_driver_message(call->driver_message, call->site);
 }

@@ -21,6 +21,7 @@ void check_wait(struct call *call);
 // After it has returned.
 void check_source(struct call *call);
 void check_rejection(struct call *call);
+void check_message_during_call(struct call *call);
 
 // At exit.
 void check_unawaited_reads(void);
@@ -48,9 +49,6 @@ void note_failed_outputs(struct call *call);
 
 // Set once an enqueue has been reported as failed, after which buffers are not what the program meant them to be.
 extern bool any_command_was_rejected;
-
-// Returns whether it has reported that the buffer is too large.
-bool check_buffer_size_limit(struct call *call);
 
 // Reports each way in which the kernel's arguments are not ready for a launch.
 void check_arguments_at_launch(struct call *call);

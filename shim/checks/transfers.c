@@ -3,21 +3,31 @@
 
 #include "objects/memory.h"
 
-bool check_buffer_size_limit(struct call *call) {
+// Drivers that allocate lazily accept any size, and fail later.
+static void check_new_size(struct call *call) {
     const struct object *context = call->objects[0];
     size_t size = call_word(call, "size");
-    if (!context || size <= context->as_context.max_allocation)
-        return false;
+    if (!context || (size && size <= context->as_context.max_allocation))
+        return;
     struct finding *finding =
-        call_finding(call, RULE_BUFFER_SIZE, "%s asks for %zu bytes, and the device allows at most %lu",
+        call_finding(call, RULE_BUFFER_SIZE, "%s asks for %zu bytes, and the device allows from 1 to %lu",
                      call->row->name, size, context->as_context.max_allocation);
     if ((int64_t)size < 0)
         finding_note(finding, "help", "as a signed number the size is %ld: did a calculation overflow?", (int64_t)size);
-    if (call->status == CL_SUCCESS)
-        refuse(finding, call, CL_INVALID_BUFFER_SIZE);
-    else
-        conclude_rejection(finding, call);
-    return true;
+    pass_on(finding, call);
+}
+
+static void check_sub_buffer(struct call *call) {
+    const cl_buffer_region *region = call->args.clCreateSubBuffer.region;
+    const struct object *parent = call->objects[0];
+    if (!parent || !region || call->args.clCreateSubBuffer.create_type != CL_BUFFER_CREATE_TYPE_REGION ||
+        saturating_add(region->origin, region->size) <= parent->memory.size)
+        return;
+    struct finding *finding = call_finding(call, RULE_BUFFER_OVERFLOW,
+                                           "clCreateSubBuffer asks for %zu bytes at offset %zu of a %zu-byte buffer",
+                                           region->size, region->origin, parent->memory.size);
+    finding_note_object(finding, parent);
+    refuse(finding, call, CL_INVALID_VALUE);
 }
 
 static void check_image_region(struct call *call, const struct region *region) {
@@ -63,7 +73,9 @@ static void check_host_region(struct call *call, const struct region *region) {
         // Memory from an allocator that clsan does not know need not be mapped on the host.
         if (limit.kind == EXTENT_MAPPING && blind_spots & BLIND_TO_OBJECTS && takes_device_pointers(call))
             return;
-        if (!call_creates_buffer(call) || !check_buffer_size_limit(call))
+        if (call->reported)
+            refuse(NULL, call, CL_INVALID_BUFFER_SIZE);
+        else
             report_host_memory(call, region->name, &access, &limit,
                                call->row->kind == FUNCTION_CREATE ? CL_INVALID_HOST_PTR : CL_INVALID_VALUE);
         return;
@@ -80,6 +92,10 @@ static void check_host_region(struct call *call, const struct region *region) {
 
 void check_transfer(struct call *call) {
     const struct region *regions = call->transfer.regions, *end = regions + call->transfer.count;
+    if (call_creates_buffer(call) || (call->row->kind == FUNCTION_CREATE && call->row->returns_pointer))
+        check_new_size(call);
+    else if (call->function == FN_clCreateSubBuffer)
+        check_sub_buffer(call);
     // A size that is wrong for the buffer is the likelier cause than one that is wrong for the host.
     for (const struct region *region = regions; region < end && !call->refused; region++) {
         if (region->pixels)

@@ -65,7 +65,9 @@ static void note_calls(struct finding *finding) {
             finding_note(finding, "inside", "clsan's handling of %s", call->row->name);
     if (!own)
         finding_note(finding, "thread", "%d, %s", gettid(),
-                     whereabouts.in_driver ? "one of the driver's" : whereabouts.in_callback ? "in a callback of the program's" : "not inside an OpenCL call");
+                     whereabouts.in_driver     ? "one of the driver's"
+                     : whereabouts.in_callback ? "in a callback of the program's"
+                                               : "not inside an OpenCL call");
     LIST_EACH (struct thread, thread, &threads, link) {
         const struct call *call = thread->current;
         if (thread != this_thread && call)

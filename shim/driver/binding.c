@@ -12,7 +12,7 @@ static void *_Atomic addresses[ROUTES][FUNCTIONS];
 static atomic_bool exports_are_bound, lookups_are_bound;
 
 static void *open_loaded(const char *path, int flags) {
-    void *library = linker_dlopen()(path, RTLD_LAZY | RTLD_NOLOAD | flags);
+    void *library = NEXT(dlopen)(path, RTLD_LAZY | RTLD_NOLOAD | flags);
     if (!library)
         dlerror();
     return library;
@@ -56,7 +56,7 @@ static void *find_local_loader(const void *caller) {
     struct nth_object object;
     for (unsigned n = 0; !loader && (object.to_skip = n, dl_iterate_phdr(copy_nth_path, &object)); n++)
         loader = loader_behind(object.path);
-    if (!loader && !(loader = linker_dlopen()("libOpenCL.so.1", RTLD_LAZY)))
+    if (!loader && !(loader = NEXT(dlopen)("libOpenCL.so.1", RTLD_LAZY)))
         dlerror();
     return loader;
 }

@@ -39,13 +39,19 @@ void driver_prefer(enum route route) {
         own_route = route;
 }
 
-static cl_int not_available(void) {
+static cl_int no_status(void) {
     return CL_INVALID_OPERATION;
+}
+
+static void *no_object(void) {
+    return NULL;
 }
 
 struct driver_visit driver_enter(enum function function) {
     void *address = driver_address(own_route, function, NULL);
-    return begin_visit(function, address ? address : not_available);
+    return begin_visit(function, address                                  ? address
+                                 : function_rows[function].returns_status ? (void *)no_status
+                                                                          : (void *)no_object);
 }
 
 void driver_leave(const struct driver_visit *visit) {

@@ -162,8 +162,8 @@ static void *trampoline_for(enum function function) {
 
 // A context's messages come no other way. Nor does the log of a link that fails on PoCL, which always links at once.
 static bool needs_callback_anyway(const struct call *call) {
-    const struct object *platform = call->objects[0] ? call->objects[0]->platform : NULL;
-    return call->row->result_kinds == KIND(CONTEXT) || (call->function == FN_clLinkProgram && platform && platform->as_platform.is_pocl);
+    return call->row->result_kinds == KIND(CONTEXT) ||
+           (call->function == FN_clLinkProgram && is_on_pocl(call->objects[0]));
 }
 
 void callbacks_before(struct call *call) {

@@ -11,21 +11,10 @@
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <malloc.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-static struct {
-    __typeof__(&malloc) malloc;
-    __typeof__(&free) free;
-} real;
-
-// Both at once: after a lookup has failed, the next one calls free.
-static __attribute__((noinline)) void find_allocator(void) {
-    heap_first_break = (uintptr_t)sbrk(0);
-    real.free = NEXT(free);
-    real.malloc = NEXT(malloc);
-}
 
 static void *noted(void *block, size_t size) {
     heap_note_allocated(block, size);
@@ -46,35 +35,27 @@ static __attribute__((noinline)) bool must_keep(const char *function, uintptr_t 
 }
 
 EXPORTED void *malloc(size_t size) {
-    if (!real.malloc)
-        find_allocator();
-    return noted(real.malloc(size), size);
+    return noted(NEXT(malloc)(size), size);
 }
 
 EXPORTED void free(void *pointer) {
     if (!pointer)
         return;
-    if (!real.free)
-        find_allocator();
     struct heap_block block = heap_note_freed(pointer);
     if (!block.watched || !must_keep("free", block.start, block.size, __builtin_return_address(0)))
-        real.free(pointer);
+        NEXT(free)(pointer);
 }
 
 EXPORTED void *calloc(size_t count, size_t size) {
-    if (!real.malloc)
-        find_allocator();
     return noted(NEXT(calloc)(count, size), count * size);
 }
 
 EXPORTED void *realloc(void *pointer, size_t size) {
-    if (!real.malloc)
-        find_allocator();
     struct heap_block block = pointer ? heap_note_freed(pointer) : (struct heap_block){0};
     void *moved;
     if (!block.watched || !must_keep("realloc", block.start, block.size, __builtin_return_address(0)))
         moved = NEXT(realloc)(pointer, size);
-    else if ((moved = real.malloc(size)))
+    else if ((moved = NEXT(malloc)(size)))
         memcpy(moved, pointer, smaller(size, block.size));
     if (!moved && size && block.start)
         heap_note_allocated(pointer, block.size);
@@ -124,6 +105,21 @@ EXPORTED int munmap(void *address, size_t size) {
     return NEXT(munmap)(address, size);
 }
 
+EXPORTED void *mremap(void *address, size_t size, size_t new_size, int flags, ...) {
+    va_list arguments;
+    va_start(arguments, flags);
+    void *target = flags & MREMAP_FIXED ? va_arg(arguments, void *) : NULL;
+    va_end(arguments);
+    bool may_lose_pages = flags & MREMAP_MAYMOVE && new_size > size;
+    if (may_lose_pages && host_uses_outside_heap &&
+        must_keep("mremap", (uintptr_t)address, size, __builtin_return_address(0))) {
+        errno = ENOMEM;
+        return MAP_FAILED;
+    }
+    mappings_forget((uintptr_t)address, size);
+    return NEXT(mremap)(address, size, new_size, flags, target);
+}
+
 EXPORTED int mprotect(void *address, size_t size, int protection) {
     struct heap_block block;
     if (!(protection & PROT_WRITE)) {
@@ -147,7 +143,7 @@ void heap_hooks_verify(void) {
         return;
     heap_usable_size = NEXT(malloc_usable_size);
     heap_allocator =
-        linker_object_at(real.malloc) == linker_object_at(gnu_get_libc_version) ? ALLOCATOR_GLIBC : ALLOCATOR_OTHER;
+        linker_object_at(NEXT(malloc)) == linker_object_at(gnu_get_libc_version) ? ALLOCATOR_GLIBC : ALLOCATOR_OTHER;
 }
 
 // AddressSanitizer refuses to start behind a preloaded library unless it is told that this is meant.

@@ -10,6 +10,7 @@
 #include "entry/extensions.h"
 #include "entry/lifecycle.h"
 #include "objects/encoding.h"
+#include "objects/programs.h"
 #include "objects/update.h"
 #include "record/records.h"
 #include "timing/profiling.h"
@@ -160,7 +161,9 @@ uint64_t intercept(enum function function, enum route route, const uint64_t *wor
     if (call->refused)
         answer_in_drivers_place(call);
     else
-        program_errno = forward(call, program_errno);
+        do
+            program_errno = forward(call, program_errno);
+        while (program_retry_build(call));
     conclude(call);
     uint64_t result = call->result;
     bool enqueued = call->command;

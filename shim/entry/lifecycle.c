@@ -122,7 +122,7 @@ static void look_around(void) {
     python_find();
     extent_find_sanitizer();
     heap_hooks_verify();
-    is_preloaded = linker_is_clsan(linker_find(linker_dlopen()(NULL, RTLD_LAZY), "clInitLayer"));
+    is_preloaded = linker_is_clsan(linker_find(NEXT(dlopen)(NULL, RTLD_LAZY), "clInitLayer"));
     done = true;
 }
 

@@ -62,5 +62,5 @@ struct decision decide_dlopen(const char *path, int flags, const void *caller) {
         if (!whereabouts.in_driver)
             layer_offer();
     }
-    return (struct decision){.jump = linker_dlopen()};
+    return (struct decision){.jump = NEXT(dlopen)};
 }

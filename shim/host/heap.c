@@ -3,6 +3,7 @@
 #include "host/heap.h"
 
 #include "base/arena.h"
+#include "base/linker.h"
 #include "base/peek.h"
 
 #include <stdatomic.h>
@@ -23,7 +24,6 @@ struct region {
 };
 
 enum allocator heap_allocator;
-uintptr_t heap_first_break;
 _Atomic bool heap_has_unseen_users;
 size_t (*heap_usable_size)(void *block);
 
@@ -187,7 +187,7 @@ static bool is_in_glibc_heap(uintptr_t address) {
     struct {
         uintptr_t arena, previous, size;
     } heap;
-    return (address >= heap_first_break && address < (uintptr_t)sbrk(0)) ||
+    return (address >= linker_initial_break && address < (uintptr_t)sbrk(0)) ||
            (peek(&heap, (void *)base, sizeof heap) && heap.arena - base < 128 && !heap.previous &&
             address - base < heap.size);
 }

@@ -15,7 +15,6 @@ enum allocator { ALLOCATOR_UNSEEN, ALLOCATOR_GLIBC, ALLOCATOR_OTHER };
 
 // Set once, when the malloc hooks have found out whether they see every call and what is behind them.
 extern enum allocator heap_allocator;
-extern uintptr_t heap_first_break;
 // Code has been loaded that reaches the allocator without passing the hooks.
 extern _Atomic bool heap_has_unseen_users;
 extern size_t (*heap_usable_size)(void *block);

@@ -37,6 +37,7 @@ struct call {
     struct command *command;
     void *scratch;        // arena memory that `forwarded` points to
     char *driver_message; // given to the context's callback during the call
+    bool message_is_from_elsewhere;
     struct closure *closure;
     struct encoder encoded;
     struct {

@@ -109,7 +109,7 @@ struct object {
     bool destroyed;
     bool diagnosed; // its misuse has been reported, so that further misuse is the same cause
     bool context_is_diagnosed;
-    int creator;    // the process
+    int creator; // the process
     uint64_t serial;
     uint32_t references; // the program's own
     uint32_t holders;    // objects and callbacks that keep it alive, as the specification says
@@ -136,6 +136,10 @@ static inline void *object_handle(const struct object *object) {
 
 static inline bool object_is_memory(const struct object *object) {
     return (1U << object->kind) & (MEMORY_KINDS | KIND(SVM));
+}
+
+static inline bool is_on_pocl(const struct object *object) {
+    return object && object->platform && object->platform->as_platform.is_pocl;
 }
 
 // The newest object with this handle. The most recently destroyed are remembered too.

@@ -57,13 +57,24 @@ void program_prepare_build(struct call *call) {
     const char *options = call->args.clBuildProgram.options;
     if (call->function == FN_clLinkProgram || !program)
         return;
-    // PoCL's binaries always have the signatures, and it withholds them unless the option is there.
-    bool can_tell = program->program.source || (program->platform && program->platform->as_platform.is_pocl);
+    // PoCL takes the option anywhere, and withholds even a binary's signatures without it. With it NVIDIA fails on a
+    // kernel that has no parameters, so elsewhere it is added only to a build that can be tried again unnoticed.
+    bool can_tell = is_on_pocl(program) || (program->program.source && call->function == FN_clBuildProgram &&
+                                            !call->args.clBuildProgram.callback);
     // It goes in front, where it cannot become the value of a dangling -D or -I.
     if (can_tell && !(options && strstr(options, ARGUMENT_INFO_OPTION)))
         call->forwarded.clBuildProgram.options = call->scratch =
             joined(options && *options ? ARGUMENT_INFO_OPTION " " : ARGUMENT_INFO_OPTION, options ? options : "");
     program_note_options(program, options, call->scratch);
+}
+
+bool program_retry_build(struct call *call) {
+    if (call->function != FN_clBuildProgram || !call->scratch || call->status == CL_SUCCESS ||
+        is_on_pocl(call->objects[0]) || !call->objects[0]->program.options_are_extended)
+        return false;
+    call->forwarded.clBuildProgram.options = call->args.clBuildProgram.options;
+    call->objects[0]->program.options_are_extended = false;
+    return true;
 }
 
 void program_note_options(struct object *program, const char *options, bool extended) {
@@ -125,7 +136,7 @@ size_t program_struct_size(struct object *program, const char *type) {
         return 0;
     // No query gives an argument's size, but one gives a required group size, and that can be any constant.
     LOCAL_TEXT(probe, 512);
-    text_add(&probe, "\n\n__kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void probe_(void) {}\n",
+    text_add(&probe, "\n\n__kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void probe_(int x) {}\n",
              type);
     char *source = joined(own->source, probe.data), *options = joined("-w ", own->options ? own->options : "");
     cl_kernel kernel = build_probe(program, source, options);

@@ -10,6 +10,8 @@ void program_discarded(struct object *program);
 
 // Before a build, compile or link is passed on.
 void program_prepare_build(struct call *call);
+// If the build has failed with the option, takes that out again and returns true.
+bool program_retry_build(struct call *call);
 // Afterwards, for the program that has the options now.
 void program_note_options(struct object *program, const char *options, bool extended);
 // Makes queries answer as if the option had not been added.

@@ -4,10 +4,10 @@
 #include "objects/answer.h"
 #include "objects/commands.h"
 #include "objects/devices.h"
+#include "objects/host_uses.h"
 #include "objects/kernels.h"
 #include "objects/memory.h"
 #include "objects/programs.h"
-#include "objects/host_uses.h"
 
 // Root devices have no count.
 static struct object *counted_object(const struct call *call) {
@@ -58,7 +58,8 @@ void model_before(struct call *call) {
         return shared_allocation_freed(pointer, call->site);
     }
     case FUNCTION_ENQUEUE:
-        for (const struct region *region = call->transfer.regions; region < call->transfer.regions + call->transfer.count; region++)
+        for (const struct region *region = call->transfer.regions;
+             region < call->transfer.regions + call->transfer.count; region++)
             if (region->writes && !region->memory)
                 host_range_will_be_written(region->base + region->offset, region_span(region));
         break;

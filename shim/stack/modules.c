@@ -4,8 +4,6 @@
 #include "base/linker.h"
 #include "base/process.h"
 
-#include <unistd.h>
-
 static void add_build_id(struct text *text, const ElfW(Ehdr) * header, uintptr_t bias) {
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_phoff != sizeof *header)
         return;
@@ -25,12 +23,8 @@ static void add_build_id(struct text *text, const ElfW(Ehdr) * header, uintptr_t
 
 static struct interned *path_of(const struct link_map *object) {
     LOCAL_TEXT(path, PATH_MAX);
-    if (*object->l_name) {
-        process_add_path(&path, object->l_name);
-        return intern(path.data);
-    }
-    ssize_t length = readlink("/proc/thread-self/exe", path.data, path.capacity);
-    return length > 0 ? intern_bytes(path.data, length) : intern(process.name);
+    process_add_path(&path, *object->l_name ? object->l_name : process.executable);
+    return intern(path.data);
 }
 
 struct module *module_at(uintptr_t address) {

@@ -61,7 +61,7 @@ static int initialise_without_descriptors(void *unused) {
 #define BIND(member, name) (libunwind.member = linker_find(library, QUOTE(name)))
 
 void unwind_load(void) {
-    void *library = linker_dlopen()("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void *library = NEXT(dlopen)("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         output_notice("stacks show one frame only: %s", dlerror());
         return;

@@ -45,11 +45,20 @@ static void hide_profiling(struct queue *queue, const struct call *call) {
         memcpy(queue->properties, given, queue->properties_size);
 }
 
-static bool driver_lists_properties(const struct object *queue) {
-    size_t size = 0;
-    return DRIVER(clGetCommandQueueInfo, object_handle(queue), CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size) ==
-               CL_SUCCESS &&
-           size;
+// Drivers differ in how they give a list back, so the question goes to a queue made from the program's own.
+static void answer_from_twin(struct call *call) {
+    const struct queue *queue = &call->queue->queue;
+    struct query query = call_query(call);
+    if (!call->queue->context || !queue->device)
+        return;
+    cl_command_queue twin =
+        DRIVER(clCreateCommandQueueWithProperties, object_handle(call->queue->context), object_handle(queue->device),
+               queue->properties_size ? queue->properties : NULL, NULL);
+    if (twin) {
+        call_answer_with_status(
+            call, DRIVER(clGetCommandQueueInfo, twin, query.name, query.capacity, query.value, query.size));
+        DRIVER(clReleaseCommandQueue, twin);
+    }
 }
 
 void profiling_before(struct call *call) {
@@ -60,8 +69,8 @@ void profiling_before(struct call *call) {
         if (queue && queue->queue.profiling_is_hidden)
             call_answer_with_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
     } else if (call->function == FN_clGetCommandQueueInfo && call->queue && call->queue->queue.properties &&
-               call_query(call).name == CL_QUEUE_PROPERTIES_ARRAY && driver_lists_properties(call->queue)) {
-        call_answer(call, call->queue->queue.properties, call->queue->queue.properties_size);
+               call_query(call).name == CL_QUEUE_PROPERTIES_ARRAY) {
+        answer_from_twin(call);
     }
 }
 

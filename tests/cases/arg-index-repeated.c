@@ -4,10 +4,9 @@
 // expect: \bbias\b
 #include "case.h"
 
-static const char *source =
-    "kernel void rescale(global int *levels, int gain, int bias) {\n"
-    "    levels[get_global_id(0)] = gain * levels[get_global_id(0)] + bias;\n"
-    "}\n";
+static const char *source = "kernel void rescale(global int *levels, int gain, int bias) {\n"
+                            "    levels[get_global_id(0)] = gain * levels[get_global_id(0)] + bias;\n"
+                            "}\n";
 
 int main(void) {
     size_t count = 1000;

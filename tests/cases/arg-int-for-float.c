@@ -4,10 +4,9 @@
 // expect: \bgain\b
 #include "case.h"
 
-static const char *source =
-    "kernel void amplify(global int *levels, float gain) {\n"
-    "    levels[get_global_id(0)] = (int)(gain * levels[get_global_id(0)]);\n"
-    "}\n";
+static const char *source = "kernel void amplify(global int *levels, float gain) {\n"
+                            "    levels[get_global_id(0)] = (int)(gain * levels[get_global_id(0)]);\n"
+                            "}\n";
 
 int main(void) {
     size_t count = 1000;

@@ -11,7 +11,9 @@ static const char *source =
 
 typedef struct {
     cl_int mode;
-    FAULTY_OR_FIXED(struct { cl_int s[4]; }, cl_int4) taps[4];
+    FAULTY_OR_FIXED(
+        struct { cl_int s[4]; }, cl_int4)
+    taps[4];
 } Settings;
 
 int main(void) {

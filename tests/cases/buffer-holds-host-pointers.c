@@ -3,14 +3,17 @@
 // expect: clCreateBuffer|pick_diagonal
 #include "case.h"
 
-static const char *source =
-    "typedef struct { " FAULTY_OR_FIXED("global int *cells;", "int cells[8];") " } Row;\n"
-    "kernel void pick_diagonal(global const Row *table, global int *diagonal) {\n"
-    "    size_t y = get_global_id(0);\n"
-    "    diagonal[y] = 10 * table[y].cells[y];\n"
-    "}\n";
+static const char *source = "typedef struct { " FAULTY_OR_FIXED(
+    "global int *cells;",
+    "int cells[8];") " } Row;\n"
+                     "kernel void pick_diagonal(global const Row *table, global int *diagonal) {\n"
+                     "    size_t y = get_global_id(0);\n"
+                     "    diagonal[y] = 10 * table[y].cells[y];\n"
+                     "}\n";
 
-typedef struct { FAULTY_OR_FIXED(int *cells, int cells[8]); } Row;
+typedef struct {
+    FAULTY_OR_FIXED(int *cells, int cells[8]);
+} Row;
 
 int main(void) {
     size_t side = 8;

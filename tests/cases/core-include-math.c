@@ -4,11 +4,9 @@
 // expect: file not found
 #include "case.h"
 
-static const char *source =
-    FAULTY_OR_FIXED("#include <math.h>\n", "")
-    "kernel void answer(global int *out) {\n"
-    "    *out = (int)floor(42.5f);\n"
-    "}\n";
+static const char *source = FAULTY_OR_FIXED("#include <math.h>\n", "") "kernel void answer(global int *out) {\n"
+                                                                       "    *out = (int)floor(42.5f);\n"
+                                                                       "}\n";
 
 int main(void) {
     setup();

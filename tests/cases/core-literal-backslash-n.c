@@ -3,11 +3,9 @@
 // expect: expected expression
 #include "case.h"
 
-static const char *source =
-    "kernel void answer(global int *out) {\n"
-    "    int part = 21;" FAULTY_OR_FIXED("\\n", "\n")
-    "    *out = 2 * part;\n"
-    "}\n";
+static const char *source = "kernel void answer(global int *out) {\n"
+                            "    int part = 21;" FAULTY_OR_FIXED("\\n", "\n") "    *out = 2 * part;\n"
+                                                                              "}\n";
 
 int main(void) {
     setup();

@@ -5,10 +5,9 @@
 // expect: \b(256|1024|4096)\b
 #include "case.h"
 
-static const char *source =
-    "kernel void negate_cells(global int *cells) {\n"
-    "    cells[get_global_id(1) * get_global_size(0) + get_global_id(0)] *= -1;\n"
-    "}\n";
+static const char *source = "kernel void negate_cells(global int *cells) {\n"
+                            "    cells[get_global_id(1) * get_global_size(0) + get_global_id(0)] *= -1;\n"
+                            "}\n";
 
 int main(void) {
     size_t side = FAULTY_OR_FIXED(128, 8);

@@ -4,10 +4,9 @@
 #include "case.h"
 
 static const char *source =
-    "kernel void answer(global int *out)" FAULTY_OR_FIXED("\n", " {\n")
-    "    const int part = 21;\n"
-    "    *out = 2 * part;\n"
-    "}\n";
+    "kernel void answer(global int *out)" FAULTY_OR_FIXED("\n", " {\n") "    const int part = 21;\n"
+                                                                        "    *out = 2 * part;\n"
+                                                                        "}\n";
 
 int main(void) {
     setup();

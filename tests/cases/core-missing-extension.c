@@ -4,11 +4,10 @@
 #include "case.h"
 
 static const char *source =
-    FAULTY_OR_FIXED("#pragma OPENCL EXTENSION cl_amd_printf : enable\n", "")
-    "kernel void answer(global int *out) {\n"
-    "    *out = 42;\n"
-    "    printf(\"stored %d\\n\", *out);\n"
-    "}\n";
+    FAULTY_OR_FIXED("#pragma OPENCL EXTENSION cl_amd_printf : enable\n", "") "kernel void answer(global int *out) {\n"
+                                                                             "    *out = 42;\n"
+                                                                             "    printf(\"stored %d\\n\", *out);\n"
+                                                                             "}\n";
 
 int main(void) {
     setup();

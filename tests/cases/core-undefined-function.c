@@ -3,11 +3,10 @@
 // expect: doubled2
 #include "case.h"
 
-static const char *source =
-    "int doubled(int x) { return 2 * x; }\n"
-    "kernel void answer(global int *out) {\n"
-    "    *out = " FAULTY_OR_FIXED("doubled2", "doubled") "(21);\n"
-    "}\n";
+static const char *source = "int doubled(int x) { return 2 * x; }\n"
+                            "kernel void answer(global int *out) {\n"
+                            "    *out = " FAULTY_OR_FIXED("doubled2", "doubled") "(21);\n"
+                                                                                 "}\n";
 
 int main(void) {
     setup();

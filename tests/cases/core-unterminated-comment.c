@@ -3,10 +3,9 @@
 // expect: unterminated /\* comment
 #include "case.h"
 
-static const char *source =
-    "kernel void answer(global int *out) {\n"
-    "    *out = 42; /* was: *out = 41; " FAULTY_OR_FIXED("", "*/") "\n"
-    "}\n";
+static const char *source = "kernel void answer(global int *out) {\n"
+                            "    *out = 42; /* was: *out = 41; " FAULTY_OR_FIXED("", "*/") "\n"
+                                                                                           "}\n";
 
 int main(void) {
     setup();

@@ -3,12 +3,10 @@
 // expect: count_children
 #include "case.h"
 
-static const char *source =
-    "kernel void count_children(global const uint *parents, global int *totals) {\n"
-    "    uint parent = parents[get_global_id(0)];\n"
-    FAULTY_OR_FIXED("", "    if (parent != UINT_MAX)\n")
-    "    atomic_inc(&totals[parent]);\n"
-    "}\n";
+static const char *source = "kernel void count_children(global const uint *parents, global int *totals) {\n"
+                            "    uint parent = parents[get_global_id(0)];\n" FAULTY_OR_FIXED(
+                                "", "    if (parent != UINT_MAX)\n") "    atomic_inc(&totals[parent]);\n"
+                                                                     "}\n";
 
 int main(void) {
     cl_uint tree[] = {CL_UINT_MAX, 0, 0, 1, 1, 0};

@@ -13,7 +13,8 @@ int main(void) {
     int *values = ramp(3 * CHUNK);
     cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 3 * bytes, NULL, NULL);
     for (; used < 3; used++)
-        clEnqueueWriteBuffer(queue, buffer, CL_FALSE, used * bytes, bytes, values + used * CHUNK, 0, NULL, &uploads[used]);
+        clEnqueueWriteBuffer(queue, buffer, CL_FALSE, used * bytes, bytes, values + used * CHUNK, 0, NULL,
+                             &uploads[used]);
     clWaitForEvents(FAULTY_OR_FIXED(CAPACITY, used), uploads); // <- here
     int value = int_at(buffer, 749);
     while (used)

@@ -7,10 +7,9 @@ static const char *source =
     "kernel void share_value(volatile global int *cells) {\n"
     "    size_t i = get_local_id(0), last = get_local_size(0) - 1;\n"
     "    if (i == last)\n"
-    "        cells[0] = 42;\n"
-    FAULTY_OR_FIXED("    while (cells[0] == 0) {}\n", "    barrier(CLK_GLOBAL_MEM_FENCE);\n")
-    "    cells[i + 1] = cells[0];\n"
-    "}\n";
+    "        cells[0] = 42;\n" FAULTY_OR_FIXED("    while (cells[0] == 0) {}\n",
+                                               "    barrier(CLK_GLOBAL_MEM_FENCE);\n") "    cells[i + 1] = cells[0];\n"
+                                                                                       "}\n";
 
 int main(void) {
     size_t group = 64;

@@ -4,13 +4,12 @@
 // expect: \b12800000\b
 #include "case.h"
 
-static const char *source =
-    "kernel void mirror_groups(global int *cells, local int *scratch) {\n"
-    "    size_t slot = get_local_id(0);\n"
-    "    scratch[slot] = cells[get_global_id(0)];\n"
-    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "    cells[get_global_id(0)] = scratch[get_local_size(0) - 1 - slot];\n"
-    "}\n";
+static const char *source = "kernel void mirror_groups(global int *cells, local int *scratch) {\n"
+                            "    size_t slot = get_local_id(0);\n"
+                            "    scratch[slot] = cells[get_global_id(0)];\n"
+                            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                            "    cells[get_global_id(0)] = scratch[get_local_size(0) - 1 - slot];\n"
+                            "}\n";
 
 int main(void) {
     size_t total = 3200000, batch = 640, group = 64;

@@ -4,12 +4,11 @@
 // expect: \b257698037840\b
 #include "case.h"
 
-static const char *source =
-    "kernel void negate_cells(global int *cells) {\n"
-    "    size_t x = get_global_id(0), y = get_global_id(1);\n"
-    "    if (x < 80 && y < 60)\n"
-    "        cells[y * 80 + x] *= -1;\n"
-    "}\n";
+static const char *source = "kernel void negate_cells(global int *cells) {\n"
+                            "    size_t x = get_global_id(0), y = get_global_id(1);\n"
+                            "    if (x < 80 && y < 60)\n"
+                            "        cells[y * 80 + x] *= -1;\n"
+                            "}\n";
 
 int main(void) {
     FAULTY_OR_FIXED(int, size_t) extent[4] = {80, 60, 1, 0};

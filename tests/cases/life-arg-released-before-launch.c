@@ -4,10 +4,9 @@
 // expect: \bfactors\b
 #include "case.h"
 
-static const char *source =
-    "kernel void apply_gains(global int *levels, global const int *factors) {\n"
-    "    levels[get_global_id(0)] *= factors[get_global_id(0)];\n"
-    "}\n";
+static const char *source = "kernel void apply_gains(global int *levels, global const int *factors) {\n"
+                            "    levels[get_global_id(0)] *= factors[get_global_id(0)];\n"
+                            "}\n";
 
 int main(void) {
     size_t count = 1000;

@@ -18,7 +18,8 @@ int main(void) {
     clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, 0, NULL, &done);
     clFlush(queue);
     cl_uint waits = FAULTY_OR_FIXED(0, 1);
-    clEnqueueReadBuffer(transfers, counts, CL_TRUE, 0, sizeof first, &first, waits, waits ? &done : NULL, NULL); // <- here
+    const cl_event *list = waits ? &done : NULL;
+    clEnqueueReadBuffer(transfers, counts, CL_TRUE, 0, sizeof first, &first, waits, list, NULL); // <- here
     clFinish(queue);
     clReleaseEvent(done);
     clReleaseMemObject(counts);

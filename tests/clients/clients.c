@@ -22,9 +22,13 @@ static const struct client {
     {"clblast-axpy", "clblast_test_xaxpy -q", "", "36 test\\(s\\) passed", "", 100},
     {"clblast-dot", "clblast_test_xdot -q", "", "test\\(s\\) passed", "", 50},
     {"clblast-gemv", "clblast_test_xgemv -q", "", "test\\(s\\) passed", "", 50},
-    {"opencv", "OPENCV_OPENCL_DEVICE=:CPU: /usr/bin/python3 $ROOT/tests/clients/umat.py", "", "^([0-9a-f]{64}\n){6}[0-9]+\n$", "", 6},
-    {"pyopencl", PYTEST PYOPENCL_TESTS "test_wrapper.py", OUTCOMES, "(PASSED.*){20}", "", 10},
-    {"hashcat", "hashcat --force --quiet --potfile-disable --restore-disable --logfile-disable -D1 -O -m0 -a3 " HASH " '?l?l?l?l'", "", ":clsn\n", "", 1},
+    {"opencv", "OPENCV_OPENCL_DEVICE=:CPU: /usr/bin/python3 $ROOT/tests/clients/umat.py", "",
+     "^([0-9a-f]{64}\n){6}[0-9]+\n$", "", 6},
+    {"pyopencl", PYTEST PYOPENCL_TESTS "test_wrapper.py", OUTCOMES, "(PASSED.*){20}",
+     "unknown-kernel unwritten-buffer unwritten-buffer unwritten-buffer", 10},
+    {"hashcat",
+     "hashcat --force --quiet --potfile-disable --restore-disable --logfile-disable -D1 -O -m0 -a3 " HASH " '?l?l?l?l'",
+     "", ":clsn\n", "", 1},
 };
 
 START_TEST(client_is_unchanged) {

@@ -3,7 +3,9 @@
 
 #define CASE "host-read-into-short-block"
 #define DIAGNOSIS "writes 6000 bytes to a 1500-byte heap block\n  --> " CASE ".c:[0-9]+ in main"
-#define LINKED_WITH(library) "cc -g -w $FORM $ROOT/tests/cases/" CASE ".c -lOpenCL -Wl,--no-as-needed -l:" library " -o program && " PRELOAD "./program"
+#define LINKED_WITH(library) \
+    "cc -g -w $FORM $ROOT/tests/cases/" CASE ".c -lOpenCL -Wl,--no-as-needed -l:" library " -o program && " PRELOAD \
+    "./program"
 
 static const struct {
     const char *name, *command;
@@ -31,22 +33,26 @@ START_TEST(company_is_kept) {
 }
 
 START_TEST(findings_have_lines_under_valgrind) {
-    ASSERT_MATCHES(shell(PRELOAD "valgrind -q --tool=none " FAULTY "buffer-size-in-elements").err, "--> buffer-size-in-elements.c:[0-9]+");
+    ASSERT_MATCHES(shell(PRELOAD "valgrind -q --tool=none " FAULTY "buffer-size-in-elements").err,
+                   "--> buffer-size-in-elements.c:[0-9]+");
 }
 
 START_TEST(jvm_takes_its_faults) {
     // PoCL's own handlers would take the JVM's faults, with or without clsan.
-    struct result result = shell("POCL_SIGFPE_HANDLER=0 " PRELOAD "java $ROOT/tests/clients/Faults.java $BUILD/tests/programs/libplugin.so");
+    struct result result = shell("POCL_SIGFPE_HANDLER=0 " PRELOAD
+                                 "java $ROOT/tests/clients/Faults.java $BUILD/tests/programs/libplugin.so");
     ASSERT_STATUS(result, 0);
     ck_assert_str_eq(result.out, "27\n");
     ck_assert_str_eq(rules_in(result.err), "invalid-handle");
 }
 
 START_TEST(mpi_ranks_are_summed_up) {
-    struct result result = shell("clsan run --trace-dir=traces -- mpirun --allow-run-as-root --oversubscribe -np 4 launches 10 mistake");
+    struct result result =
+        shell("clsan run --trace-dir=traces -- mpirun --allow-run-as-root --oversubscribe -np 4 launches 10 mistake");
     ASSERT_STATUS(result, 66);
     ASSERT_MATCHES(result.err, "process: rank 3 on .*4 errors, 0 warnings in [0-9]+ processes");
-    ASSERT_MATCHES(shell("clsan report traces").out, "rank 0 on .*rank 3 on .*1 error, 0 warnings.*in ranks 0-3.*add_one +40 ");
+    ASSERT_MATCHES(shell("clsan report traces").out,
+                   "rank 0 on .*rank 3 on .*1 error, 0 warnings.*in ranks 0-3.*add_one +40 ");
 }
 
 SUITE(company) {

@@ -34,7 +34,8 @@ cl_int clFinish(cl_command_queue queue) {
 }
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t capacity, void *value, size_t *size) {
-    return getenv("FAKE_FAILED_COMMANDS") ? CL_PROFILING_INFO_NOT_AVAILABLE : REAL(clGetEventProfilingInfo)(event, name, capacity, value, size);
+    return getenv("FAKE_FAILED_COMMANDS") ? CL_PROFILING_INFO_NOT_AVAILABLE
+                                          : REAL(clGetEventProfilingInfo)(event, name, capacity, value, size);
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void *value, size_t *size) {
@@ -44,8 +45,10 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void 
     return status;
 }
 
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity, void *value, size_t *size) {
-    return getenv("FAKE_NO_SIGNATURES") ? CL_KERNEL_ARG_INFO_NOT_AVAILABLE : REAL(clGetKernelArgInfo)(kernel, index, name, capacity, value, size);
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity, void *value,
+                          size_t *size) {
+    return getenv("FAKE_NO_SIGNATURES") ? CL_KERNEL_ARG_INFO_NOT_AVAILABLE
+                                        : REAL(clGetKernelArgInfo)(kernel, index, name, capacity, value, size);
 }
 
 static cl_mem create_unseen(cl_context context, size_t size) {
@@ -53,5 +56,6 @@ static cl_mem create_unseen(cl_context context, size_t size) {
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
-    return strcmp(name, "clCreateBufferFAKE") == 0 ? (void *)create_unseen : REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+    return strcmp(name, "clCreateBufferFAKE") == 0 ? (void *)create_unseen
+                                                   : REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
 }

@@ -1,5 +1,6 @@
 // launches COUNT [ENDING]: COUNT launches of add_one, with no event and no profiling, and a wait after each hundred.
-// The ending is exit (the default), mistake, segv, kill, gated (a wait that never ends), or forever (which says "running" after COUNT).
+// The ending is exit (the default), mistake, segv, kill, gated (a wait that never ends), or forever (which says
+// "running" after COUNT).
 #include "../cases/case.h"
 
 #include <signal.h>
@@ -11,7 +12,8 @@ int main(int count, char **arguments) {
     int step = -3;
     float unused = 0.5F;
     setup();
-    cl_kernel kernel = build_kernel("kernel void add_one(global int *counts, int step, float unused) { counts[get_global_id(0)]++; }", "add_one");
+    cl_kernel kernel = build_kernel(
+        "kernel void add_one(global int *counts, int step, float unused) { counts[get_global_id(0)]++; }", "add_one");
     cl_mem counts = ramp_buffer(items);
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &counts);
     clSetKernelArg(kernel, 1, sizeof step, &step);

@@ -55,7 +55,8 @@ FAULT(unclosed_comment_hint, "build-failed", "the comment that opens on line 1 i
 }
 
 FAULT(source_text_stays_text, "build-failed", "\\\\x1b") {
-    clBuildProgram(program_from("kernel void answer(void) {" PICK("\n\x1b[2J\nclsan: error[forged]: \n", "") "}"), 0, NULL, NULL, NULL, NULL);
+    clBuildProgram(program_from("kernel void answer(void) {" PICK("\n\x1b[2J\nclsan: error[forged]: \n", "") "}"), 0,
+                   NULL, NULL, NULL, NULL);
 }
 
 SCENARIO(guarded_pragma_is_fine) {

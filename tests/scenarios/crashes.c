@@ -11,7 +11,10 @@ static void *store_through_target(void *unused) {
     return unused;
 }
 
-FAULT(crash_after_build, "crash", "SIGSEGV.*write to null-pointer.*in store_through_target.*in flight: .*add_one.*enqueued at scenario.c.*crash_after_build  crashes.c", .signal = SIGSEGV) {
+FAULT(crash_after_build, "crash",
+      "SIGSEGV.*write to null-pointer.*in store_through_target.*in flight: .*add_one.*enqueued at "
+      "scenario.c.*crash_after_build  crashes.c",
+      .signal = SIGSEGV) {
     LAUNCH(adder_for(ramp_buffer(COUNT)), COUNT);
     store_through_target(NULL);
 }
@@ -89,7 +92,8 @@ static void open_page(int number, siginfo_t *info, void *unused) {
     mprotect(lazy_page, getpagesize(), PROT_READ | PROT_WRITE);
 }
 
-FAULT(handler_gives_up_on_protected_page, "crash", "a write to protected address.*in handler_gives_up_on_protected_page") {
+FAULT(handler_gives_up_on_protected_page, "crash",
+      "a write to protected address.*in handler_gives_up_on_protected_page") {
     lazy_page = map_pages(getpagesize(), PROT_NONE);
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = open_page, .sa_flags = SA_SIGINFO}, NULL);
     lazy_page[PICK(1, 0)] = 1;

@@ -3,7 +3,8 @@
 
 #define STRAY ((void *)0x5a5a5a5a50)
 
-FAULT(stray_platform, "invalid-handle", "needs a platform.*0x5a5a5a5a50.*there (is|are) [0-9]+ platforms?:.*\\[0\\] [[:alpha:]]") {
+FAULT(stray_platform, "invalid-handle",
+      "needs a platform.*0x5a5a5a5a50.*there (is|are) [0-9]+ platforms?:.*\\[0\\] [[:alpha:]]") {
     clGetDeviceIDs(PICK(STRAY, platform), CL_DEVICE_TYPE_ALL, 1, &device, NULL);
 }
 
@@ -12,7 +13,8 @@ FAULT(stray_device, "invalid-handle", "needs a device.*it has [0-9]+ devices?:.*
     clGetDeviceInfo(PICK(STRAY, device), CL_DEVICE_NAME, sizeof name, name, NULL);
 }
 
-FAULT(wrong_kind, "invalid-handle", "clFinish needs a command queue for queue, but got context#1.*CL_INVALID_COMMAND_QUEUE") {
+FAULT(wrong_kind, "invalid-handle",
+      "clFinish needs a command queue for queue, but got context#1.*CL_INVALID_COMMAND_QUEUE") {
     clFinish(PICK((cl_command_queue)context, queue));
 }
 
@@ -28,20 +30,18 @@ FAULT(address_of_handle, "invalid-handle", "stack variable buffer.*holds the han
 
 FAULT(null_after_failed_search, "invalid-handle", "got NULL.*clCreateContextFromType failed with CL_DEVICE_NOT_FOUND") {
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
-    cl_int status;
-    cl_context found = clCreateContextFromType(properties, CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, &status);
-    // PoCL returns a context along with the error.
-    if (found)
-        clReleaseContext(found);
+    clCreateContextFromType(properties, CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, NULL);
     clCreateUserEvent(PICK(NULL, context), NULL);
 }
 
 FAULT(stray_buffer_under_image, "invalid-handle", "desc->mem_object") {
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = COUNT, .buffer = PICK(STRAY, ramp_buffer(COUNT))};
+    cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = COUNT, .buffer = PICK(STRAY, ramp_buffer(COUNT))};
     clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}, &shape, NULL, NULL);
 }
 
-FAULT(released_event_in_wait_list, "released-handle", "event#1 as its wait_list\\[0\\].*created at handles.c.*last released at handles.c.*CL_INVALID_EVENT_WAIT_LIST") {
+FAULT(released_event_in_wait_list, "released-handle",
+      "event#1 as its wait_list\\[0\\].*created at handles.c.*last released at handles.c.*CL_INVALID_EVENT_WAIT_LIST") {
     cl_event event;
     clEnqueueMarkerWithWaitList(queue, 0, NULL, &event);
     PICK(clReleaseEvent, clRetainEvent)(event);
@@ -86,7 +86,8 @@ SCENARIO(objects_live_on_through_their_children) {
     clReleaseContext(own);
     clGetMemObjectInfo(child, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &of_child, NULL);
     clGetMemObjectInfo(of_child, CL_MEM_CONTEXT, sizeof(cl_context), &asked, NULL);
-    EXPECT(clRetainContext(asked) == CL_SUCCESS && clReleaseMemObject(child) == CL_SUCCESS && clReleaseContext(asked) == CL_SUCCESS);
+    EXPECT(clRetainContext(asked) == CL_SUCCESS && clReleaseMemObject(child) == CL_SUCCESS &&
+           clReleaseContext(asked) == CL_SUCCESS);
 }
 
 SCENARIO(handles_are_reused_after_release) {

@@ -111,14 +111,16 @@ FAULT(read_into_constant, "host-inaccessible", "writes 1024 bytes to read-only m
 FAULT(rectangle_past_host_block, "host-overflow", "clEnqueueReadBufferRect writes 1040 bytes to a 1024-byte") {
     int *values = ramp(COUNT);
     size_t zero[3] = {0}, region[3] = {16, PICK(9, 8), 1};
-    clEnqueueReadBufferRect(queue, ramp_buffer(COUNT), CL_TRUE, zero, zero, region, 0, 0, 128, 0, values, 0, NULL, NULL);
+    clEnqueueReadBufferRect(queue, ramp_buffer(COUNT), CL_TRUE, zero, zero, region, 0, 0, 128, 0, values, 0, NULL,
+                            NULL);
     free(values);
 }
 
 FAULT(image_rows_past_host_block, "host-overflow", "clEnqueueWriteImage reads 1084 bytes") {
     int *pixels = ramp(COUNT);
     size_t zero[3] = {0}, region[3] = {16, 16, 1};
-    clEnqueueWriteImage(queue, new_image(0, 16, 16, NULL), CL_TRUE, zero, region, PICK(68, 64), 0, pixels, 0, NULL, NULL);
+    clEnqueueWriteImage(queue, new_image(0, 16, 16, NULL), CL_TRUE, zero, region, PICK(68, 64), 0, pixels, 0, NULL,
+                        NULL);
     free(pixels);
 }
 
@@ -137,12 +139,14 @@ FAULT(int_as_global_size, "host-overflow", "4-byte stack variable items.*arrays 
     clEnqueueNDRangeKernel(queue, adder_for(ramp_buffer(COUNT)), 1, NULL, (size_t *)&items, NULL, 0, NULL, NULL);
 }
 
-FAULT(answer_larger_than_its_room, "host-overflow", "clGetDeviceInfo writes [0-9]+ bytes to the 4-byte stack variable name") {
+FAULT(answer_larger_than_its_room, "host-overflow",
+      "clGetDeviceInfo writes [0-9]+ bytes to the 4-byte stack variable name") {
     char name[PICK(4, 200)];
-    clGetDeviceInfo(device, CL_DEVICE_NAME, 1000, name, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_NAME, 200, name, NULL);
 }
 
-FAULT(short_room_for_binary, "host-overflow", "clGetProgramInfo writes [0-9]+ bytes to a 10-byte heap block.*param_value\\[0\\]") {
+FAULT(short_room_for_binary, "host-overflow",
+      "clGetProgramInfo writes [0-9]+ bytes to a 10-byte heap block.*param_value\\[0\\]") {
     cl_program program = program_from("kernel void nothing(void) {}");
     size_t size;
     clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
@@ -162,8 +166,10 @@ FAULT(buffer_offset_wraps, "buffer-overflow", "reads 8 bytes at offset 184467440
     clEnqueueReadBuffer(queue, ramp_buffer(COUNT), CL_TRUE, PICK(-4, BYTES - 8), 8, bytes, 0, NULL, NULL);
 }
 
-FAULT(copy_past_sub_buffer, "buffer-overflow", "writes 513 bytes at offset 0 of a 512-byte buffer.*at offset 0 of buffer#") {
-    clEnqueueCopyBuffer(queue, ramp_buffer(COUNT), sub_buffer(ramp_buffer(COUNT), 0, 512), 0, 0, PICK(513, 512), 0, NULL, NULL);
+FAULT(copy_past_sub_buffer, "buffer-overflow",
+      "writes 513 bytes at offset 0 of a 512-byte buffer.*at offset 0 of buffer#") {
+    clEnqueueCopyBuffer(queue, ramp_buffer(COUNT), sub_buffer(ramp_buffer(COUNT), 0, 512), 0, 0, PICK(513, 512), 0,
+                        NULL, NULL);
 }
 
 FAULT(image_region_in_bytes, "buffer-overflow", "64 x 16 x 1 pixels.*image of 16 x 16 x 1.*in pixels, not bytes") {
@@ -172,12 +178,14 @@ FAULT(image_region_in_bytes, "buffer-overflow", "64 x 16 x 1 pixels.*image of 16
     clEnqueueReadImage(queue, new_image(0, 16, 16, pixels), CL_TRUE, zero, region, 0, 0, pixels, 0, NULL, NULL);
 }
 
-FAULT(copy_past_shared_allocation, "buffer-overflow", "writes 1024 bytes at offset 4 of a 1024-byte shared allocation") {
+FAULT(copy_past_shared_allocation, "buffer-overflow",
+      "writes 1024 bytes at offset 4 of a 1024-byte shared allocation") {
     static int values[COUNT];
     clEnqueueSVMMemcpy(queue, CL_TRUE, shared_ints(COUNT) + PICK(1, 0), values, BYTES, 0, NULL, NULL);
 }
 
-FAULT(buffer_over_limit, "buffer-size", "asks for 18446744073709550592 bytes, and the device allows at most [0-9]+.*-1024") {
+FAULT(buffer_over_limit, "buffer-size",
+      "asks for 18446744073709550592 bytes, and the device allows from 1 to [0-9]+.*-1024") {
     clCreateBuffer(context, 0, PICK(-(size_t)BYTES, BYTES), NULL, NULL);
 }
 
@@ -191,7 +199,8 @@ SCENARIO(usable_size_may_be_used) {
 SCENARIO(adjacent_mappings_are_one_range) {
     size_t page = getpagesize();
     char *pages = map_pages(2 * page, PROT_READ | PROT_WRITE);
-    EXPECT(mmap(pages + page, page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
+    EXPECT(mmap(pages + page, page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+           MAP_FAILED);
     EXPECT(READ(ramp_buffer(COUNT), BYTES, pages + page - 512) == CL_SUCCESS);
 }
 
@@ -201,15 +210,14 @@ SCENARIO(freed_addresses_may_be_mapped_again) {
     uintptr_t address = (uintptr_t)block;
     free(block);
     void *page = (void *)(address / getpagesize() * getpagesize());
-    skip_unless(mmap(page, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == page);
+    skip_unless(mmap(page, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) ==
+                page);
     EXPECT(READ(buffer, BYTES, (void *)address) == CL_SUCCESS);
 }
 
-SCENARIO(overstated_room_is_harmless) {
-    cl_uint units;
-    cl_platform_id first[16];
-    EXPECT(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(size_t), &units, NULL) == CL_SUCCESS);
-    EXPECT(clGetPlatformIDs(100, first, NULL) == CL_SUCCESS);
+FAULT(room_is_overstated, "overstated-room", "room for 800 bytes, but it is the 128-byte stack variable found") {
+    cl_platform_id found[16];
+    EXPECT(clGetPlatformIDs(PICK(100, 16), found, NULL) == CL_SUCCESS);
 }
 
 static void coroutine(void) {

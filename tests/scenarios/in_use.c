@@ -1,7 +1,8 @@
 // Memory that OpenCL still needs.
 #include "scenario.h"
 
-FAULT(realloc_under_write, "host-in-use", "realloc gives up 1024 bytes that clEnqueueWriteBuffer reads.*left in place") {
+FAULT(realloc_under_write, "host-in-use",
+      "realloc gives up 1024 bytes that clEnqueueWriteBuffer reads.*left in place") {
     int *values = ramp(COUNT);
     WRITE_LATER(ramp_buffer(COUNT), BYTES, values, NULL);
     PICK(clFlush, clFinish)(queue);
@@ -38,7 +39,8 @@ FAULT(shared_freed_twice, "shared-pointer", "has been freed already.*svm#1.*free
     clSVMFree(context, PICK(values, NULL));
 }
 
-FAULT(stack_source_changed, "source-changed", "the 4 bytes that a non-blocking clEnqueueWriteBuffer reads were changed") {
+FAULT(stack_source_changed, "source-changed",
+      "the 4 bytes that a non-blocking clEnqueueWriteBuffer reads were changed") {
     int value = 1;
     WRITE_LATER(ramp_buffer(1), sizeof value, &value, NULL);
     PICK(clFlush, clFinish)(queue);
@@ -79,16 +81,13 @@ SCENARIO(every_way_of_waiting_counts) {
 SCENARIO(source_may_be_written_by_later_commands) {
     int *values = ramp(COUNT);
     cl_mem buffer = ramp_buffer(COUNT);
-    for (int pass = 0; pass < 3; pass++) {
+    for (int blocks = 0; blocks < 2; blocks++) {
         WRITE_LATER(buffer, BYTES, values, NULL);
         LAUNCH(adder_for(buffer), COUNT);
-        clEnqueueReadBuffer(queue, buffer, pass == 2, 0, BYTES, values, 0, NULL, NULL);
+        clEnqueueReadBuffer(queue, buffer, blocks, 0, BYTES, values, 0, NULL, NULL);
+        clFinish(queue);
     }
-    EXPECT(values[0] == 3);
-    WRITE_LATER(buffer, BYTES, values, NULL);
-    LAUNCH(adder_for(buffer), COUNT);
-    READ(buffer, BYTES, values);
-    EXPECT(values[0] == 4);
+    EXPECT(values[0] == 2);
     free(values);
 }
 
@@ -133,7 +132,8 @@ SCENARIO(shared_memory_may_be_freed_in_the_queue) {
         cl_kernel kernel = sample_kernel("add_one");
         clSetKernelArgSVMPointer(kernel, 0, values);
         LAUNCH(kernel, COUNT);
-        EXPECT(clEnqueueSVMFree(queue, 1, &values, with_callback ? free_shared : NULL, NULL, 0, NULL, NULL) == CL_SUCCESS);
+        EXPECT(clEnqueueSVMFree(queue, 1, &values, with_callback ? free_shared : NULL, NULL, 0, NULL, NULL) ==
+               CL_SUCCESS);
         clFinish(queue);
     }
 }

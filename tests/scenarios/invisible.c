@@ -20,7 +20,8 @@ static void show(const char *question, cl_int status, const unsigned char *answe
 }
 
 SCENARIO(queue_properties_and_profiling) {
-    const cl_queue_properties empty[] = {0}, plain[] = {CL_QUEUE_PROPERTIES, 0, 0}, profiled[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    const cl_queue_properties empty[] = {0}, plain[] = {CL_QUEUE_PROPERTIES, 0, 0},
+                              profiled[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
     const cl_queue_properties *lists[] = {NULL, empty, plain, profiled};
     for (size_t i = 0; i < 5; i++) {
         cl_command_queue own = i < 4 ? clCreateCommandQueueWithProperties(context, device, lists[i], NULL) : queue;
@@ -120,8 +121,9 @@ static void show_disposition(int number) {
     Dl_info place = {0};
     sigaction(number, NULL, &action);
     dladdr(action.sa_handler, &place);
-    printf("%d: %s %lx %x %d\n", number, place.dli_fname ? basename(place.dli_fname) : "", (uintptr_t)action.sa_handler - (uintptr_t)place.dli_fbase,
-           action.sa_flags, sigismember(&action.sa_mask, number));
+    printf("%d: %s %lx %x %d\n", number, place.dli_fname ? basename(place.dli_fname) : "",
+           (uintptr_t)action.sa_handler - (uintptr_t)place.dli_fbase, action.sa_flags,
+           sigismember(&action.sa_mask, number));
 }
 
 static void ignore_signal(int number) {
@@ -203,31 +205,39 @@ SCENARIO(command_buffers_work) {
     char extensions[8192] = "";
     clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
     skip_unless(strstr(extensions, "cl_khr_command_buffer"));
-    cl_command_buffer_khr commands = ((clCreateCommandBufferKHR_fn)extension_function("clCreateCommandBufferKHR"))(1, &queue, NULL, &status);
+    cl_command_buffer_khr commands =
+        ((clCreateCommandBufferKHR_fn)extension_function("clCreateCommandBufferKHR"))(1, &queue, NULL, &status);
     cl_event done;
     require(status);
     // Versions of this extension differ in where a list of properties comes, so everything here is NULL or 0.
-    require(((cl_int(*)(void *, void *, void *, void *, void *, void *, void *))extension_function("clCommandBarrierWithWaitListKHR"))(commands, 0, 0, 0, 0, 0, 0));
+    require(((cl_int(*)(void *, void *, void *, void *, void *, void *, void *))extension_function(
+        "clCommandBarrierWithWaitListKHR"))(commands, 0, 0, 0, 0, 0, 0));
     require(((clFinalizeCommandBufferKHR_fn)extension_function("clFinalizeCommandBufferKHR"))(commands));
-    require(((clEnqueueCommandBufferKHR_fn)extension_function("clEnqueueCommandBufferKHR"))(0, NULL, commands, 0, NULL, &done));
+    require(((clEnqueueCommandBufferKHR_fn)extension_function("clEnqueueCommandBufferKHR"))(0, NULL, commands, 0, NULL,
+                                                                                            &done));
     EXPECT(clWaitForEvents(1, &done) == CL_SUCCESS && clReleaseEvent(done) == CL_SUCCESS && int_at(from, 1) == 1);
     require(((clReleaseCommandBufferKHR_fn)extension_function("clReleaseCommandBufferKHR"))(commands));
 }
 
 SCENARIO(unified_shared_memory_works) {
-    int *values = ((clDeviceMemAllocINTEL_fn)extension_function("clDeviceMemAllocINTEL"))(context, device, NULL, BYTES, 0, NULL), result = 0;
+    int *values = ((clDeviceMemAllocINTEL_fn)extension_function("clDeviceMemAllocINTEL"))(context, device, NULL, BYTES,
+                                                                                          0, NULL),
+        result = 0;
     cl_kernel kernel = sample_kernel("add_one");
-    require(((clEnqueueMemFillINTEL_fn)extension_function("clEnqueueMemFillINTEL"))(queue, values, &(int){6}, sizeof(int), BYTES, 0, NULL, NULL));
+    require(((clEnqueueMemFillINTEL_fn)extension_function("clEnqueueMemFillINTEL"))(queue, values, &(int){6},
+                                                                                    sizeof(int), BYTES, 0, NULL, NULL));
     require(((clSetKernelArgMemPointerINTEL_fn)extension_function("clSetKernelArgMemPointerINTEL"))(kernel, 0, values));
     LAUNCH(kernel, COUNT);
-    require(((clEnqueueMemcpyINTEL_fn)extension_function("clEnqueueMemcpyINTEL"))(queue, CL_TRUE, &result, values + 9, sizeof result, 0, NULL, NULL));
+    require(((clEnqueueMemcpyINTEL_fn)extension_function("clEnqueueMemcpyINTEL"))(queue, CL_TRUE, &result, values + 9,
+                                                                                  sizeof result, 0, NULL, NULL));
     EXPECT(result == 7);
     require(((clMemBlockingFreeINTEL_fn)extension_function("clMemBlockingFreeINTEL"))(context, values));
 }
 
 SCENARIO(nvidia_buffers_work) {
     static int values[COUNT] = {5};
-    cl_mem (*create)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *) = extension_function("clCreateBufferNV");
+    cl_mem (*create)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *) =
+        extension_function("clCreateBufferNV");
     cl_mem buffer = create(context, CL_MEM_COPY_HOST_PTR, 0, BYTES, values, NULL);
     EXPECT(LAUNCH(adder_for(buffer), COUNT) == CL_SUCCESS && int_at(buffer, 0) == 6);
 }
@@ -238,5 +248,6 @@ SCENARIO(objects_of_unknown_extensions_are_let_through, .needs_fake = true) {
     clReleaseMemObject(ramp_buffer(COUNT));
     cl_mem buffer = create(context, BYTES);
     EXPECT(clEnqueueFillBuffer(queue, buffer, &(int){4}, sizeof(int), 0, BYTES, 0, NULL, NULL) == CL_SUCCESS);
-    EXPECT(LAUNCH(adder_for(buffer), COUNT) == CL_SUCCESS && int_at(buffer, 0) == 5 && clReleaseMemObject(buffer) == CL_SUCCESS);
+    EXPECT(LAUNCH(adder_for(buffer), COUNT) == CL_SUCCESS && int_at(buffer, 0) == 5 &&
+           clReleaseMemObject(buffer) == CL_SUCCESS);
 }

@@ -1,7 +1,8 @@
 // Kernel arguments and work sizes.
 #include "scenario.h"
 
-FAULT(double_for_float, "kernel-argument", "argument 1 \\(float factor\\) of kernel scale takes 4 bytes, but arg_size is 8") {
+FAULT(double_for_float, "kernel-argument",
+      "argument 1 \\(float factor\\) of kernel scale takes 4 bytes, but arg_size is 8") {
     PICK(double, float) factor = 2;
     SET(sample_kernel("scale"), 1, factor);
 }
@@ -16,7 +17,8 @@ FAULT(array_for_buffer, "kernel-argument", "takes a handle of 8 bytes, but arg_s
     EXPECT(SET(sample_kernel("add_one"), 0, value) == CL_SUCCESS);
 }
 
-FAULT(host_pointer_for_buffer, "invalid-handle", "counts\\) of kernel add_one, but got 0x[0-9a-f]+, a host address in a 1024-byte heap block") {
+FAULT(host_pointer_for_buffer, "invalid-handle",
+      "counts\\) of kernel add_one, but got 0x[0-9a-f]+, a host address in a 1024-byte heap block") {
     void *values = ramp(COUNT), *value = PICK(values, ramp_buffer(COUNT));
     SET(sample_kernel("add_one"), 0, value);
     free(values);
@@ -32,7 +34,8 @@ FAULT(buffer_for_image, "invalid-handle", "needs an image for argument 1 .*pictu
 }
 
 FAULT(image_for_sampler, "invalid-handle", "needs a sampler for argument 2") {
-    void *sampler = PICK(new_image(0, 4, 4, NULL), clCreateSampler(context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, NULL));
+    void *sampler =
+        PICK(new_image(0, 4, 4, NULL), clCreateSampler(context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, NULL));
     SET(sample_kernel("first_pixel"), 2, sampler);
 }
 
@@ -51,13 +54,15 @@ static cl_program from_binary(cl_program original) {
     clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
     unsigned char *binary = malloc(size);
     clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
-    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
+    cl_program program =
+        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
     require(clBuildProgram(program, 0, NULL, "-w", NULL, NULL));
     free(binary);
     return program;
 }
 
-FAULT(unset_without_signature, "unset-argument", "argument 0 of kernel answer was never set.*no signature.*not built from source", .needs_fake = true) {
+FAULT(unset_without_signature, "unset-argument",
+      "argument 0 of kernel answer was never set.*no signature.*not built from source", .needs_fake = true) {
     cl_program original = program_from("kernel void answer(global int *out) { *out = 42; }");
     cl_mem out = ramp_buffer(1);
     setenv("FAKE_NO_SIGNATURES", "1", true);
@@ -104,7 +109,8 @@ FAULT(required_group_size, "work-size", "local size 16, but the kernel's reqd_wo
     clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){COUNT}, &(size_t){PICK(16, 8)}, 0, NULL, NULL);
 }
 
-FAULT(table_over_constant_limit, "constant-memory", "constant int\\* table.*-byte buffer, and the device allows [0-9]+ bytes") {
+FAULT(table_over_constant_limit, "constant-memory",
+      "constant int\\* table.*-byte buffer, and the device allows [0-9]+ bytes") {
     cl_ulong limit;
     clGetDeviceInfo(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof limit, &limit, NULL);
     skip_unless(limit < 1 << 26);

@@ -10,7 +10,8 @@ static cl_kernel with_buffer_and(const char *name, cl_mem buffer, int number) {
     return kernel;
 }
 
-FAULT(transfers_on_two_queues, "unordered-commands", "clEnqueueReadBuffer uses buffer#1, which clEnqueueWriteBuffer writes.*enqueued at ordering.c.*512 to 1023") {
+FAULT(transfers_on_two_queues, "unordered-commands",
+      "clEnqueueReadBuffer uses buffer#1, which clEnqueueWriteBuffer writes.*enqueued at ordering.c.*512 to 1023") {
     cl_mem buffer = ramp_buffer(COUNT);
     WRITE_LATER(buffer, PICK(BYTES, 512), data, NULL);
     clEnqueueReadBuffer(new_queue(0), buffer, CL_TRUE, 512, 512, results, 0, NULL, NULL);
@@ -78,7 +79,8 @@ SCENARIO(host_may_order_commands_through_a_user_event) {
     EXPECT(clFinish(other) == CL_SUCCESS && results[3] == 9);
 }
 
-FAULT(write_while_mapped_for_reading, "mapped-buffer", "clEnqueueWriteBuffer uses buffer#1 while it is mapped for reading") {
+FAULT(write_while_mapped_for_reading, "mapped-buffer",
+      "clEnqueueWriteBuffer uses buffer#1 while it is mapped for reading") {
     cl_mem buffer = ramp_buffer(COUNT);
     void *view = MAP(buffer, CL_MAP_READ);
     PICK(WRITE, READ)(buffer, BYTES, results);
@@ -122,7 +124,8 @@ FAULT(sum_into_new_buffer, "unwritten-buffer", "kernel add_one, through counts, 
 
 SCENARIO(unused_input_may_be_unwritten) {
     cl_kernel kernel = sample_kernel("copy_if");
-    cl_mem to = clCreateBuffer(context, 0, BYTES, NULL, NULL), from = clCreateBuffer(context, CL_MEM_READ_ONLY, BYTES, NULL, NULL);
+    cl_mem to = clCreateBuffer(context, 0, BYTES, NULL, NULL),
+           from = clCreateBuffer(context, CL_MEM_READ_ONLY, BYTES, NULL, NULL);
     int wanted = 0;
     SET(kernel, 0, to);
     SET(kernel, 1, from);
@@ -168,7 +171,10 @@ static void *terminate_later(void *gate) {
     return NULL;
 }
 
-FAULT(terminated_in_a_wait, "stuck-wait", "SIGTERM ended the process after clFinish had waited.*for event#1, a user event.*in flight: clEnqueueNDRangeKernel", .signal = SIGTERM) {
+FAULT(
+    terminated_in_a_wait, "stuck-wait",
+    "SIGTERM ended the process after clFinish had waited.*for event#1, a user event.*in flight: clEnqueueNDRangeKernel",
+    .signal = SIGTERM) {
     cl_event gate = clCreateUserEvent(context, NULL);
     pthread_t thread;
     launch_on(queue, adder_for(ramp_buffer(COUNT)), COUNT, 1, &gate, NULL);

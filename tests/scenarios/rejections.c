@@ -11,7 +11,8 @@ static cl_mem buffer_with(cl_mem_flags flags) {
     return clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, BYTES, data, NULL);
 }
 
-REJECTED(host_pointer_without_flag, "CL_INVALID_HOST_PTR: a host_ptr is given without.*flags=CL_MEM_READ_ONLY, size=1024") {
+REJECTED(host_pointer_without_flag,
+         "CL_INVALID_HOST_PTR: a host_ptr is given without.*flags=CL_MEM_READ_ONLY, size=1024") {
     clCreateBuffer(context, CL_MEM_READ_ONLY, BYTES, PICK(data, NULL), NULL);
 }
 
@@ -19,7 +20,7 @@ REJECTED(flags_exclude_each_other, "CL_MEM_WRITE_ONLY\\|CL_MEM_READ_ONLY exclude
     buffer_with(CL_MEM_READ_ONLY | PICK(CL_MEM_WRITE_ONLY, 0));
 }
 
-REJECTED(sub_buffer_past_end, "1024 bytes at offset 512 do not fit in a 1024-byte buffer") {
+FAULT(sub_buffer_past_end, "buffer-overflow", "1024 bytes at offset 512 of a 1024-byte buffer") {
     sub_buffer(buffer_with(0), 512, PICK(BYTES, 512));
 }
 
@@ -34,7 +35,8 @@ REJECTED(sub_buffer_of_sub_buffer, "is a sub-buffer itself") {
 }
 
 REJECTED(sub_buffer_widens_access, "CL_MEM_READ_WRITE allows what buffer#1, being CL_MEM_READ_ONLY") {
-    clCreateSubBuffer(buffer_with(CL_MEM_READ_ONLY), PICK(CL_MEM_READ_WRITE, 0), CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 4}, NULL);
+    clCreateSubBuffer(buffer_with(CL_MEM_READ_ONLY), PICK(CL_MEM_READ_WRITE, 0), CL_BUFFER_CREATE_TYPE_REGION,
+                      &(cl_buffer_region){0, 4}, NULL);
 }
 
 REJECTED(image_too_wide, "the size is 10000000 x 1 x 1, and CL_DEVICE_IMAGE2D_MAX_WIDTH is [0-9]+") {
@@ -63,11 +65,13 @@ REJECTED(copy_overlaps, "the 512 bytes at offset 0 overlap the 512 at offset 256
 }
 
 REJECTED(region_with_zero_side, "16 x 4 x 0 has a side of 0") {
-    clEnqueueReadBufferRect(queue, buffer_with(0), CL_TRUE, zero, zero, (size_t[]){16, 4, PICK(0, 1)}, 0, 0, 0, 0, data, 0, NULL, NULL);
+    clEnqueueReadBufferRect(queue, buffer_with(0), CL_TRUE, zero, zero, (size_t[]){16, 4, PICK(0, 1)}, 0, 0, 0, 0, data,
+                            0, NULL, NULL);
 }
 
 REJECTED(pitch_shorter_than_row, "buffer_row_pitch is 8, and a row has 16 bytes") {
-    clEnqueueReadBufferRect(queue, buffer_with(0), CL_TRUE, zero, zero, (size_t[]){16, 4, 1}, PICK(8, 16), 0, 0, 0, data, 0, NULL, NULL);
+    clEnqueueReadBufferRect(queue, buffer_with(0), CL_TRUE, zero, zero, (size_t[]){16, 4, 1}, PICK(8, 16), 0, 0, 0,
+                            data, 0, NULL, NULL);
 }
 
 REJECTED(too_many_dimensions, "work_dim is 4, and must be 1, 2 or 3") {
@@ -108,15 +112,19 @@ REJECTED(link_of_uncompiled_program, "inputs\\[0\\], program#1, has not been com
 FAULT(stale_binary, "call-failed", "CL_INVALID_BINARY: the binary is damaged") {
     const unsigned char *binary = (const unsigned char *)data;
     if (!IS_FIXED)
-        clBuildProgram(clCreateProgramWithBinary(context, 1, &device, &(size_t){BYTES}, &binary, NULL, NULL), 0, NULL, NULL, NULL, NULL);
+        clBuildProgram(clCreateProgramWithBinary(context, 1, &device, &(size_t){BYTES}, &binary, NULL, NULL), 0, NULL,
+                       NULL, NULL, NULL);
 }
 
-FAULT(command_fails_on_device, "command-failed", "kernel add_one failed on the device with CL_OUT_OF_RESOURCES", .needs_fake = true) {
+FAULT(command_fails_on_device, "command-failed", "kernel add_one failed on the device with CL_OUT_OF_RESOURCES",
+      .needs_fake = true) {
     LAUNCH(adder_for(buffer_with(0)), COUNT);
     setenv(PICK("FAKE_FAILED_COMMANDS", "UNUSED"), "1", true);
 }
 
-FAULT(device_is_lost, "command-failed", "clFinish failed with CL_INVALID_COMMAND_QUEUE.*in flight:.*add_one\\(counts=buffer#1\\), enqueued at", .needs_fake = true) {
+FAULT(device_is_lost, "command-failed",
+      "clFinish failed with CL_INVALID_COMMAND_QUEUE.*in flight:.*add_one\\(counts=buffer#1\\), enqueued at",
+      .needs_fake = true) {
     LAUNCH(adder_for(buffer_with(0)), COUNT);
     setenv(PICK("FAKE_LOST_DEVICE", "UNUSED"), "1", true);
     clFinish(queue);

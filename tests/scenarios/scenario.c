@@ -37,7 +37,8 @@ cl_kernel sample_kernel(const char *name) {
     return clCreateKernel(program, name, NULL);
 }
 
-cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint waits, const cl_event *wait_list, cl_event *event) {
+cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint waits, const cl_event *wait_list,
+                 cl_event *event) {
     return clEnqueueNDRangeKernel(on, kernel, 1, NULL, &items, NULL, waits, wait_list, event);
 }
 
@@ -56,7 +57,8 @@ cl_command_queue new_queue(cl_command_queue_properties properties) {
 
 cl_mem new_image(cl_mem_flags flags, size_t width, size_t height, void *pixels) {
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
-    return clCreateImage(context, flags | (pixels ? CL_MEM_COPY_HOST_PTR : 0), &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}, &shape, pixels, NULL);
+    return clCreateImage(context, flags | (pixels ? CL_MEM_COPY_HOST_PTR : 0),
+                         &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}, &shape, pixels, NULL);
 }
 
 cl_mem sub_buffer(cl_mem parent, size_t origin, size_t size) {
@@ -100,8 +102,8 @@ int main(int count, char **arguments) {
     for (const struct scenario *const *link = __start_scenarios; link < __stop_scenarios; link++) {
         const struct scenario *scenario = *link;
         if (count == 1) {
-            printf("%s\t%s\t%d\t%d\t%s\n", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal, scenario->needs_fake,
-                   scenario->expect ? scenario->expect : "");
+            printf("%s\t%s\t%d\t%d\t%s\n", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal,
+                   scenario->needs_fake, scenario->expect ? scenario->expect : "");
         } else if (strcmp(arguments[1], scenario->name) == 0) {
             setup();
             scenario->run();

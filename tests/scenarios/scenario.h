@@ -31,7 +31,8 @@ struct scenario {
 #define SCENARIO(scenario_name, ...) \
     static void scenario_name(void); \
     static const struct scenario scenario_name##_entry = {.name = #scenario_name, .run = scenario_name, __VA_ARGS__}; \
-    __attribute__((section("scenarios"), used)) static const struct scenario *scenario_name##_link = &scenario_name##_entry; \
+    __attribute__((section("scenarios"), used)) static const struct scenario *scenario_name##_link = \
+        &scenario_name##_entry; \
     static void scenario_name(void)
 
 #define FAULT(name, rule_id, pattern, ...) SCENARIO(name, .rule = rule_id, .expect = pattern, __VA_ARGS__)
@@ -51,12 +52,14 @@ cl_kernel sample_kernel(const char *name);
 cl_program sample_program(const char *options);
 cl_program program_from(const char *source);
 
-cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint waits, const cl_event *wait_list, cl_event *event);
+cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint waits, const cl_event *wait_list,
+                 cl_event *event);
 #define LAUNCH(kernel, items) launch_on(queue, kernel, items, 0, NULL, NULL)
 #define SET(kernel, index, value) clSetKernelArg(kernel, index, sizeof(__typeof__(value)), &(value))
 #define WRITE(buffer, size, pointer) clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, pointer, 0, NULL, NULL)
 #define READ(buffer, size, pointer) clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, pointer, 0, NULL, NULL)
-#define WRITE_LATER(buffer, size, pointer, event) clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, size, pointer, 0, NULL, event)
+#define WRITE_LATER(buffer, size, pointer, event) \
+    clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, size, pointer, 0, NULL, event)
 #define MAP(buffer, flags) clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 0, BYTES, 0, NULL, NULL, NULL)
 #define UNMAP(buffer, pointer) clEnqueueUnmapMemObject(queue, buffer, pointer, 0, NULL, NULL)
 

@@ -3,7 +3,8 @@
 
 #define LOADER "$(cc -print-file-name=libOpenCL.so.1)"
 #define PROGRAMS "$BUILD/tests/programs/"
-#define OPENCL_EXPORTS(library) "<(nm -D --defined-only " library " | grep -oP ' T \\Kcl[A-Z]\\w+' | grep -v Layer | sort)"
+#define OPENCL_EXPORTS(library) \
+    "<(nm -D --defined-only " library " | grep -oP ' T \\Kcl[A-Z]\\w+' | grep -v Layer | sort)"
 
 START_TEST(exports_match_the_loaders) {
     ASSERT_STATUS(shell("diff " OPENCL_EXPORTS(LOADER) " " OPENCL_EXPORTS("$LIB")), 0);
@@ -15,10 +16,15 @@ START_TEST(library_links_libc_alone) {
 }
 
 START_TEST(folders_include_only_those_above) {
-    static const char *const layers[] = {"base", "api", "driver", "stack", "record", "finding", "host", "objects", "timing|guard|crash", "checks", "entry"};
+    static const char *const layers[] = {
+        "base",   "api",  "driver", "stack", "record", "finding", "host", "objects", "timing|guard|crash",
+        "checks", "entry"};
     for (size_t upper = 0; upper < COUNT_OF(layers); upper++)
         for (size_t lower = upper + 1; lower < COUNT_OF(layers); lower++)
-            ck_assert_str_eq(shell("cd $ROOT/shim; grep -rE '#include \"(%s)/' $(ls | grep -xE '%s')", layers[lower], layers[upper]).out, "");
+            ck_assert_str_eq(
+                shell("cd $ROOT/shim; grep -rE '#include \"(%s)/' $(ls | grep -xE '%s')", layers[lower], layers[upper])
+                    .out,
+                "");
 }
 
 static const struct {
@@ -66,7 +72,8 @@ START_TEST(calls_in_callbacks_are_seen_once) {
 }
 
 START_TEST(process_without_opencl_is_untouched) {
-    struct result bare = shell("grep SigCgt /proc/self/status"), preloaded = shell(PRELOAD "grep SigCgt /proc/self/status; ls");
+    struct result bare = shell("grep SigCgt /proc/self/status"),
+                  preloaded = shell(PRELOAD "grep SigCgt /proc/self/status; ls");
     ck_assert_str_eq(preloaded.out, bare.out);
     ck_assert_str_eq(preloaded.err, "");
 }
@@ -84,11 +91,13 @@ static const struct {
 } python_ways[] = {
     {"mistakes.py pyopencl", "buffer-overflow.*--> mistakes.py:15 in überlauf\n.*# pyopencl\n.*run  threading.py", 0},
     {"mistakes.py ctypes", "invalid-handle.*--> mistakes.py:25 in through_ctypes\n.*<module>  mistakes.py:33", 0},
-    {"-X faulthandler mistakes.py crash", "crash.*--> mistakes.py:24 in through_ctypes\n.*Fatal Python error", 128 + SIGSEGV},
+    {"-X faulthandler mistakes.py crash", "crash.*--> mistakes.py:24 in through_ctypes\n.*Fatal Python error",
+     128 + SIGSEGV},
 };
 
 START_TEST(python_line_is_named) {
-    struct result result = shell("cp $ROOT/tests/programs/mistakes.py .; " PRELOAD "${PYTHON:-/usr/bin/python3} %s", python_ways[_i].arguments);
+    struct result result = shell("cp $ROOT/tests/programs/mistakes.py .; " PRELOAD "${PYTHON:-/usr/bin/python3} %s",
+                                 python_ways[_i].arguments);
     ASSERT_STATUS(result, python_ways[_i].status);
     ASSERT_MATCHES(result.err, python_ways[_i].expect);
     ck_assert_ptr_null(strchr(rules_in(result.err), ' '));
@@ -97,17 +106,21 @@ START_TEST(python_line_is_named) {
 static const char *const compilers[] = {"cc -O2 -g", "cc -O2 -g -fsanitize=address", "cc -O1 -g -no-pie -fno-plt"};
 
 START_TEST(other_builds_are_diagnosed) {
-    const char *build = formatted("%s -w $ROOT/tests/cases/host-read-into-short-block.c -lOpenCL -o program", compilers[_i]);
+    const char *build =
+        formatted("%s -w $ROOT/tests/cases/host-read-into-short-block.c -lOpenCL -o program", compilers[_i]);
     struct result result = shell("%s && ASAN_OPTIONS=detect_leaks=0 " PRELOAD "./program", build);
-    ASSERT_MATCHES(result.err, "writes 6000 bytes to a 1500-byte heap block\n  --> host-read-into-short-block.c:[0-9]+ in main");
+    ASSERT_MATCHES(result.err,
+                   "writes 6000 bytes to a 1500-byte heap block\n  --> host-read-into-short-block.c:[0-9]+ in main");
     result = shell("%s -DFIXED && ASAN_OPTIONS=detect_leaks=0 " PRELOAD "./program", build);
     ASSERT_STATUS(result, 0);
     ck_assert_str_eq(result.err, "");
 }
 
 START_TEST(optimised_scenarios_are_quiet) {
-    struct result result = shell("(cd $ROOT; cc -O2 -g -w -D_GNU_SOURCE -DFIXED -fstack-protector-strong tests/scenarios/{scenario,host_memory}.c -lOpenCL -o $OLDPWD/all)"
-                                 "&& for name in $(./all | cut -f1); do " PRELOAD "./all $name || [ $? = 77 ] || exit; done");
+    struct result result =
+        shell("(cd $ROOT; cc -O2 -g -w -D_GNU_SOURCE -DFIXED -fstack-protector-strong "
+              "tests/scenarios/{scenario,host_memory}.c -lOpenCL -o $OLDPWD/all)"
+              "&& for name in $(./all | cut -f1); do " PRELOAD "./all $name || [ $? = 77 ] || exit; done");
     ASSERT_STATUS(result, 0);
     ck_assert_str_eq(result.err, "");
 }
@@ -122,7 +135,8 @@ START_TEST(forked_children_have_their_own_traces) {
 }
 
 START_TEST(slurm_ranks_are_named) {
-    struct result result = shell("for rank in 0 1; do SLURM_PROCID=$rank " PRELOAD "launches 1 mistake; done; ls; clsan report .");
+    struct result result =
+        shell("for rank in 0 1; do SLURM_PROCID=$rank " PRELOAD "launches 1 mistake; done; ls; clsan report .");
     ASSERT_MATCHES(result.err, "process: rank 0 on .*process: rank 1 on ");
     ASSERT_MATCHES(result.out, "launches-[0-9]+-[^\n]+-rank1.cltrace.*1 error, 0 warnings.*Seen 6 times, in ranks 0-1");
 }

@@ -65,7 +65,8 @@ struct result shell(const char *format, ...) {
     }
     int status = -1;
     waitpid(child, &status, 0);
-    return (struct result){WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), read_file(out), read_file(err)};
+    return (struct result){WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), read_file(out),
+                           read_file(err)};
 }
 
 bool matches(const char *text, const char *pattern) {
@@ -107,7 +108,8 @@ static size_t count_matching(const json_t *lines, const char *function, bool tim
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i);
-        count += strcmp(string_at(line, "function"), function) == 0 && (!timed || json_is_object(json_object_get(line, "device")));
+        count += strcmp(string_at(line, "function"), function) == 0 &&
+                 (!timed || json_is_object(json_object_get(line, "device")));
     }
     return count;
 }
@@ -141,7 +143,7 @@ static void prepare_environment(void) {
     setenv("BUILD", build, true);
     setenv("LIB", formatted("%s/libclsan.so", build), true);
     setenv("PATH", formatted("%s:%s/tests/programs:%s", build, build, getenv("PATH")), true);
-    setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", false);
+    setenv("OCL_ICD_VENDORS", REFERENCE_DRIVER, false);
     setenv("PYTHONDONTWRITEBYTECODE", "1", true);
     unsetenv("CLSAN_OPTIONS");
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

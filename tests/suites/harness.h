@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define REFERENCE_DRIVER "/etc/OpenCL/vendors/pocl.icd"
 #define PRELOAD "LD_PRELOAD=$LIB "
 #define FAULTY "$BUILD/tests/faulty/"
 #define FIXED "$BUILD/tests/fixed/"
@@ -31,9 +32,11 @@ bool matches(const char *text, const char *pattern);
 const char *rules_in(const char *output);
 
 // Check limits the length of a message.
-#define ASSERT_MATCHES(text, pattern) ck_assert_msg(matches(text, pattern), "no match for /%s/ in:\n%.3000s", pattern, text)
+#define ASSERT_MATCHES(text, pattern) \
+    ck_assert_msg(matches(text, pattern), "no match for /%s/ in:\n%.3000s", pattern, text)
 #define ASSERT_STATUS(result, expected) \
-    ck_assert_msg((result).status == (expected), "status %d, not %d:\n%.1500s\n%.1500s", (result).status, expected, (result).out, (result).err)
+    ck_assert_msg((result).status == (expected), "status %d, not %d:\n%.1500s\n%.1500s", (result).status, expected, \
+                  (result).out, (result).err)
 
 // Every trace in the working folder, exported as JSON lines and parsed into an array.
 json_t *exported_lines(void);

@@ -20,6 +20,11 @@ static const char *directive(const char *line, const char *key) {
     return start > line && strncmp(start, label, strlen(label)) == 0 ? start + strlen(label) : NULL;
 }
 
+// Other drivers accept other mistakes, and fail in other ways after them.
+static bool is_reference_driver(void) {
+    return strcmp(getenv("OCL_ICD_VENDORS"), REFERENCE_DRIVER) == 0;
+}
+
 static struct result run_case(const char *path, bool fixed) {
     const char *name = basename(path);
     if (strstr(name, ".py"))
@@ -36,8 +41,9 @@ START_TEST(case_is_diagnosed) {
     struct result faulty = run_case(path, false);
     unsigned number = 1;
     for (char *rest = (char *)read_file(path), *line; (line = strsep(&rest, "\n")); number++) {
-        if (directive(line, "rules"))
-            ck_assert_msg(strcmp(rules_in(faulty.err), directive(line, "rules")) == 0, "wrong findings:\n%.3000s", faulty.err);
+        if (directive(line, "rules") && is_reference_driver())
+            ck_assert_msg(strcmp(rules_in(faulty.err), directive(line, "rules")) == 0, "wrong findings:\n%.3000s",
+                          faulty.err);
         if (directive(line, "expect"))
             ASSERT_MATCHES(faulty.err, directive(line, "expect"));
         if (strstr(line, "<- here"))
@@ -47,7 +53,8 @@ START_TEST(case_is_diagnosed) {
 
 static struct result run_scenario(const struct scenario *scenario, const char *folder, bool with_clsan) {
     return shell("LD_PRELOAD='%s %s' %sscenarios %s", with_clsan ? getenv("LIB") : "",
-                 scenario->needs_fake ? formatted("%s/tests/programs/fake_driver.so", getenv("BUILD")) : "", folder, scenario->name);
+                 scenario->needs_fake ? formatted("%s/tests/programs/fake_driver.so", getenv("BUILD")) : "", folder,
+                 scenario->name);
 }
 
 START_TEST(scenario_holds) {
@@ -57,7 +64,8 @@ START_TEST(scenario_holds) {
         printf("this device cannot run %s\n", scenario->name);
         return;
     }
-    ck_assert_msg(bare.status == 0, "the correct form fails even without clsan, with status %d:\n%.3000s", bare.status, bare.err);
+    ck_assert_msg(bare.status == 0, "the correct form fails even without clsan, with status %d:\n%.3000s", bare.status,
+                  bare.err);
     struct result correct = run_scenario(scenario, FIXED, true);
     ASSERT_STATUS(correct, 0);
     ck_assert_msg(!strstr(correct.err, "clsan"), "false alarm:\n%.3000s", correct.err);
@@ -65,16 +73,22 @@ START_TEST(scenario_holds) {
     if (!*scenario->rule)
         return;
     struct result faulty = run_scenario(scenario, FAULTY, true);
-    if (faulty.status == SKIPPED)
+    if (faulty.status == SKIPPED ||
+        (!is_reference_driver() && strncmp(scenario->rule, "call-", 5) == 0 && !*rules_in(faulty.err))) {
+        printf("this driver accepts %s\n", scenario->name);
         return;
-    ck_assert_msg(strcmp(rules_in(faulty.err), scenario->rule) == 0, "not one %s:\n%.3000s", scenario->rule, faulty.err);
+    }
+    ck_assert_msg(strcmp(rules_in(faulty.err), scenario->rule) == 0, "not one %s:\n%.3000s", scenario->rule,
+                  faulty.err);
     ASSERT_MATCHES(faulty.err, scenario->expect);
     ASSERT_MATCHES(faulty.err, "--> [a-z_]+\\.[ch]:[0-9]+ in ");
-    ck_assert_msg(scenario->signal ? faulty.status == 128 + scenario->signal : faulty.status < 128, "status %d:\n%.3000s", faulty.status, faulty.err);
+    ck_assert_msg(scenario->signal ? faulty.status == 128 + scenario->signal : faulty.status < 128,
+                  "status %d:\n%.3000s", faulty.status, faulty.err);
 }
 
 START_TEST(every_rule_has_programs_and_an_entry) {
-    for (char *rest = (char *)shell("clsan explain | cut -d' ' -f1").out, *rule; (rule = strsep(&rest, "\n")) && *rule;) {
+    for (char *rest = (char *)shell("clsan explain | cut -d' ' -f1").out, *rule;
+         (rule = strsep(&rest, "\n")) && *rule;) {
         bool covered = shell("grep -qE '^(//|#) rules:.* %s( |$)' $ROOT/tests/cases/*-*", rule).status == 0;
         for (size_t i = 0; i < scenario_count; i++)
             covered |= strcmp(scenarios[i].rule, rule) == 0;

@@ -11,7 +11,8 @@ static const struct {
     {"CLSAN_OPTIONS=exitcode=9 " PRELOAD "launches 1 mistake | grep -qx 1", 9, "buffer-overflow"},
     {"CLSAN_OPTIONS=exitcode=9 " PRELOAD "launches 1", 0, "^$"},
     {"CLSAN_OPTIONS=on_error=abort " PRELOAD "exec launches 1 mistake", 128 + SIGABRT, "CL_INVALID_VALUE.\n$"},
-    {"CLSAN_OPTIONS=trace_dri=x:calls=al " PRELOAD "launches 1", 0, "^clsan: CLSAN_OPTIONS: unknown option 'trace_dri'; did you mean 'trace_dir'.*bad value 'al' for calls.*'all'"},
+    {"CLSAN_OPTIONS=trace_dri=x:calls=al " PRELOAD "launches 1", 0,
+     "^clsan: CLSAN_OPTIONS: unknown option 'trace_dri'; did you mean 'trace_dir'.*bad value 'al' for calls.*'all'"},
     {"CLSAN_OPTIONS=leaks=all " PRELOAD "nested", 0, "20 events created here were never released\n  --> nested.c"},
     {"clsan run -- launches 1", 0, "^clsan: 0 errors, 0 warnings; trace: /.*/launches-[0-9]+.cltrace\n$"},
     {"clsan run launches 1 mistake", 66, "clsan: 1 error, 0 warnings"},
@@ -19,7 +20,8 @@ static const struct {
     {"clsan run -- sh -c 'launches 1 mistake; exit 5'", 5, "1 error"},
     {"clsan run -- sh -c 'launches 1 mistake & launches 1; wait'", 66, "1 error, 0 warnings in 2 processes"},
     {"clsan run -- " FAULTY "core-missing-extension", 0, "0 errors, 1 warning"},
-    {"clsan run --trace-dir=/proc/none -- launches 1 mistake", 66, "^clsan: cannot create the trace /proc/none/.*1 error"},
+    {"clsan run --trace-dir=/proc/none -- launches 1 mistake", 66,
+     "^clsan: cannot create the trace /proc/none/.*1 error"},
     {"clsan run --trace-dir \"a b:c'd/e\" -- sh -c 'cd /; launches 1' && ls a*/e/*.cltrace", 0, "a b:c'd/e/launches"},
     {"mkdir 'a b'; cp $LIB $BUILD/clsan 'a b'; 'a b/clsan' run -- launches 1 mistake", 66, "--> launches.c"},
     {"clsan run -- launches 1 segv", 128 + SIGSEGV, "launches was killed by SIGSEGV; 1 error"},
@@ -52,7 +54,8 @@ START_TEST(terminal_is_kept_and_coloured) {
 }
 
 START_TEST(manual_lists_every_option) {
-    struct result result = shell("for flag in $(clsan run --help | grep -oP '^  --\\K[a-z-]+'); do grep -q \"^| .${flag//-/_}=\" $ROOT/docs/usage.md || echo $flag; done");
+    struct result result = shell("for flag in $(clsan run --help | grep -oP '^  --\\K[a-z-]+'); do grep -q \"^| "
+                                 ".${flag//-/_}=\" $ROOT/docs/usage.md || echo $flag; done");
     ck_assert_str_eq(result.out, "");
 }
 

@@ -27,8 +27,9 @@ START_TEST(every_launch_has_times_on_one_clock) {
             disorders += last_end > number_at(call, "end_ns");
         if (!json_is_object(device))
             continue;
-        json_int_t times[] = {number_at(call, "start_ns"), number_at(device, "queued_ns"), number_at(device, "submit_ns"),
-                              number_at(device, "start_ns"), last_end = number_at(device, "end_ns")};
+        json_int_t times[] = {number_at(call, "start_ns"), number_at(device, "queued_ns"),
+                              number_at(device, "submit_ns"), number_at(device, "start_ns"),
+                              last_end = number_at(device, "end_ns")};
         for (size_t j = 1; j < COUNT_OF(times); j++)
             disorders += times[j] < times[j - 1];
         disorders += times[1] > number_at(call, "end_ns");
@@ -43,7 +44,8 @@ START_TEST(launch_has_its_arguments_and_site) {
     ASSERT_MATCHES(string_at(launch, "site"), "^launches.c:[0-9]+$");
     ck_assert_str_eq(json_dumps(json_object_get(json_object_get(launch, "args"), "global_size"), 0), "[16]");
     ck_assert_str_eq(json_dumps(json_object_get(launch, "kernel_args"), JSON_COMPACT),
-                     "[{\"name\":\"counts\",\"value\":\"buffer#1\"},{\"name\":\"step\",\"value\":-3},{\"name\":\"unused\",\"value\":0.5}]");
+                     "[{\"name\":\"counts\",\"value\":\"buffer#1\"},{\"name\":\"step\",\"value\":-3},{\"name\":"
+                     "\"unused\",\"value\":0.5}]");
 }
 
 static const struct {
@@ -61,13 +63,18 @@ START_TEST(death_loses_no_enqueue) {
     ck_assert_uint_eq(count_timed(lines, LAUNCH), 5000);
     struct result report = shell("clsan report .");
     ck_assert_str_eq(report.err, "");
-    ASSERT_MATCHES(report.out, formatted("^launches\\[[0-9]+\\] %s.*in flight, never seen to finish.*at launches.c.*and 30 more.*Last calls.*add_one +5050 ", deaths[_i].verdict));
+    ASSERT_MATCHES(report.out, formatted("^launches\\[[0-9]+\\] %s.*in flight, never seen to finish.*at "
+                                         "launches.c.*and 30 more.*Last calls.*add_one +5050 ",
+                                         deaths[_i].verdict));
 }
 
 START_TEST(unfinished_call_shows) {
-    struct result result = shell("mkfifo up; " PRELOAD "launches 1 gated 2>up & read <up; until clsan report . | grep -q 'never returned'; do sleep 0.05; done;"
-                                 "clsan report .; kill -KILL $!");
-    ASSERT_MATCHES(result.out, "^launches\\[[0-9]+\\] is still running.*never returned[^\n]*\n[^\n]*clEnqueueReadBuffer\\(queue#1, buffer#1, blocking");
+    struct result result =
+        shell("mkfifo up; " PRELOAD
+              "launches 1 gated 2>up & read <up; until clsan report . | grep -q 'never returned'; do sleep 0.05; done;"
+              "clsan report .; kill -KILL $!");
+    ASSERT_MATCHES(result.out, "^launches\\[[0-9]+\\] is still running.*never "
+                               "returned[^\n]*\n[^\n]*clEnqueueReadBuffer\\(queue#1, buffer#1, blocking");
     ck_assert(json_is_null(json_object_get(first_with(exported_lines(), "function", "clEnqueueReadBuffer"), "end_ns")));
 }
 
@@ -95,7 +102,8 @@ START_TEST(calls_all_adds_the_rest) {
 START_TEST(existing_file_is_kept) {
     struct result result = shell("echo precious >launches-$$.cltrace; " PRELOAD "exec launches 1");
     ck_assert_str_eq(result.err, "");
-    ASSERT_MATCHES(shell("cat $(ls | grep -v -- -2.cl); clsan report *-2.cltrace").out, "^precious\nlaunches.* exited with status 0");
+    ASSERT_MATCHES(shell("cat $(ls | grep -v -- -2.cl); clsan report *-2.cltrace").out,
+                   "^precious\nlaunches.* exited with status 0");
 }
 
 SUITE(trace) {

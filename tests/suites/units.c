@@ -15,7 +15,8 @@ START_TEST(heap_shadow_agrees_with_a_list) {
     heap_allocator = ALLOCATOR_GLIBC;
     srand48(1);
     for (size_t i = 0; i < BLOCKS; i++) {
-        blocks[i] = (struct heap_block){.start = at, .size = 1 + lrand48() % (1L << lrand48() % 26), .freed = lrand48() % 4 == 0};
+        blocks[i] = (struct heap_block){
+            .start = at, .size = 1 + lrand48() % (1L << lrand48() % 26), .freed = lrand48() % 4 == 0};
         heap_note_allocated((void *)at, blocks[i].size);
         at = round_up(at + blocks[i].size + 1, 16);
     }
@@ -25,7 +26,8 @@ START_TEST(heap_shadow_agrees_with_a_list) {
         struct heap_block found;
         size_t offsets[] = {0, lrand48() % block->size, block->size - 1};
         for (size_t i = 0; i < COUNT_OF(offsets); i++)
-            wrong += !heap_find(block->start + offsets[i], &found) || found.start != block->start || found.size != block->size || found.freed != block->freed;
+            wrong += !heap_find(block->start + offsets[i], &found) || found.start != block->start ||
+                     found.size != block->size || found.freed != block->freed;
         wrong += heap_find(block->start + block->size, &found);
     }
     ck_assert_uint_eq(wrong, 0);
@@ -91,11 +93,16 @@ START_TEST(options_survive_being_written) {
 static const struct {
     const char *log, *annotated, *first_error;
 } logs[] = {
-    {"error: /tmp/my cache/tempfile_x.cl:2:10: expected expression\n", "error: source:2:10: expected expression\n" EXCERPT, "expected expression"},
-    {"input.cl:2:10: error: expected expression\r\n", "source:2:10: error: expected expression\n" EXCERPT, "expected expression"},
-    {"<kernel>:2:10: error: bad\n  int b = ;\n          ^\n", "source:2:10: error: bad\n  int b = ;\n          ^\n", "bad"},
-    {"error: t.cl:40:9 <Spelling=t.cl:1:1>: bad", "error: source:40:9 <Spelling=source:1:1>: bad\n   40 | int c = ;\n      |         ^\n", "bad"},
-    {"warning: /absent/x.h:2:1: odd\nptxas error: no room", "warning: /absent/x.h:2:1: odd\nptxas error: no room\n", "no room"},
+    {"error: /tmp/my cache/tempfile_x.cl:2:10: expected expression\n",
+     "error: source:2:10: expected expression\n" EXCERPT, "expected expression"},
+    {"input.cl:2:10: error: expected expression\r\n", "source:2:10: error: expected expression\n" EXCERPT,
+     "expected expression"},
+    {"<kernel>:2:10: error: bad\n  int b = ;\n          ^\n", "source:2:10: error: bad\n  int b = ;\n          ^\n",
+     "bad"},
+    {"error: t.cl:40:9 <Spelling=t.cl:1:1>: bad",
+     "error: source:40:9 <Spelling=source:1:1>: bad\n   40 | int c = ;\n      |         ^\n", "bad"},
+    {"warning: /absent/x.h:2:1: odd\nptxas error: no room", "warning: /absent/x.h:2:1: odd\nptxas error: no room\n",
+     "no room"},
     {"error: t.cl:999:999: far", "error: source:999:999: far\n", "far"},
 };
 
