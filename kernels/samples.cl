@@ -40,3 +40,11 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1))) void by_eights(global int 
 kernel void first_pixel(global uint *out, read_only image2d_t picture, sampler_t sampler) {
     *out = read_imageui(picture, sampler, (int2)(0, 0)).x;
 }
+
+kernel void store_at(global int *cells, int index) { cells[index] = 7; }
+
+kernel void load_at(global int *out, global const int *cells, int index) { *out = cells[index]; }
+
+kernel void store_spread(global int *cells, int stride) { cells[get_global_id(0) * stride] = 7; }
+
+kernel void add_tables(global int *out, constant int *first, constant int *second) { *out = first[1] + second[1]; }

@@ -52,7 +52,11 @@ $(TESTS)/rotate: tests/demo/rotate.c
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
-.PHONY: test-programs test test-clients demo
+$(TESTS)/workloads: tests/bench/workloads.c tests/cases/case.h kernels/bench.cl
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -D_GNU_SOURCE -fno-builtin $(WARNINGS) $< $(OPENCL) -o $@
+
+.PHONY: test-programs test test-clients bench demo
 test-programs: all $(TEST_PROGRAMS) $(TESTS)/run
 
 test:
@@ -63,6 +67,10 @@ test-clients:
 	@$(call INSTALL,$(CLIENT_PACKAGES))
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-clients
 	$(TESTS)/run-clients
+
+bench:
+	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads
+	python3 tests/bench/run.py --build $(BUILD) $(ONLY)
 
 demo:
 	@$(MAKE_IN_PARALLEL) all $(TESTS)/rotate

@@ -116,6 +116,8 @@ static void print_totals(const struct process_summary *process) {
     printf("  device busy         %s\n", duration_text(process->busy_ns).text);
     printf("  device idle         %s between its first command and its last\n", duration_text(process->idle_ns).text);
     printf("  peak buffer memory  %lu bytes (%s)\n", process->peak_memory, bytes_text(process->peak_memory).text);
+    if (process->trace->header.unguarded_buffers)
+        printf("  unguarded buffers   %lu, for lack of memory or mappings\n", process->trace->header.unguarded_buffers);
 }
 
 int report_command(int count, char **arguments) {

@@ -17,7 +17,7 @@
 static char *scratch_folder, *ledger_path, *library_link;
 
 struct tally {
-    size_t processes, errors, warnings;
+    size_t processes, errors, warnings, unguarded;
     char **traces; // an stb array
 };
 
@@ -132,16 +132,20 @@ static struct tally read_ledger(void) {
     return tally;
 }
 
-// Only the parent can know of a SIGKILL.
-static void note_signal(const char *path, pid_t pid, int number) {
+// Takes what the header has for the summary. Only the parent can know of a SIGKILL, so that is put there.
+static void visit_header(struct tally *tally, const char *path, const struct ended_program *program) {
     struct trace_header header;
     const size_t size = offsetof(struct trace_header, reserved);
     int file = open(path, O_RDWR);
-    if (file >= 0 && pread(file, &header, size, 0) == (ssize_t)size && header.pid == pid &&
-        header.ending != ENDING_EXIT) {
+    if (file < 0)
+        return;
+    if (pread(file, &header, size, 0) == (ssize_t)size) {
+        tally->unguarded += header.unguarded_buffers;
+        bool was_killed =
+            WIFSIGNALED(program->wait_status) && header.pid == program->pid && header.ending != ENDING_EXIT;
         header.ending = ENDING_SIGNAL;
-        header.ending_code = number;
-        if (pwrite(file, &header, size, 0) < 0)
+        header.ending_code = WTERMSIG(program->wait_status);
+        if (was_killed && pwrite(file, &header, size, 0) < 0)
             complain("cannot note the signal in %s: %s", path, strerror(errno));
     }
     close(file);
@@ -162,6 +166,8 @@ static void print_summary(const struct tally *tally, const char *program, int wa
              plural(tally->warnings));
     if (tally->processes > 1)
         text_add(&line, " in %zu processes", tally->processes);
+    if (tally->unguarded)
+        text_add(&line, "; %zu buffer%s had no guard", tally->unguarded, plural(tally->unguarded));
     if (arrlen(tally->traces) == 1)
         text_add(&line, "; trace: %s", tally->traces[0]);
     else if (tally->traces)
@@ -176,8 +182,8 @@ int run_command(int count, char **arguments) {
     struct tally tally = read_ledger();
     remove_scratch();
     int number = WIFSIGNALED(program.wait_status) ? WTERMSIG(program.wait_status) : 0;
-    for (ptrdiff_t i = 0; number && i < arrlen(tally.traces); i++)
-        note_signal(tally.traces[i], program.pid, number);
+    for (ptrdiff_t i = 0; i < arrlen(tally.traces); i++)
+        visit_header(&tally, tally.traces[i], &program);
     signal(SIGPIPE, SIG_IGN);
     print_summary(&tally, command[0], program.wait_status);
     if (number)

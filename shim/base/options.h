@@ -13,6 +13,7 @@ typedef int64_t option_STATUS; // NO_STATUS if not set
 
 enum { NO_STATUS = -1 };
 enum { CALLS_DEFAULT, CALLS_ALL };
+enum { KERNELS_DEFAULT, KERNELS_OFF };
 enum { LEAKS_DEFAULT, LEAKS_ALL };
 enum { ON_ERROR_CONTINUE, ON_ERROR_ABORT };
 

@@ -24,8 +24,8 @@ static check *const *checks_for(const struct call *call) {
                                       NULL};
     static check *const freeing[] = {check_handles, check_shared_free, NULL};
     static check *const waiting[] = {check_parameter_memory, check_handles, check_wait, NULL};
-    static check *const launching[] = {check_parameter_memory, check_handles,  check_launch, describe_command,
-                                       check_buffer_use,       check_ordering, NULL};
+    static check *const launching[] = {check_parameter_memory, check_handles,  check_launch,        describe_command,
+                                       check_buffer_use,       check_ordering, check_kernel_bounds, NULL};
     static check *const enqueueing[] = {
         check_parameter_memory, check_handles,    check_nested_memory, describe_transfer, check_transfer,
         describe_command,       check_buffer_use, check_ordering,      check_wait,        NULL};

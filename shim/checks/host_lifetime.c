@@ -16,9 +16,7 @@ static struct finding *report_release(const char *function, size_t size, const s
 }
 
 bool check_host_release(const char *function, uintptr_t start, size_t size, const void *caller) {
-    if (blind_spots & BLIND_TO_WAITS)
-        return false;
-    for (struct host_use *use = NULL; (use = host_use_next(start, size, use));) {
+    for (struct host_use *use = NULL; !(blind_spots & BLIND_TO_WAITS) && (use = host_use_next(start, size, use));) {
         struct object *memory = use->memory;
         const struct command *command = use->kind == HOST_USE_BACKING ? memory_pending_command(memory) : use->command;
         if (command && !command->awaited) {

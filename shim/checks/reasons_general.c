@@ -3,7 +3,6 @@
 
 #include "base/peek.h"
 #include "objects/devices.h"
-#include "objects/memory.h"
 
 static const struct object *differing(const struct object *object, const struct object **first) {
     if (!object || !object->context)
@@ -67,8 +66,7 @@ bool reason_in_parameters(struct text *why, const struct call *call) {
     for (int i = 0; i < call->row->parameter_count; i++)
         if (reason_in_parameter(why, call, i))
             return true;
-    const struct object *first = call->objects[0],
-                        *context = first && first->kind != OBJECT_CONTEXT ? first->context : first;
+    const struct object *context = call_context(call);
     for (int i = 0; context && call->status == CL_INVALID_DEVICE && i < call->row->parameter_count; i++) {
         const struct parameter *parameter = &call->row->parameters[i];
         const uint64_t *handles = parameter->role == ROLE_HANDLE ? &call->args.words[i] : call_array(call, i);
@@ -179,9 +177,11 @@ bool reason_in_setup(struct text *why, const struct call *call) {
         : call->function == FN_clCreateSubDevices  ? reason_in_partition(why, call)
                                                    : reason_in_event(why, call))
         return true;
+    const struct object *context = call_context(call);
     BECAUSE(call->status == CL_OUT_OF_HOST_MEMORY, "the driver ran out of host memory");
     BECAUSE(call->status == CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            "the device's memory is used up; the program's buffers hold %lu bytes", memory_live_bytes());
+            "the device's memory is used up; the program's buffers hold %lu bytes",
+            context ? context->as_context.memory_in_use : 0);
     BECAUSE(call->status == CL_OUT_OF_RESOURCES, "the device lacks registers, memory or another resource for it");
     BECAUSE(call->status == CL_INVALID_OPERATION,
             "the device does not support this, or not in the object's present state");

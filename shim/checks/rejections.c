@@ -10,14 +10,6 @@
 
 static uint64_t last_failure_ns;
 
-static struct object *context_of(const struct call *call) {
-    for (int i = 0; i < call->row->parameter_count; i++)
-        if (call->objects[i])
-            return call->objects[i]->kind == OBJECT_CONTEXT ? call->objects[i] : call->objects[i]->context;
-    const struct object *event = call->wait_count ? object_find(call->waits[0]) : NULL;
-    return event ? event->context : NULL;
-}
-
 // PyOpenCL looks for a kernel whenever a program is asked for an attribute that it lacks, also by PyOpenCL itself.
 static bool is_attribute_lookup(struct call *call) {
     const char *name = call->function == FN_clCreateKernel ? call->args.clCreateKernel.kernel_name : NULL;
@@ -31,7 +23,7 @@ static bool is_search(struct call *call) {
 }
 
 static bool follows_from_reported_failure(const struct call *call) {
-    const struct object *first = call->objects[0], *context = context_of(call);
+    const struct object *first = call->objects[0], *context = call_context(call);
     const struct object *program = call->kernel ? call->kernel->parent : call->created ? call->created : first;
     if (context && context->as_context.is_lost)
         return true;
@@ -106,7 +98,7 @@ static bool explain_lost_device(struct call *call) {
     bool was_running = call->status == CL_INVALID_COMMAND_QUEUE || call->status < -9000 ||
                        (call->blocks && (call->status == CL_OUT_OF_RESOURCES ||
                                          call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
-    struct object *context = context_of(call);
+    struct object *context = call_context(call);
     if (!was_running || !context || !context_has_pending(context))
         return false;
     context->as_context.has_failed_commands = true;

@@ -15,6 +15,7 @@ void check_launch(struct call *call);
 void check_link_inputs(struct call *call);
 void check_shared_free(struct call *call);
 void check_buffer_use(struct call *call);
+void check_kernel_bounds(struct call *call);
 void check_ordering(struct call *call);
 void check_wait(struct call *call);
 

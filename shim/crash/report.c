@@ -4,6 +4,7 @@
 #include "base/peek.h"
 #include "base/process.h"
 #include "objects/describe.h"
+#include "objects/kernels.h"
 #include "objects/waits.h"
 #include "stack/unwind.h"
 
@@ -18,19 +19,6 @@ bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) {
     // Nothing near the stack pointer faults unless the stack has run out; a huge frame moves it past the end.
     return info->si_signo == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&
            (address - (top - 4 * KIB) < 8 * KIB || (address > top && !peek(&byte, (void *)top, 1)));
-}
-
-bool fault_is_write(const ucontext_t *context) {
-#if defined(__x86_64__)
-    enum { PAGE_FAULT_WRITE = 2 };
-    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
-#else
-    enum { SYNDROME_WRITE = 1 << 6 };
-    const struct _aarch64_ctx *record = (const void *)context->uc_mcontext.__reserved;
-    while (record->magic && record->magic != ESR_MAGIC)
-        record = (const void *)((const char *)record + record->size);
-    return record->magic && ((const struct esr_context *)record)->esr & SYNDROME_WRITE;
-#endif
 }
 
 static void add_cause(struct text *text, const siginfo_t *info, const ucontext_t *context) {
@@ -76,6 +64,20 @@ static void note_calls(struct finding *finding) {
     }
 }
 
+// A CPU driver names a kernel's code after the kernel.
+static const struct command *launch_at(struct site *site) {
+    const char *stack = whereabouts.in_driver ? site_text(site)->stack : "";
+    LIST_EACH (struct object, queue, &busy_queues, queue.link) {
+        LIST_EACH (struct command, command, &queue->queue.pending, link) {
+            LOCAL_TEXT(symbol, 256);
+            text_add(&symbol, "_kernel_%s_workgroup", command->signature ? command->signature->name->text : "");
+            if (!command->is_recorded && strstr(stack, symbol.data))
+                return command;
+        }
+    }
+    return NULL;
+}
+
 void report_crash(const siginfo_t *info, const ucontext_t *context) {
     if (findings_caused_abort())
         return;
@@ -83,8 +85,18 @@ void report_crash(const siginfo_t *info, const ucontext_t *context) {
     add_cause(&cause, info, context);
     if (this_thread && this_thread->current)
         text_add(&cause, ", in %s", this_thread->current->row->name);
-    struct finding *finding = finding_open(RULE_CRASH, site_of_signal(context), info->si_signo, "SIG%s (%s)%s",
+    struct site *site = site_of_signal(context);
+    const struct command *launch = launch_at(site);
+    if (launch)
+        text_add(&cause, ", in %s", command_name(launch).text);
+    struct finding *finding = finding_open(RULE_CRASH, launch ? launch->site : site, info->si_signo, "SIG%s (%s)%s",
                                            sigabbrev_np(info->si_signo), sigdescr_np(info->si_signo), cause.data);
+    if (launch)
+        finding_note(finding, "code", "%s  %s", site_text(site)->function, site_location(site));
+    if (launch)
+        finding_note(finding, "help",
+                     "the kernel went far outside its buffers; look for an index that is not in range, or a host "
+                     "address in the data");
     note_calls(finding);
     finding_note_pending(finding, "in flight", NULL);
     finding_close(finding);

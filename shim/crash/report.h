@@ -7,7 +7,6 @@
 #include <ucontext.h>
 
 bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context);
-bool fault_is_write(const ucontext_t *context);
 
 void report_crash(const siginfo_t *info, const ucontext_t *context);
 // Says what each thread that is stuck in a wait is waiting for.

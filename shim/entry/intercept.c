@@ -9,6 +9,7 @@
 #include "entry/callbacks.h"
 #include "entry/extensions.h"
 #include "entry/lifecycle.h"
+#include "guard/guard.h"
 #include "objects/encoding.h"
 #include "objects/programs.h"
 #include "objects/update.h"
@@ -19,6 +20,7 @@
 #include <errno.h>
 
 void retire_settled_commands(void) {
+    bool any = settled_commands.first || timing_has_postponed();
     while (settled_commands.first) {
         struct command *retired[256];
         size_t count = 0;
@@ -29,7 +31,10 @@ void retire_settled_commands(void) {
         }
         timing_collect(retired, count);
     }
-    timing_collect_postponed();
+    if (any) {
+        timing_collect_postponed();
+        guard_check_settled(false);
+    }
 }
 
 static bool is_traced_from_entry(const struct call *call) {
@@ -94,7 +99,9 @@ static void answer_in_drivers_place(struct call *call) {
 }
 
 static void prepare(struct call *call) {
+    guard_before_model(call);
     model_before(call);
+    guard_before(call);
     profiling_before(call);
     timing_before(call);
     callbacks_before(call);
@@ -113,6 +120,7 @@ static void conclude(struct call *call) {
     model_after(call);
     profiling_after(call);
     timing_after(call);
+    guard_after(call);
     extensions_after(call);
     if (!call->id && call->status != CL_SUCCESS) {
         record_entry(call);
@@ -163,7 +171,7 @@ uint64_t intercept(enum function function, enum route route, const uint64_t *wor
     else
         do
             program_errno = forward(call, program_errno);
-        while (program_retry_build(call));
+        while (program_retry_build(call) || guard_retry_plain(call));
     conclude(call);
     uint64_t result = call->result;
     bool enqueued = call->command;

@@ -13,6 +13,7 @@
 #include "entry/intercept.h"
 #include "entry/layer.h"
 #include "finding/finding.h"
+#include "guard/guard.h"
 #include "host/extent.h"
 #include "record/ledger.h"
 #include "record/trace_file.h"
@@ -77,6 +78,7 @@ static void before_driver_ends(int status, void *unused) {
     lock();
     timing_poll_all();
     retire_settled_commands();
+    guard_check_settled(true);
     unlock();
 }
 
@@ -141,6 +143,7 @@ static void start(enum route route) {
         trace_open();
         objects_record_all();
         timing_on_failure = check_failed_command;
+        signals_fault_filter = guard_take_fault;
         signals_install();
         started = true;
     }

@@ -135,3 +135,32 @@ uint64_t call_word(const struct call *call, const char *parameter) {
     int index = parameter_named(call->function, parameter);
     return index == NO_PARAMETER ? 0 : (uint64_t)call_array(call, index);
 }
+
+struct object *call_context(const struct call *call) {
+    for (int i = 0; i < call->row->parameter_count; i++)
+        if (call->objects[i])
+            return call->objects[i]->kind == OBJECT_CONTEXT ? call->objects[i] : call->objects[i]->context;
+    const struct object *event = call->wait_count ? object_find(call->waits[0]) : NULL;
+    return event ? event->context : NULL;
+}
+
+void call_add_wait(struct call *call, cl_event event) {
+    uint64_t *count = &call->forwarded.words[call->event_parameter - 2], *list = count + 1;
+    // A list that does not match its count is a mistake that the driver has to see.
+    if (!*count != !*list) {
+        DRIVER(clReleaseEvent, event);
+        return;
+    }
+    cl_event *longer = arena_allocate((*count + 1) * sizeof event);
+    if (*count)
+        memcpy(longer, (void *)*list, *count * sizeof event);
+    longer[(*count)++] = event;
+    arena_free(call->scratch);
+    *list = (uintptr_t)(call->scratch = longer);
+    call->added_waits++;
+}
+
+void call_release_added_waits(struct call *call) {
+    for (; call->added_waits; call->added_waits--)
+        DRIVER(clReleaseEvent, ((cl_event *)call->scratch)[call->wait_count + call->added_waits - 1]);
+}

@@ -39,6 +39,10 @@ struct call {
     char *driver_message; // given to the context's callback during the call
     bool message_is_from_elsewhere;
     struct closure *closure;
+    struct guard *guard; // of the buffer that is being created
+    void *staging;       // pages with its contents and room for its padding
+    size_t staging_size;
+    uint32_t added_waits;
     struct encoder encoded;
     struct {
         cl_event event;
@@ -70,6 +74,13 @@ void threads_after_fork(void);
 
 // Taken when first needed, since most calls are neither traced nor at fault.
 struct site *call_site(struct call *call);
+
+// That of its first object, or NULL.
+struct object *call_context(const struct call *call);
+
+// Makes an enqueue also wait for an event of clsan's own, and takes over the reference.
+void call_add_wait(struct call *call, cl_event event);
+void call_release_added_waits(struct call *call);
 
 // For code that serves several functions. Both give 0 if there is no such parameter, or it cannot be read.
 uint64_t call_word(const struct call *call, const char *parameter);

@@ -7,7 +7,7 @@
 #include "objects/host_uses.h"
 #include "objects/memory.h"
 
-uint64_t newest_command;
+uint64_t newest_command, commands_described, queue_switches;
 struct list busy_queues, settled_commands;
 
 struct work launch_work(const struct call *call) {
@@ -79,6 +79,10 @@ struct command *command_describe(struct call *call) {
     struct object *queue = queue_of(call);
     if (!queue || queue->kind != OBJECT_QUEUE)
         return NULL;
+    static uint64_t last_queue;
+    commands_described++;
+    queue_switches += queue->serial != last_queue;
+    last_queue = queue->serial;
     const struct encoder *arguments = call_arguments(call);
     struct command *command = arena_allocate(sizeof *command + encoded_size(arguments));
     command->pins = 1;

@@ -45,6 +45,8 @@ struct command {
 };
 
 extern uint64_t newest_command;
+// How many commands have been described, and how often one was for another queue than the one before.
+extern uint64_t commands_described, queue_switches;
 // The queues that have pending commands.
 extern struct list busy_queues;
 // Commands that have been awaited, and that wait for command_retire.

@@ -41,6 +41,7 @@ static struct device ask_about_device(cl_device_id handle) {
     cl_uint alignment_bits = 0;
     DRIVER_ASK(clGetDeviceInfo, &device.type, handle, CL_DEVICE_TYPE);
     DRIVER_ASK(clGetDeviceInfo, &device.max_allocation, handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    DRIVER_ASK(clGetDeviceInfo, &device.global_memory, handle, CL_DEVICE_GLOBAL_MEM_SIZE);
     DRIVER_ASK(clGetDeviceInfo, &device.local_memory, handle, CL_DEVICE_LOCAL_MEM_SIZE);
     DRIVER_ASK(clGetDeviceInfo, &device.max_constant, handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     DRIVER_ASK(clGetDeviceInfo, &device.svm, handle, CL_DEVICE_SVM_CAPABILITIES);

@@ -99,8 +99,8 @@ static void note_variable(struct reader *reader) {
     struct token after = next_token(&ahead);
     if (!token_is(after, "=") && !token_is_one_of(after, ASSIGNMENTS) && !token_is_one_of(reader->before, "++ -- &"))
         return;
-    bool is_id = token_is(after, "=") && token_is_word(reader->before) && take(&ahead, "get_global_id(0)") &&
-                 token_is_one_of(peek_token(ahead), "; ,");
+    bool is_id = token_is(after, "=") && token_is_one_of(reader->before, "int uint unsigned long ulong size_t const") &&
+                 take(&ahead, "get_global_id(0)") && token_is_one_of(peek_token(ahead), "; ,");
     for (size_t i = 0; i < MOST_IDS; i++)
         if (same(reader->ids[i], reader->token))
             reader->ids[i].length = 0;
@@ -187,8 +187,13 @@ static void read_statement(struct reader *reader, enum touch certainty) {
         }
         read_statement(reader, certainty);
     } else {
-        read_expression(reader, certainty, false);
-        if (token_is_one_of(first, "return break continue"))
+        // What looks like a call or a lone name may be a macro that hides an if or a return.
+        struct token second = peek_token(reader->tokenizer);
+        bool may_hide_control =
+            token_is_word(first) && !token_is_one_of(first, "barrier mem_fence printf return") &&
+            (token_is_one_of(second, "( ; {") || (token_is_word(second) && may_be_macro(reader, first)));
+        read_expression(reader, may_hide_control ? TOUCH_NOT_SHOWN : certainty, false);
+        if (may_hide_control || token_is_one_of(first, "return break continue"))
             reader->after_returns = TOUCH_NOT_SHOWN;
     }
     reader->depth--;

@@ -30,6 +30,7 @@ struct signature {
     struct interned *name;
     bool is_outdated; // by a later build
     cl_ulong static_local_memory;
+    uint64_t launches;
     struct parameter_use *uses; // see objects/kernel_source.h
     size_t count;
     struct kernel_parameter parameters[];

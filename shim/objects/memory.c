@@ -17,6 +17,8 @@ static struct object *new_memory(enum object_kind kind, struct call *call, struc
     struct memory *memory = &object->memory;
     memory->flags = call_word(call, "flags");
     memory->size = size;
+    if (!parent && object->context)
+        object->context->as_context.memory_in_use += size;
     memory->root = parent ? parent->memory.root : object;
     memory->root_offset = parent ? parent->memory.root_offset : 0;
     if (parent && !(memory->flags & ACCESS_FLAGS))
@@ -115,6 +117,8 @@ static void forget_use(struct object *object) {
 }
 
 void memory_destroyed(struct object *object) {
+    if (!object->parent && object->context)
+        object->context->as_context.memory_in_use -= object->memory.size;
     struct memory *root = &object->memory.root->memory;
     for (struct link *link = root->mappings.first, *next; link; link = next) {
         next = link->next;
@@ -130,14 +134,6 @@ void memory_discarded(struct object *object) {
     forget_use(object);
     if (object->kind == OBJECT_SVM)
         intervals_remove(&freed_shared_allocations, &object->memory.range);
-}
-
-uint64_t memory_live_bytes(void) {
-    uint64_t bytes = 0;
-    for (const struct object *object = NULL; (object = object_next(object));)
-        if (object_is_memory(object) && !object->destroyed && !object->parent)
-            bytes += object->memory.size;
-    return bytes;
 }
 
 static struct object *allocation_of(struct interval *range) {

@@ -25,9 +25,6 @@ struct object *shared_allocation_at(uintptr_t address);
 struct object *freed_shared_allocation_at(uintptr_t address);
 struct object *shared_allocation_next(const struct object *previous);
 
-// In all the buffers and images that have storage of their own.
-uint64_t memory_live_bytes(void);
-
 // Notes what a command that has just been enqueued does to memory.
 void memory_note_command(const struct call *call, struct command *command);
 

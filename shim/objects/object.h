@@ -20,16 +20,20 @@ struct device {
     struct interned *name;
     char *extensions;
     cl_device_type type;
-    cl_ulong max_allocation, local_memory, max_constant;
+    cl_ulong max_allocation, global_memory, local_memory, max_constant;
     cl_device_svm_capabilities svm;
     size_t max_group, max_items[3];
     size_t base_alignment; // in bytes
     int64_t clock_offset;  // from the device's clock to the host's
     bool clock_is_aligned;
+    signed char works_in_place; // on the host's memory: 1, -1, or 0 if not tried yet
 };
 
 struct context {
     cl_ulong max_allocation;
+    uint64_t memory_in_use;
+    cl_command_queue side_queue; // see guard/
+    unsigned side_queue_users;
     bool has_system_svm;
     bool has_failed_commands; // for a known reason, such as a user event that the program failed
     bool is_lost;             // after a fault on the device, so that every call fails
@@ -76,6 +80,7 @@ struct memory {
     // The rest counts in a root only.
     bool may_be_written, unwritten_is_reported, has_destructor;
     struct list mappings;
+    struct guard *guard;
     struct access *accesses;
     struct host_use *backing;
     struct site *backing_freed;

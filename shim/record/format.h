@@ -30,8 +30,9 @@ struct trace_header {
     uint64_t start_unix_ns;
     uint64_t end_ns;
     uint64_t used; // bytes of the file, by which a truncated copy can be told
+    uint64_t unguarded_buffers;
     char program[128], host[72];
-    char reserved[8 * KIB - 264];
+    char reserved[8 * KIB - 272];
     struct thread_slot threads[TRACE_THREAD_SLOTS];
 };
 _Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");

@@ -185,6 +185,11 @@ uint64_t trace_time(uint64_t host_ns) {
     return host_ns > trace.start_ns ? host_ns - trace.start_ns : 0;
 }
 
+void trace_count_unguarded(void) {
+    if (trace.header)
+        trace.header->unguarded_buffers++;
+}
+
 struct encoder record_begin(void) {
     static uint8_t payload[TRACE_PAYLOAD_LIMIT];
     return encoder_over(payload, sizeof payload);

@@ -107,6 +107,19 @@ struct unwound_frame unwind_interrupted_frame(const ucontext_t *context) {
 #endif
 }
 
+bool fault_is_write(const ucontext_t *context) {
+#if defined(__x86_64__)
+    enum { PAGE_FAULT_WRITE = 2 };
+    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
+#else
+    enum { SYNDROME_WRITE = 1 << 6 };
+    const struct _aarch64_ctx *record = (const void *)context->uc_mcontext.__reserved;
+    while (record->magic && record->magic != ESR_MAGIC)
+        record = (const void *)((const char *)record + record->size);
+    return record->magic && ((const struct esr_context *)record)->esr & SYNDROME_WRITE;
+#endif
+}
+
 // After a call through a bad function pointer there is no code to unwind, but the return address is still at hand.
 static bool return_from_nowhere(ucontext_t *context) {
     char code;

@@ -28,3 +28,4 @@ struct unwound_frame {
 size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity);
 
 struct unwound_frame unwind_interrupted_frame(const ucontext_t *context);
+bool fault_is_write(const ucontext_t *context);

@@ -133,6 +133,10 @@ void timing_collect_later(struct command *command) {
     list_append(&postponed, &command->link);
 }
 
+bool timing_has_postponed(void) {
+    return postponed.first;
+}
+
 void timing_collect_postponed(void) {
     for (struct command *command; !whereabouts.in_callback && (command = (struct command *)postponed.first);) {
         list_remove(&postponed, &command->link);
@@ -188,6 +192,7 @@ static void poll_queues(const struct object *context, enum poll_mode mode) {
 }
 
 void timing_poll_all(void) {
+    timing_collect_postponed();
     poll_queues(NULL, ALL);
 }
 
@@ -212,7 +217,6 @@ static bool asks_for_reference_count(const struct call *call) {
 
 void timing_before(struct call *call) {
     const struct object *first = call->objects[0];
-    timing_collect_postponed();
     if (call->command) {
         // For clEnqueueMarker, a missing event is a mistake that the driver has to see.
         if (call->event_parameter && !call->args.words[call->event_parameter] && call->function != FN_clEnqueueMarker)

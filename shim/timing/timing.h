@@ -13,6 +13,7 @@ void timing_after(struct call *call);
 void timing_collect(struct command **commands, size_t count);
 // The same where the driver must not be called, as in its callbacks: timing_collect_postponed does the work.
 void timing_collect_later(struct command *command);
+bool timing_has_postponed(void);
 void timing_collect_postponed(void);
 // Records the pending commands that happen to be complete, without waiting for any.
 void timing_poll_all(void);

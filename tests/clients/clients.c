@@ -36,7 +36,7 @@ START_TEST(client_is_unchanged) {
     struct result bare = shell("%s%s", client->command, client->filter);
     struct result checked = shell(PRELOAD "%s%s", client->command, client->filter);
     ASSERT_MATCHES(bare.out, client->result);
-    ck_assert_msg(strcmp(checked.out, bare.out) == 0, "bare:\n%.1900s\nwith clsan:\n%.1900s", bare.out, checked.out);
+    assert_same_output(bare.out, checked.out);
     ASSERT_STATUS(checked, bare.status);
     // A test runner keeps standard error to itself, so the findings are taken from the traces.
     const char *report = shell("clsan report .").out;

@@ -22,6 +22,13 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
     return REAL(clCreateContext)(properties, count, devices, callback, data, status);
 }
 
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void *value, size_t *size) {
+    cl_int status = REAL(clGetDeviceInfo)(device, name, capacity, value, size);
+    if (getenv("FAKE_GPU") && name == CL_DEVICE_TYPE && value)
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    return status;
+}
+
 cl_int clFlush(cl_command_queue queue) {
     if (getenv("FAKE_CRASH"))
         *(volatile int *)NULL = 0; // NOLINT(clang-analyzer-core.NullDereference)

@@ -4,21 +4,6 @@
 #include <errno.h>
 #include <sys/wait.h>
 
-#define SHOW(function, ...) \
-    do { \
-        unsigned char answer[512] = {0}; \
-        size_t size = 0; \
-        cl_int status = function(__VA_ARGS__, sizeof answer, answer, &size); \
-        show(#__VA_ARGS__, status, answer, size); \
-    } while (0)
-
-static void show(const char *question, cl_int status, const unsigned char *answer, size_t size) {
-    printf("%s: %d:", question, status);
-    for (size_t i = 0; status == CL_SUCCESS && i < size; i++)
-        printf(" %02x", answer[i]);
-    printf("\n");
-}
-
 SCENARIO(queue_properties_and_profiling) {
     const cl_queue_properties empty[] = {0}, plain[] = {CL_QUEUE_PROPERTIES, 0, 0},
                               profiled[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};

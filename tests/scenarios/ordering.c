@@ -3,13 +3,6 @@
 
 static int data[COUNT], results[COUNT];
 
-static cl_kernel with_buffer_and(const char *name, cl_mem buffer, int number) {
-    cl_kernel kernel = sample_kernel(name);
-    SET(kernel, 0, buffer);
-    SET(kernel, 1, number);
-    return kernel;
-}
-
 FAULT(transfers_on_two_queues, "unordered-commands",
       "clEnqueueReadBuffer uses buffer#1, which clEnqueueWriteBuffer writes.*enqueued at ordering.c.*512 to 1023") {
     cl_mem buffer = ramp_buffer(COUNT);

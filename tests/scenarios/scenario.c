@@ -48,6 +48,13 @@ cl_kernel adder_for(cl_mem buffer) {
     return kernel;
 }
 
+cl_kernel with_buffer_and(const char *name, cl_mem buffer, int number) {
+    cl_kernel kernel = sample_kernel(name);
+    SET(kernel, 0, buffer);
+    SET(kernel, 1, number);
+    return kernel;
+}
+
 cl_command_queue new_queue(cl_command_queue_properties properties) {
     cl_command_queue_properties supported = 0;
     clGetDeviceInfo(device, CL_DEVICE_QUEUE_PROPERTIES, sizeof supported, &supported, NULL);
@@ -97,6 +104,13 @@ void run_on_thread(void *(*routine)(void *), void *argument) {
     pthread_join(thread, NULL);
 }
 
+void show(const char *question, cl_int status, const unsigned char *answer, size_t size) {
+    printf("%s: %d:", question, status);
+    for (size_t i = 0; status == CL_SUCCESS && i < size; i++)
+        printf(" %02x", answer[i]);
+    printf("\n");
+}
+
 int main(int count, char **arguments) {
     extern const struct scenario *const __start_scenarios[], *const __stop_scenarios[];
     for (const struct scenario *const *link = __start_scenarios; link < __stop_scenarios; link++) {
@@ -105,6 +119,8 @@ int main(int count, char **arguments) {
             printf("%s\t%s\t%d\t%d\t%s\n", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal,
                    scenario->needs_fake, scenario->expect ? scenario->expect : "");
         } else if (strcmp(arguments[1], scenario->name) == 0) {
+            if (scenario->fake)
+                setenv(scenario->fake, "1", true);
             setup();
             scenario->run();
             // Some drivers crash if the process exits under a running command.

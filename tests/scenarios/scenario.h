@@ -25,6 +25,7 @@ struct scenario {
     const char *rule;   // or NULL if there is no faulty form
     const char *expect; // an extended regular expression for standard error
     int signal;         // that ends the faulty form
+    const char *fake;   // a variable to set before OpenCL starts
     bool needs_fake;    // runs over tests/programs/fake_driver.c
 };
 
@@ -65,6 +66,7 @@ cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint wa
 
 // add_one, with the buffer as its argument.
 cl_kernel adder_for(cl_mem buffer);
+cl_kernel with_buffer_and(const char *name, cl_mem buffer, int number);
 cl_command_queue new_queue(cl_command_queue_properties properties);
 // Four bytes a pixel.
 cl_mem new_image(cl_mem_flags flags, size_t width, size_t height, void *pixels);
@@ -74,3 +76,14 @@ void *map_pages(size_t size, int protection);
 void *extension_function(const char *name);
 bool device_is(cl_device_type type);
 void run_on_thread(void *(*routine)(void *), void *argument);
+
+// Prints the answer to a query.
+#define SHOW(function, ...) \
+    do { \
+        unsigned char answer[512] = {0}; \
+        size_t size = 0; \
+        cl_int status = function(__VA_ARGS__, sizeof answer, answer, &size); \
+        show(#__VA_ARGS__, status, answer, size); \
+    } while (0)
+
+void show(const char *question, cl_int status, const unsigned char *answer, size_t size);

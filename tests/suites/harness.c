@@ -89,6 +89,16 @@ const char *rules_in(const char *output) {
     return formatted("%s", rules.data);
 }
 
+void assert_same_output(const char *bare, const char *with_clsan) {
+    size_t line_start = 0, line = 1, at = 0;
+    for (; bare[at] && bare[at] == with_clsan[at]; at++) {
+        line += bare[at] == '\n';
+        line_start = bare[at] == '\n' ? at + 1 : line_start;
+    }
+    ck_assert_msg(bare[at] == with_clsan[at], "from line %zu, bare:\n%.300s\nwith clsan:\n%.300s", line,
+                  bare + line_start, with_clsan + line_start);
+}
+
 json_t *exported_lines(void) {
     struct result result = shell("clsan export --format jsonl .");
     ASSERT_STATUS(result, 0);

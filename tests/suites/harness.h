@@ -38,6 +38,8 @@ const char *rules_in(const char *output);
     ck_assert_msg((result).status == (expected), "status %d, not %d:\n%.1500s\n%.1500s", (result).status, expected, \
                   (result).out, (result).err)
 
+void assert_same_output(const char *bare, const char *with_clsan);
+
 // Every trace in the working folder, exported as JSON lines and parsed into an array.
 json_t *exported_lines(void);
 const char *string_at(const json_t *object, const char *key);

@@ -69,7 +69,7 @@ START_TEST(scenario_holds) {
     struct result correct = run_scenario(scenario, FIXED, true);
     ASSERT_STATUS(correct, 0);
     ck_assert_msg(!strstr(correct.err, "clsan"), "false alarm:\n%.3000s", correct.err);
-    ck_assert_msg(strcmp(correct.out, bare.out) == 0, "bare:\n%.1900s\nwith clsan:\n%.1900s", bare.out, correct.out);
+    assert_same_output(bare.out, correct.out);
     if (!*scenario->rule)
         return;
     struct result faulty = run_scenario(scenario, FAULTY, true);

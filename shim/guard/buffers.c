@@ -1,0 +1,222 @@
+// Makes guarded buffers in place of plain ones, and hides the difference.
+#include "guard/internal.h"
+
+#include "base/arena.h"
+#include "base/lock.h"
+#include "host/heap.h"
+#include "objects/answer.h"
+#include "record/trace_file.h"
+
+#define HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+#define LARGEST_STAGED (256 * KIB)
+
+enum { LEAST_PADDING = 256 };
+
+// Fills a CL_MEM_USE_HOST_PTR buffer, and sees whether that shows in the host's memory without a map.
+static bool works_in_place(struct object *context) {
+    struct block *block = block_take(1);
+    cl_command_queue queue =
+        block ? DRIVER(clCreateCommandQueue, object_handle(context), object_handle(context->held[0]), 0, NULL) : NULL;
+    size_t size = context->held[0]->device.base_alignment;
+    // The block is never given back, since there is no telling when the driver lets go of it.
+    volatile uint8_t *bytes = queue ? memset((void *)(block->end - size), 0, size) : NULL;
+    cl_mem buffer =
+        bytes ? DRIVER(clCreateBuffer, object_handle(context), CL_MEM_USE_HOST_PTR, size, (void *)bytes, NULL) : NULL;
+    bool shows = buffer && DRIVER(clEnqueueFillBuffer, queue, buffer, "\1", 1, 0, size, 0, NULL, NULL) == CL_SUCCESS &&
+                 DRIVER(clFinish, queue) == CL_SUCCESS && *bytes;
+    if (buffer)
+        DRIVER(clReleaseMemObject, buffer);
+    if (queue)
+        DRIVER(clReleaseCommandQueue, queue);
+    return shows;
+}
+
+// The alignment that guarded buffers need in this context, or 0 if its devices have memory of their own.
+static size_t alignment_in_place(struct object *context) {
+    size_t alignment = 0;
+    for (size_t i = 0; i < context->held_count; i++) {
+        const struct device *device = &context->held[i]->device;
+        if ((device->type & ~CL_DEVICE_TYPE_DEFAULT) != CL_DEVICE_TYPE_CPU || device->base_alignment > 4 * KIB)
+            return 0;
+        alignment = larger(alignment, device->base_alignment);
+    }
+    signed char *known = alignment ? &context->held[0]->device.works_in_place : NULL;
+    if (known && !*known)
+        *known = is_on_pocl(context) || works_in_place(context) ? 1 : -1;
+    return known && *known > 0 ? alignment : 0;
+}
+
+static struct guard *new_guard(struct call *call, enum guard_kind kind) {
+    call->guard = arena_allocate(sizeof *call->guard);
+    call->guard->kind = kind;
+    return call->guard;
+}
+
+static void forward_as(struct call *call, const char *parameter, uint64_t value) {
+    call->forwarded.words[parameter_named(call->function, parameter)] = value;
+}
+
+static void copy_unlocked(void *to, const void *from, size_t size) {
+    unsigned depth = size > 4 * KIB ? lock_suspend() : 0;
+    memcpy(to, from, size);
+    if (depth)
+        lock_resume(depth);
+}
+
+static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size, const void *contents,
+                              size_t alignment) {
+    struct block *block = block_take(size);
+    if (!block)
+        return false;
+    struct guard *guard = new_guard(call, GUARD_PAGES);
+    // The end is what kernels mostly run past, so that is put against the guard page.
+    guard->block = block;
+    guard->data = (uint8_t *)block->end - round_up(size, alignment);
+    guard->front = (uintptr_t)guard->data - block->start;
+    guard->tail = round_up(size, alignment) - size;
+    memset(guard->data - guard->front, CANARY, guard->front);
+    memset(guard->data + size, CANARY, guard->tail);
+    if (contents)
+        copy_unlocked(guard->data, contents, size);
+    // PoCL answers that a buffer made with no flags at all is CL_MEM_READ_WRITE.
+    if (!flags && is_on_pocl(call->objects[0]))
+        flags = CL_MEM_READ_WRITE;
+    forward_as(call, "flags", (flags & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR);
+    forward_as(call, "host_ptr", (uintptr_t)guard->data);
+    return true;
+}
+
+static bool has_room_for_padding(const struct object *context, size_t size) {
+    const struct device *device = &context->held[0]->device;
+    bool breaks_constant_limit = size <= device->max_constant && size + PADDING > device->max_constant;
+    // Drivers that allocate lazily would fail later, where there is no second try.
+    return context->held_count == 1 && size + PADDING <= device->max_allocation && !breaks_constant_limit &&
+           context->as_context.memory_in_use + size < device->global_memory / 4 * 3;
+}
+
+static bool add_padding(struct call *call, size_t size, const void *contents) {
+    if (!has_room_for_padding(call->objects[0], size))
+        return false;
+    size_t padding = PADDING, rest_of_page = -((uintptr_t)contents + size) % (4 * KIB);
+    // The driver copies the padding's worth too. Reading on to the end of a page is harmless, and saves a large copy.
+    if (contents && size > LARGEST_STAGED && rest_of_page >= LEAST_PADDING && heap_allocator == ALLOCATOR_GLIBC) {
+        padding = rest_of_page;
+    } else if (contents) {
+        call->staging_size = size + padding;
+        if (!(call->staging = pages_map(call->staging_size)))
+            return false;
+        copy_unlocked(call->staging, contents, size);
+        forward_as(call, "host_ptr", (uintptr_t)call->staging);
+    }
+    new_guard(call, GUARD_PADDING)->tail = padding;
+    forward_as(call, "size", size + padding);
+    return true;
+}
+
+// The bytes that malloc gave beyond what was asked for belong to nobody else.
+static void use_heap_slack(struct call *call, uint8_t *data, size_t size) {
+    struct heap_block block;
+    if (heap_allocator != ALLOCATOR_GLIBC || heap_has_unseen_users || !heap_find((uintptr_t)data, &block) ||
+        block.freed || block.start + block.size != (uintptr_t)data + size)
+        return;
+    size_t slack = smaller(heap_usable_size((void *)block.start) - block.size, PADDING);
+    if (!slack)
+        return;
+    struct guard *guard = new_guard(call, GUARD_HEAP_SLACK);
+    guard->data = data;
+    memset(data + size, CANARY, guard->tail = slack);
+}
+
+static bool is_plain_request(const struct call *call, cl_mem_flags flags, size_t size, const void *host_pointer) {
+    const uint64_t *properties = call_pointer(call, "properties");
+    bool takes_pointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    return !call->reported && size && !(properties && *properties) && !unnamed_flags(NAMES_MEM_FLAGS, flags) &&
+           takes_pointer == !!host_pointer &&
+           !(flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR));
+}
+
+void guard_creation(struct call *call) {
+    struct object *context = call->objects[0];
+    if ((!call_creates_buffer(call) && call->function != FN_clSVMAlloc) || !context || !context->held_count)
+        return;
+    cl_mem_flags flags = call_word(call, "flags");
+    size_t size = call_word(call, "size"), alignment = call_creates_buffer(call) ? alignment_in_place(context) : 0;
+    void *host_pointer = call_pointer(call, "host_ptr");
+    if (!is_plain_request(call, flags, size, host_pointer))
+        return;
+    if (flags & CL_MEM_USE_HOST_PTR) {
+        if (alignment)
+            use_heap_slack(call, host_pointer, size);
+    } else if (alignment ? !put_between_pages(call, flags, size, host_pointer, alignment)
+                         : !(flags & CL_MEM_READ_ONLY) && !add_padding(call, size, host_pointer)) {
+        trace_count_unguarded();
+    }
+}
+
+static void drop_staging(struct call *call) {
+    if (call->staging)
+        pages_unmap(call->staging, call->staging_size);
+    call->staging = NULL;
+}
+
+bool guard_retry_plain(struct call *call) {
+    if (!call->guard || call->status == CL_SUCCESS)
+        return false;
+    drop_staging(call);
+    guard_discard(call->guard);
+    call->guard = NULL;
+    call->status = CL_SUCCESS;
+    for (int i = 0; i < call->row->parameter_count; i++)
+        if (!call->status_parameter || i != call->status_parameter)
+            call->forwarded.words[i] = call->args.words[i];
+    trace_count_unguarded();
+    return true;
+}
+
+void guard_discard(struct guard *guard) {
+    canaries_forget(guard);
+    if (guard->is_breached)
+        block_close_guards(guard->block);
+    if (guard->block)
+        block_give_back(guard->block);
+    if (guard->root)
+        guard->root->memory.guard = NULL;
+    command_unpin(guard->arming);
+    object_unpin(guard->root);
+    arena_free(guard);
+}
+
+static void CL_CALLBACK give_pages_back(cl_mem buffer, void *guard) {
+    (void)buffer;
+    lock();
+    canaries_last_check(guard);
+    guard_discard(guard);
+    unlock();
+}
+
+void guard_created(struct call *call) {
+    struct guard *guard = call->guard;
+    drop_staging(call);
+    guard->root = object_pin(call->created);
+    guard->root->memory.guard = guard;
+    if (guard->kind == GUARD_PAGES) {
+        guard->block->guard = guard;
+        // The first callback to be registered is the last to be called.
+        DRIVER(clSetMemObjectDestructorCallback, object_handle(guard->root), give_pages_back, guard);
+    }
+}
+
+void guard_disguise_query(struct call *call) {
+    const struct guard *guard = guard_of(call->objects[0]);
+    struct query query = call_query(call);
+    if (!guard || !query.value)
+        return;
+    const struct memory *root = &guard->root->memory;
+    cl_mem_flags *flags = query.value;
+    if (guard->kind == GUARD_PADDING && query.name == CL_MEM_SIZE && *(size_t *)query.value == root->size + guard->tail)
+        *(size_t *)query.value = root->size;
+    else if (guard->kind == GUARD_PAGES && query.name == CL_MEM_HOST_PTR)
+        *(void **)query.value = NULL;
+    else if (guard->kind == GUARD_PAGES && query.name == CL_MEM_FLAGS && *flags & CL_MEM_USE_HOST_PTR)
+        *flags = (*flags & ~CL_MEM_USE_HOST_PTR) | (root->flags & HOST_POINTER_FLAGS);
+}

@@ -1,0 +1,89 @@
+// Which calls concern the guards.
+#include "guard/internal.h"
+
+#include "base/options.h"
+#include "objects/answer.h"
+#include "objects/memory.h"
+
+cl_command_queue side_queue(struct object *context) {
+    struct context *own = &context->as_context;
+    if (own->side_queue || !context->held_count || context->destroyed)
+        return own->side_queue;
+    cl_command_queue queue =
+        DRIVER(clCreateCommandQueue, object_handle(context), object_handle(context->held[0]), 0, NULL);
+    if (own->side_queue && queue)
+        DRIVER(clReleaseCommandQueue, queue);
+    else if (queue)
+        own->side_queue = queue;
+    return own->side_queue;
+}
+
+void side_queue_close(struct object *context) {
+    cl_command_queue queue = context->as_context.side_queue;
+    if (!queue || context->as_context.side_queue_users)
+        return;
+    context->as_context.side_queue = NULL;
+    DRIVER(clReleaseCommandQueue, queue);
+}
+
+static void end_guard(struct guard *guard) {
+    // Pages are given back when the driver says that it is done with them.
+    if (guard && guard->kind != GUARD_PAGES && !guard->is_retained && canaries_last_check(guard))
+        guard_discard(guard);
+}
+
+void guard_before_model(struct call *call) {
+    const __auto_type freeing = &call->args.clEnqueueSVMFree;
+    if (call->row->kind == FUNCTION_FREE)
+        end_guard(guard_of(shared_allocation_at((uintptr_t)call->args.clSVMFree.pointer)));
+    for (size_t i = 0; call->function == FN_clEnqueueSVMFree && freeing->pointers && i < freeing->num_pointers; i++)
+        end_guard(guard_of(shared_allocation_at((uintptr_t)freeing->pointers[i])));
+}
+
+static void before_release(struct object *released) {
+    struct object *context = released->kind == OBJECT_CONTEXT ? released : released->context;
+    if (object_is_memory(released) && released->memory.root->destroyed)
+        end_guard(guard_of(released));
+    if (context && context->destroyed) {
+        canaries_drop_context(context);
+        side_queue_close(context);
+    }
+}
+
+void guard_before(struct call *call) {
+    if (options.kernels == KERNELS_OFF || call->refused)
+        return;
+    if (call->command && call->kernel) {
+        canaries_before_launch(call);
+        read_only_before_launch(call);
+    } else if (call->row->kind == FUNCTION_RELEASE && call->objects[0]) {
+        before_release(call->objects[0]);
+    } else if (call->row->kind == FUNCTION_CREATE) {
+        guard_creation(call);
+    } else if (call->function == FN_clEnqueueUnmapMemObject) {
+        canaries_before_unmap(call);
+    } else if (call->function == FN_clGetContextInfo && call->objects[0] &&
+               call_query(call).name == CL_CONTEXT_REFERENCE_COUNT) {
+        side_queue_close(call->objects[0]);
+    }
+}
+
+void guard_after(struct call *call) {
+    if (options.kernels == KERNELS_OFF || call->refused)
+        return;
+    if (call->command && call->kernel) {
+        call_release_added_waits(call);
+        read_only_after_launch(call);
+        canaries_after_launch(call);
+    } else if (call->guard) {
+        guard_created(call);
+    } else if (call->function == FN_clGetMemObjectInfo && call->status == CL_SUCCESS) {
+        guard_disguise_query(call);
+    }
+}
+
+bool guard_has_pages_after(const struct object *memory) {
+    const struct guard *guard = guard_of(memory);
+    return guard && guard->kind == GUARD_PAGES &&
+           memory->memory.root_offset + memory->memory.size == guard->root->memory.size;
+}

@@ -1,0 +1,71 @@
+// What the files of this folder share.
+#pragma once
+
+#include "guard/guard.h"
+#include "guard/pages.h"
+
+enum { CANARY = 0xa5, PADDING = 4096, MOST_SUSPECTS = 6 };
+
+enum guard_kind {
+    GUARD_PAGES,
+    GUARD_PADDING,    // on the device
+    GUARD_HEAP_SLACK, // what malloc gave beyond a CL_MEM_USE_HOST_PTR object's memory
+};
+
+// The latest launch, from one site, that had the memory as an argument.
+struct suspect {
+    struct command *command; // pinned
+    struct object *memory;   // pinned: the root, or a view of it
+    size_t argument;
+    bool may_write;
+};
+
+struct guard {
+    enum guard_kind kind;
+    struct object *root; // pinned
+    struct block *block;
+    uint8_t *data;      // the buffer's first byte, if the host can reach it
+    size_t front, tail; // bytes of canary before and after it
+
+    struct suspect suspects[MOST_SUSPECTS]; // since the canaries were last seen whole
+    size_t suspect_count;
+    bool has_more_suspects;
+    struct link link; // in the list of guards that have suspects
+    bool is_urgent;   // one of them has never been checked on anything
+    bool is_watched;  // it is checked after each launch, to find out which one it is
+    bool is_busy;     // a thread has let go of the lock while working on it
+
+    struct command *arming; // pinned: the launch ahead of which the padding is filled
+    bool is_retained;       // the program has released it, and clsan holds it for one more check
+    bool is_abandoned;      // the program released it during a look
+    bool is_breached;       // a fault has been reported and the guard pages are open
+};
+
+static inline struct guard *guard_of(const struct object *memory) {
+    return memory && object_is_memory(memory) ? memory->memory.root->memory.guard : NULL;
+}
+
+// buffers.c
+void guard_creation(struct call *call);
+void guard_created(struct call *call);
+void guard_disguise_query(struct call *call);
+void guard_discard(struct guard *guard);
+
+// canaries.c
+void canaries_before_launch(struct call *call);
+void canaries_after_launch(struct call *call);
+// The last chance to look. Returns false if the guard has to stay until its launches have been waited for.
+bool canaries_last_check(struct guard *guard);
+void canaries_before_unmap(struct call *call);
+void canaries_forget(struct guard *guard);
+void canaries_drop_context(struct object *context);
+
+// read_only.c
+void read_only_before_launch(struct call *call);
+void read_only_after_launch(struct call *call);
+void read_only_check_settled(void);
+
+// A queue of clsan's own, so that it never waits behind the program's commands. NULL if there can be none.
+cl_command_queue side_queue(struct object *context);
+// A queue keeps its context alive, which would show.
+void side_queue_close(struct object *context);

@@ -1,0 +1,131 @@
+#include "guard/pages.h"
+
+#include "base/arena.h"
+#include "base/output.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define POOL_LIMIT (24 * MIB)
+// Guards cost address space only. They are wide enough for a size that was given in elements.
+#define LEAST_GUARD (64 * KIB)
+#define MOST_GUARD (4096 * MIB)
+
+enum { TAIL_FACTOR = 8, SIZE_BUCKETS = 64, USUAL_MAPPING_LIMIT = 65530 };
+
+static struct intervals blocks;
+static size_t block_count, pooled_bytes;
+static struct list pool_by_age, pool_by_size[SIZE_BUCKETS];
+
+static size_t page_size(void) {
+    return getpagesize();
+}
+
+// A block takes two mappings, and half of them all are left to the program.
+static size_t block_limit(void) {
+    static size_t limit;
+    if (limit)
+        return limit;
+    UNCANCELLABLE_SCOPE;
+    char text[32] = "";
+    int file = open("/proc/sys/vm/max_map_count", O_RDONLY | O_CLOEXEC);
+    size_t mappings =
+        file >= 0 && read(file, text, sizeof text - 1) > 0 ? strtoul(text, NULL, 10) : USUAL_MAPPING_LIMIT;
+    if (file >= 0)
+        close(file);
+    // Many more would slow down every fork and every reading of the maps.
+    return limit = smaller(mappings, USUAL_MAPPING_LIMIT) / 4 + 1;
+}
+
+static bool protect(uintptr_t start, uintptr_t end, int protection) {
+    return syscall(SYS_mprotect, start, end - start, protection) == 0;
+}
+
+static struct list *bucket_for(size_t size) {
+    return &pool_by_size[size / page_size() % SIZE_BUCKETS];
+}
+
+static void leave_pool(struct block *block) {
+    list_remove(&pool_by_age, &block->by_age);
+    list_remove(bucket_for(block->end - block->start), &block->by_size);
+    pooled_bytes -= block->end - block->start;
+}
+
+static void unmap_block(struct block *block) {
+    intervals_remove(&blocks, &block->range);
+    pages_unmap((void *)block->range.start, block->range.end - block->range.start);
+    block_count--;
+    arena_free(block);
+}
+
+static void drop_oldest_pooled(void) {
+    struct block *oldest = LIST_ITEM(pool_by_age.first, struct block, by_age);
+    leave_pool(oldest);
+    unmap_block(oldest);
+}
+
+static struct block *map_block(size_t size) {
+    struct rlimit space;
+    bool is_cramped = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
+    size_t front = is_cramped ? page_size() : smaller(larger(size, LEAST_GUARD), MOST_GUARD);
+    size_t tail = is_cramped ? page_size() : smaller(larger(TAIL_FACTOR * size, LEAST_GUARD), MOST_GUARD);
+    long base =
+        syscall(SYS_mmap, NULL, front + size + tail, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (base == -1)
+        return NULL;
+    struct block *block = arena_allocate(sizeof *block);
+    block->range = (struct interval){.start = base, .end = base + front + size + tail};
+    block->start = base + front;
+    block->end = block->start + size;
+    intervals_insert(&blocks, &block->range);
+    block_count++;
+    if (protect(block->start, block->end, PROT_READ | PROT_WRITE))
+        return block;
+    unmap_block(block);
+    return NULL;
+}
+
+struct block *block_take(size_t size) {
+    size = round_up(size, page_size());
+    for (struct link *link = bucket_for(size)->last; link; link = link->previous) {
+        struct block *block = LIST_ITEM(link, struct block, by_size);
+        if (block->end - block->start == size) {
+            leave_pool(block);
+            return block;
+        }
+    }
+    if (block_count >= block_limit() && pool_by_age.first)
+        drop_oldest_pooled();
+    return block_count < block_limit() ? map_block(size) : NULL;
+}
+
+void block_give_back(struct block *block) {
+    size_t size = block->end - block->start;
+    block->guard = NULL;
+    if (size > POOL_LIMIT)
+        return unmap_block(block);
+    list_append(&pool_by_age, &block->by_age);
+    list_append(bucket_for(size), &block->by_size);
+    for (pooled_bytes += size; pooled_bytes > POOL_LIMIT;)
+        drop_oldest_pooled();
+}
+
+struct block *block_at(uintptr_t address) {
+    return (struct block *)intervals_at(&blocks, address);
+}
+
+bool block_open_guards(const struct block *block) {
+    return protect(block->range.start, block->range.end, PROT_READ | PROT_WRITE);
+}
+
+void block_close_guards(const struct block *block) {
+    const uintptr_t guards[2][2] = {{block->range.start, block->start}, {block->end, block->range.end}};
+    for (size_t i = 0; i < COUNT_OF(guards); i++) {
+        protect(guards[i][0], guards[i][1], PROT_NONE);
+        madvise((void *)guards[i][0], guards[i][1] - guards[i][0], MADV_DONTNEED);
+    }
+}

@@ -1,0 +1,23 @@
+// Memory between inaccessible pages. Mapping is slow, so blocks are pooled.
+#pragma once
+
+#include "base/intervals.h"
+#include "base/list.h"
+
+struct guard;
+
+struct block {
+    struct interval range; // all of it, guards included
+    uintptr_t start, end;  // the accessible pages
+    struct guard *guard;   // NULL in the pool
+    struct link by_age, by_size;
+};
+
+// At least `size` bytes, in whole pages. NULL if the process is running short of mappings or address space.
+struct block *block_take(size_t size);
+void block_give_back(struct block *block);
+struct block *block_at(uintptr_t address);
+
+// Lets a kernel that has overrun go on without harm, and undoes that.
+bool block_open_guards(const struct block *block);
+void block_close_guards(const struct block *block);

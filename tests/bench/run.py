@@ -1,0 +1,149 @@
+"""Runs each workload bare and under clsan, interleaved, and prints medians and ratios.
+
+PEER='command prefix' in the environment adds a column. Names on the command line choose workloads by prefix.
+"""
+
+import argparse
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+HASHCAT = "hashcat --force --quiet --potfile-disable --restore-disable --logfile-disable -D1 -O -m0 -a3 "
+PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py"
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_kib: int
+    output: str
+    trace_bytes: int
+
+
+@dataclass
+class Row:
+    name: str
+    command: str
+    measure: Callable[[Run], float]
+    unit: str
+    rounds: int = 7
+    with_peer: bool = True
+
+
+def run(command: list[str], folder: Path) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    if status:
+        raise SystemExit(f"{shlex.join(command)} ended with wait status {status}")
+    return Run(seconds, usage.ru_maxrss, output, sum(path.stat().st_size for path in folder.glob("*.cltrace")))
+
+
+def run_in_scratch(command: list[str]) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        return run(command, Path(folder))
+
+
+def per_operation(result: Run) -> float:
+    return float(result.output.split()[0])
+
+
+def wall_ms(result: Run) -> float:
+    return result.seconds * 1000
+
+
+def peak_mib(result: Run) -> float:
+    return result.peak_kib / 1024
+
+
+def rows(workloads: Path) -> list[Row]:
+    def timed(name: str, arguments: str, rounds: int = 7, with_peer: bool = True) -> Row:
+        return Row(name, f"{workloads} {arguments}", per_operation, "ns", rounds, with_peer)
+
+    def memory(name: str, arguments: str) -> Row:
+        return Row(name, f"{workloads} {arguments}", peak_mib, "MiB", 1, False)
+
+    rounds_per_ms = int(1e6 * 1e6 / per_operation(run_in_scratch([str(workloads), "long_kernels", "20", "1000000"])))
+    return [
+        timed("launch", "tiny_launches 100000", 11),
+        timed("launch-profiled", "profiled_launches 100000", 11),
+        timed("set-argument-1-thread", "argument_settings 2000000 1"),
+        timed("set-argument-2-threads", "argument_settings 2000000 2"),
+        timed("create-release", "buffer_creations 200000"),
+        timed("transfer-64B", "transfers 5000 64", 11),
+        timed("transfer-64MiB", f"transfers 20 {64 << 20}", 11),
+        timed("kernel-1ms", f"long_kernels 500 {rounds_per_ms}", 11),
+        timed("kernel-1s", f"long_kernels 1 {1000 * rounds_per_ms}", 5),
+        timed("malloc-1-thread", "allocations 20000000 1", with_peer=False),
+        timed("malloc-2-threads", "allocations 20000000 2", with_peer=False),
+        Row("start", "true", wall_ms, "ms", 201, False),
+        Row("trace-per-launch", f"{workloads} tiny_launches 1000000", lambda r: r.trace_bytes / 1e6, "B", 1, False),
+        timed("scale-launch-0-pending", "launches_behind_backlog 5000 0", 5, False),
+        timed("scale-launch-100k-pending", "launches_behind_backlog 5000 100000", 3, False),
+        timed("scale-create-200k-live", "buffer_creations 200000 200000", 3, False),
+        timed("scale-transfer-10M-blocks", "transfers_among_blocks 5000 10000000", 5, False),
+        memory("memory-10M-launches", "tiny_launches 10000000"),
+        memory("memory-10M-creations", "buffer_creations 10000000"),
+        memory("memory-2M-unawaited", "unawaited_launches 2000000"),
+        memory("memory-10k-buffers", "live_buffers 10000 4100"),
+        Row("client-clblast", "clblast_test_xgemv -q", wall_ms, "ms"),
+        Row("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", wall_ms, "ms", 5),
+        Row("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", wall_ms, "ms"),
+    ]
+
+
+def print_row(row: Row, prefixes: list[list[str]]) -> None:
+    command = shlex.split(row.command)
+    if not shutil.which(command[0]) or (PYOPENCL_TESTS in command and not Path(PYOPENCL_TESTS).exists()):
+        print(f"{row.name:28} not installed; see make test-clients")
+        return
+    prefixes = prefixes if row.with_peer else prefixes[:2]
+    samples: list[list[float]] = [[] for _ in prefixes]
+    # The first round only warms the compiler's cache.
+    for _ in range(row.rounds + (row.rounds > 1)):
+        for prefix, values in zip(prefixes, samples):
+            values.append(row.measure(run_in_scratch(prefix + command)))
+    bare, *others = (statistics.median(values[-row.rounds:]) for values in samples)
+    cells = "".join(f"{value:14.1f} {value / bare if bare else 0:7.3f}x" for value in others)
+    print(f"{row.name:28}{row.unit:>4}{bare:14.1f}{cells}", flush=True)
+
+
+def print_reader(build: Path, preload: list[str]) -> None:
+    launches, records_per_launch = 10_000_000, 3
+    with tempfile.TemporaryDirectory() as folder:
+        run(preload + [str(build / "tests/workloads"), "tiny_launches", str(launches)], Path(folder))
+        results = [run([str(build / "clsan"), "report", "."], Path(folder)) for _ in range(3)]
+    rate = launches * records_per_launch / statistics.median(result.seconds for result in results) / 1e6
+    print(f"report of {launches} launches: {rate:.1f} million records a second, {peak_mib(results[0]):.0f} MiB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("names", nargs="*", default=[""])
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    os.environ.setdefault("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd")
+    os.environ.setdefault("PYOPENCL_TEST", "0")
+    prefixes = [["env"], ["env", f"LD_PRELOAD={build / 'libclsan.so'}"]]
+    if os.environ.get("PEER"):
+        prefixes.append(["env", *shlex.split(os.environ["PEER"])])
+    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':9}" for name in ["clsan", "peer"][:len(prefixes) - 1]))
+    for row in rows(build / "tests/workloads"):
+        if row.name.startswith(tuple(arguments.names)):
+            print_row(row, prefixes)
+    if "report".startswith(tuple(arguments.names)):
+        print_reader(build, prefixes[1])
+
+
+if __name__ == "__main__":
+    main()
