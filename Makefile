@@ -6,15 +6,16 @@ DEPENDENCY_FLAGS = -MMD -MP
 
 SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*.S)
 # What the command shares with the library.
-SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c
+SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c \
+    shim/finding/rules.c shim/finding/suppressions.c
 TRACER_SOURCES := $(wildcard tracer/*.c) $(SHARED_SOURCES)
-TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lm
+TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
 PACKAGES := gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
     libiberty-dev libjansson-dev libstb-dev check python3-pyopencl
-CLIENT_PACKAGES := clblast-tests clinfo clpeak default-jdk-headless gdb hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
+CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
     openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
-LINT_PACKAGES := clang-format clang-tidy flake8 mypy shellcheck
+LINT_PACKAGES := clang-format clang-tidy eslint flake8 mypy node-typescript shellcheck
 
 # Installs those of the packages in $1 that are missing.
 INSTALL = missing=$$(for name in $1; do dpkg-query -Wf '$${Status}\n' $$name 2>/dev/null | grep -q 'ok installed' || echo $$name; done); \
@@ -23,7 +24,7 @@ INSTALL = missing=$$(for name in $1; do dpkg-query -Wf '$${Status}\n' $$name 2>/
     $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
 MAKE_IN_PARALLEL = $(MAKE) -s -j$$(nproc)
 
-.PHONY: all clean deps docs lint
+.PHONY: all clean deb deps docs install lint uninstall
 all: $(BUILD)/libclsan.so $(BUILD)/clsan
 
 # The hooks must not be turned into calls to one another, as malloc and memset into calloc.
@@ -38,6 +39,8 @@ $(BUILD)/command/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(DEPENDENCY_FLAGS) $(CFLAGS) -c $< -o $@
 
+$(BUILD)/command/tracer/export_html.c.o: tracer/page.css tracer/page.js
+
 $(BUILD)/clsan: $(TRACER_SOURCES:%=$(BUILD)/command/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBRARIES) -o $@
 
@@ -45,7 +48,38 @@ deps:
 	@$(call INSTALL,$(PACKAGES))
 
 docs: $(BUILD)/clsan
-	$(BUILD)/clsan explain --markdown >docs/rules.md
+	$(BUILD)/clsan manual rules >docs/rules.md
+	$(BUILD)/clsan manual commands >docs/commands.md
+
+PREFIX ?= /usr/local
+INSTALLED := bin/clsan lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
+    share/doc/clsan/copyright
+VERSION := $(shell sed -n 's/.*CLSAN_VERSION "\(.*\)"/\1/p' shim/base/common.h)
+
+install: all
+	$(BUILD)/clsan manual man >$(BUILD)/clsan.1
+	$(BUILD)/clsan manual bash >$(BUILD)/clsan.bash
+	install -D -m 755 $(BUILD)/clsan '$(DESTDIR)$(PREFIX)/bin/clsan'
+	install -D -m 644 $(BUILD)/libclsan.so '$(DESTDIR)$(PREFIX)/lib/libclsan.so'
+	install -D -m 644 $(BUILD)/clsan.1 '$(DESTDIR)$(PREFIX)/share/man/man1/clsan.1'
+	install -D -m 644 $(BUILD)/clsan.bash '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/clsan'
+	install -D -m 644 LICENSE '$(DESTDIR)$(PREFIX)/share/doc/clsan/copyright'
+
+uninstall:
+	rm -f $(foreach file,$(INSTALLED),'$(DESTDIR)$(PREFIX)/$(file)')
+	rm -df '$(DESTDIR)$(PREFIX)/share/doc/clsan'
+
+deb:
+	rm -rf $(BUILD)/package
+	@$(MAKE_IN_PARALLEL) install DESTDIR=$(BUILD)/package PREFIX=/usr
+	install -d -m 755 $(BUILD)/package/DEBIAN
+	printf '%s\n' 'Package: clsan' 'Version: $(VERSION)' "Architecture: $$(dpkg --print-architecture)" \
+	    'Maintainer: The clsan maintainers' 'Section: devel' 'Priority: optional' \
+	    "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libunwind8, libdw1, libelf1, libjansson4" \
+	    'Recommends: pocl-opencl-icd | opencl-icd' 'Description: sanitizer and flight recorder for OpenCL' \
+	    ' Preloaded into an unmodified program, clsan names its OpenCL mistakes and traces its commands.' \
+	    >$(BUILD)/package/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(BUILD)/package $(BUILD)
 
 C_FILES = $(shell find shim tracer tests -name '*.[ch]' -o -name '*.cpp')
 PYTHON_FILES = $(shell find tests -name '*.py')
@@ -59,6 +93,8 @@ lint:
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	shellcheck .ci/run
+	eslint --no-eslintrc --config .eslintrc.json tracer/page.js
+	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable --types '' tracer/page.js
 
 include tests/tests.mk
 

@@ -24,7 +24,7 @@ static void print_rule(const struct rule_text *rule) {
     printf("\nFix: %s\n", rule->fix);
 }
 
-static void print_markdown(void) {
+void print_rules_page(void) {
     printf("# Rules\n\nAn error is certainly a bug; a warning probably is. `clsan explain RULE` prints an entry.\n"
            "`make docs` writes this page from `shim/finding/rules.def`.\n");
     for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
@@ -55,8 +55,6 @@ int explain_command(int count, char **arguments) {
             printf("%-20s %-8s %.*s\n", rule->id, severity_name(rule->severity),
                    stop ? (int)(stop + 1 - rule->meaning) : INT_MAX, rule->meaning);
         }
-    } else if (strcmp(arguments[1], "--markdown") == 0) {
-        print_markdown();
     } else {
         const struct rule_text *rule = find_rule(arguments[1]);
         printf("%s (%s)\n\n", rule->id, severity_name(rule->severity));

@@ -6,12 +6,14 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const struct format {
     const char *name;
     void (*write)(struct trace **traces, FILE *out);
 } formats[] = {
-    {"jsonl", export_jsonl},
+    {"jsonl", export_jsonl}, {"perfetto", export_perfetto}, {"csv", export_csv},
+    {"html", export_html},   {"junit", export_junit},       {"sarif", export_sarif},
 };
 
 static const struct format *find_format(const char *name) {
@@ -55,6 +57,7 @@ int export_command(int count, char **arguments) {
     FILE *out = path ? fopen(path, "w") : stdout;
     if (!out)
         give_up("cannot write %s: %s", path, strerror(errno));
+    trace_shows_progress = !isatty(fileno(out));
     format->write(traces, out);
     if (path && (ferror(out) | fclose(out)))
         give_up("cannot write %s: %s", path, strerror(errno));

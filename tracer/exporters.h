@@ -6,6 +6,14 @@
 #include <jansson.h>
 
 void export_jsonl(struct trace **traces, FILE *out);
+void export_perfetto(struct trace **traces, FILE *out);
+void export_csv(struct trace **traces, FILE *out);
+void export_html(struct trace **traces, FILE *out);
+void export_junit(struct trace **traces, FILE *out);
+void export_sarif(struct trace **traces, FILE *out);
+
+// Text for XML or HTML, in an element or a quoted attribute.
+void write_markup(const char *text, FILE *out);
 
 // Writes a value without a line break, and lets go of it.
 void write_json(json_t *value, FILE *out);

@@ -8,7 +8,8 @@
 struct ended_program {
     pid_t pid;
     int wait_status;
+    bool timed_out;
 };
 
 // Exits with 127 or 126, as a shell does, if the program cannot be started.
-struct ended_program launch_and_wait(char **command, void (*clean_up)(void));
+struct ended_program launch_and_wait(char **command, int64_t timeout_ms, void (*clean_up)(void));

@@ -10,32 +10,41 @@
 // The program that asked for help is stopped until it comes.
 enum { HELPER_TIME_LIMIT_S = 30 };
 
-static const struct command {
-    const char *name;
-    int (*run)(int count, char **arguments);
-    const char *usage, *summary, *flags; // all NULL for the library's helpers
-} commands[] = {
+static const struct flag no_flags[] = {{0}};
+static const struct flag log_flags[] = {
+    {"function", "PATTERN", "Only calls of functions that match; * and ? are wildcards."},
+    {"kernel", "PATTERN", "Only calls that involve a kernel whose name matches."},
+    {"object", "NAME", "Only calls that involve one object, such as buffer#3."},
+    {"thread", "ID", "Only one thread's calls."},
+    {"since", "SECONDS", "Only calls that began this long after the start of the trace, or later."},
+    {"until", "SECONDS", "Only calls that began up to this long after the start of the trace."},
+    {"failed", NULL, "Only calls and commands that failed, and findings."},
+    {"last", "N", "Only the last N lines of each process that the other filters leave."},
+    {"follow", NULL, "Keep printing until the process ends. Takes one trace."},
+    {0}};
+static const struct flag export_flags[] = {{"format", "jsonl|perfetto|csv|html|junit|sarif", "The format to write."},
+                                           {"output", "FILE", "Write there instead of to standard output. Also -o."},
+                                           {0}};
+static const struct flag diff_flags[] = {
+    {"threshold", "PERCENT",
+     "Also exit with 66 if a kernel's time or a kind of transfer's volume has grown by more than this."},
+    {0}};
+
+const struct command commands[] = {
     {"run", run_command, "[FLAGS] -- PROGRAM [ARGUMENTS]",
-     "run a program under clsan, sum up, and exit with 66 on an error", NULL},
-    {"report", report_command, "PATH...", "say how each process ended, what was found and where the time went", NULL},
-    {"export", export_command, "--format FORMAT [-o FILE] PATH...", "convert traces for other tools",
-     "  --format FORMAT   jsonl\n"
-     "  -o FILE           write there instead of to standard output\n"},
-    {"explain", explain_command, "[RULE]", "list the rules, or explain one",
-     "  --markdown        print all the rules as a manual page in Markdown\n"},
+     "Run a program under clsan, sum up, and exit with 66 on an error.", NULL},
+    {"report", report_command, "PATH...", "Say how each process ended, what was found and where the time went.",
+     no_flags},
+    {"log", log_command, "[FLAGS] PATH...", "Print one decoded line for each call.", log_flags},
+    {"export", export_command, "--format FORMAT [-o FILE] PATH...", "Convert traces for other tools, or to a page.",
+     export_flags},
+    {"diff", diff_command, "[FLAGS] OLD NEW", "Compare two runs, and exit with 66 on a new finding.", diff_flags},
+    {"explain", explain_command, "[RULE]", "List the rules, or explain one.", no_flags},
+    {.name = "manual", manual_command},
     {.name = "symbolize", symbolize_command},
     {.name = "statics", statics_command},
     {.name = "locals", locals_command},
-};
-
-static void print_help(FILE *out) {
-    fputs("clsan: the sanitizer and flight recorder for OpenCL\n\n", out);
-    for (const struct command *command = commands; command->usage; command++)
-        fprintf(out, "  clsan %s %s\n      %s\n", command->name, command->usage, command->summary);
-    fputs("\nPATH is a trace or a folder of traces. `clsan COMMAND --help` lists a command's flags.\n"
-          "Without the command: LD_PRELOAD=libclsan.so PROGRAM, with options in CLSAN_OPTIONS=key=value:key=value.\n",
-          out);
-}
+    {0}};
 
 static bool is_help(const char *argument) {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
@@ -44,7 +53,7 @@ static bool is_help(const char *argument) {
 static const struct command *find_command(const char *name) {
     const struct command *nearest = commands;
     unsigned least = UINT_MAX;
-    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
+    for (const struct command *command = commands; command->name; command++) {
         if (strcmp(name, command->name) == 0)
             return command;
         unsigned distance = edit_distance(name, strlen(name), command->name, strlen(command->name));
@@ -71,10 +80,7 @@ static int dispatch(int count, char **arguments) {
         signal(SIGALRM, SIG_DFL);
         alarm(HELPER_TIME_LIMIT_S);
     } else if (count > 2 && is_help(arguments[2])) {
-        printf("usage: clsan %s %s\n%s\n\n%s", command->name, command->usage, command->summary,
-               command->flags ? command->flags : "");
-        if (command->run == run_command)
-            print_run_flags();
+        print_command_help(command);
         return EXIT_SUCCESS;
     }
     return command->run(count - 1, arguments + 1);

@@ -7,22 +7,15 @@
 
 enum { MOST_ROWS = 40 };
 
-static bool ended_well(const struct trace *trace) {
-    return trace->header.ending == ENDING_EXIT && !trace->header.ending_code;
-}
-
 static void print_verdict(const struct summary *summary) {
     for (int well = 0; well < 2; well++) {
         for (ptrdiff_t i = 0; i < arrlen(summary->processes); i++) {
             const struct trace *trace = summary->processes[i].trace;
             if (ended_well(trace) != well)
                 continue;
-            char *ending = ending_text(trace), *gaps = gaps_text(trace);
-            printf("%s %s after %s%s%s\n", process_name(trace).text, ending,
-                   duration_text(larger(trace->header.end_ns, trace->last_ns)).text, gaps ? "; " : "",
-                   gaps ? gaps : "");
-            free(ending);
-            free(gaps);
+            char *verdict = verdict_text(trace);
+            puts(verdict);
+            free(verdict);
         }
     }
     printf("%zu error%s, %zu warning%s\n", summary->errors, plural(summary->errors), summary->warnings,

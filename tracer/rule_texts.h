@@ -12,3 +12,6 @@ struct rule_text {
 
 // Ends with an entry whose id is NULL.
 extern const struct rule_text rule_texts[];
+
+// docs/rules.md
+void print_rules_page(void);

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "commands.h"
+#include "finding/suppressions.h"
 #include "launch.h"
 #include "record/format.h"
 #include "record/ledger.h"
@@ -14,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static struct suppressions suppressions;
 static char *scratch_folder, *ledger_path, *library_link;
 
 struct tally {
@@ -24,16 +26,6 @@ struct tally {
 static void swap_characters(char *text, char from, char to) {
     while ((text = strchr(text, from)))
         *text = to;
-}
-
-void print_run_flags(void) {
-    for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
-        char *flag = format_string("--%s=%s", row->key, row->values);
-        swap_characters(flag, '_', '-');
-        printf("  %s\n      %s\n", flag, row->help);
-        free(flag);
-    }
-    printf("\nEach is also a key of CLSAN_OPTIONS, with _ for -.\n");
 }
 
 static void fail_on_problems(struct text *problems, const char *prefix) {
@@ -65,6 +57,18 @@ static int parse_flags(int count, char **arguments) {
     return at;
 }
 
+static void load_suppressions(void) {
+    LOCAL_TEXT(problems, 4096);
+    if (*options.suppressions)
+        suppressions_read(&suppressions, options.suppressions, &problems);
+    fail_on_problems(&problems, "");
+}
+
+static void note_suppression_used(unsigned long line) {
+    for (size_t i = 0; i < suppressions.count; i++)
+        suppressions.entries[i].is_used |= suppressions.entries[i].line == line;
+}
+
 // Paths are made absolute, so that they mean the same to a process that has changed folder.
 static void export_options(void) {
     LOCAL_TEXT(settings, 64 * KIB);
@@ -76,7 +80,7 @@ static void export_options(void) {
 }
 
 static char *find_library(void) {
-    static const char *const places[] = {"libclsan.so", "../lib/clsan/libclsan.so"};
+    static const char *const places[] = {"libclsan.so", "../lib/libclsan.so"};
     char self[PATH_MAX];
     const char *folder = realpath("/proc/self/exe", self) ? dirname(self) : ".";
     for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -85,7 +89,7 @@ static char *find_library(void) {
         if (library)
             return library;
     }
-    give_up("cannot find libclsan.so in %s or %s/../lib/clsan", folder, folder);
+    give_up("cannot find libclsan.so in %s or %s/../lib", folder, folder);
 }
 
 static void remove_scratch(void) {
@@ -124,6 +128,8 @@ static struct tally read_ledger(void) {
         tally.processes += *entry == LEDGER_PROCESS;
         tally.errors += *entry == LEDGER_ERROR;
         tally.warnings += *entry == LEDGER_WARNING;
+        if (*entry == LEDGER_SUPPRESSION)
+            note_suppression_used(strtoul(entry + 1, NULL, 10));
         if (*entry == LEDGER_TRACE)
             arrput(tally.traces, format_string("%s", entry + 1));
     }
@@ -177,18 +183,25 @@ static void print_summary(const struct tally *tally, const char *program, int wa
 
 int run_command(int count, char **arguments) {
     char **command = arguments + parse_flags(count, arguments);
+    load_suppressions();
     prepare_environment();
-    struct ended_program program = launch_and_wait(command, remove_scratch);
+    struct ended_program program = launch_and_wait(command, options.timeout, remove_scratch);
     struct tally tally = read_ledger();
     remove_scratch();
     int number = WIFSIGNALED(program.wait_status) ? WTERMSIG(program.wait_status) : 0;
     for (ptrdiff_t i = 0; i < arrlen(tally.traces); i++)
         visit_header(&tally, tally.traces[i], &program);
     signal(SIGPIPE, SIG_IGN);
+    for (const struct suppression *entry = suppressions.entries; entry < suppressions.entries + suppressions.count;
+         entry++)
+        if (!entry->is_used)
+            complain(UNUSED_SUPPRESSION, options.suppressions, entry->line, entry->rule, entry->text);
+    if (program.timed_out)
+        complain("%s ran past the timeout outside OpenCL, or in a process that it started", command[0]);
     print_summary(&tally, command[0], program.wait_status);
-    if (number)
-        return 128 + number;
-    if (WEXITSTATUS(program.wait_status) || !tally.errors)
+    if (program.timed_out || number)
+        return program.timed_out ? STATUS_TIMED_OUT : 128 + number;
+    if (WEXITSTATUS(program.wait_status) || !(tally.errors || (tally.warnings && options.fail_on == FAIL_ON_WARNING)))
         return WEXITSTATUS(program.wait_status);
     return options.exitcode == NO_STATUS ? STATUS_FINDINGS : (int)options.exitcode;
 }

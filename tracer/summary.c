@@ -1,5 +1,7 @@
 #include "summary.h"
 
+#include "memory_level.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -31,11 +33,7 @@ struct collector {
     struct busy_span *spans; // in order, and not overlapping
     uint64_t first_start, last_end;
     struct kept_call last[LAST_CALLS];
-    struct {
-        uint64_t key;
-        uint64_t value;
-    } * sizes;
-    uint64_t memory;
+    struct memory_level memory;
 };
 
 static struct activity *activity_named(struct activity_table *table, const char *name) {
@@ -111,7 +109,7 @@ static void note_command(struct collector *collector, const struct traced_call *
 static void on_call(void *data, struct trace *trace, const struct traced_call *call) {
     struct collector *collector = data;
     struct process_summary *process = collector->process;
-    uint64_t duration = (call->returned ? call->end_ns : larger(trace->header.end_ns, trace->last_ns)) - call->start_ns;
+    uint64_t duration = (call->returned ? call->end_ns : trace_duration(trace)) - call->start_ns;
     keep_among_last(collector, call);
     if (!call->returned)
         arrput(process->unreturned, noted(call));
@@ -128,20 +126,14 @@ static void on_call(void *data, struct trace *trace, const struct traced_call *c
 static void on_object(void *data, struct trace *trace, const struct traced_object *object) {
     (void)trace;
     struct collector *collector = data;
-    uint64_t key = object->serial * OBJECT_KINDS + object->kind;
-    if (!object->size || hmgeti(collector->sizes, key) >= 0)
-        return;
-    hmput(collector->sizes, key, object->size);
-    collector->memory += object->size;
-    collector->process->peak_memory = larger(collector->process->peak_memory, collector->memory);
+    memory_level_add(&collector->memory, object);
+    collector->process->peak_memory = larger(collector->process->peak_memory, collector->memory.bytes);
 }
 
 static void on_object_end(void *data, struct trace *trace, enum object_kind kind, uint64_t serial) {
     (void)trace;
     struct collector *collector = data;
-    uint64_t key = serial * OBJECT_KINDS + kind;
-    collector->memory -= hmget(collector->sizes, key);
-    (void)hmdel(collector->sizes, key);
+    memory_level_remove(&collector->memory, kind, serial);
 }
 
 // Calls that get no record when they begin leave their mark in the header.
@@ -163,15 +155,15 @@ static void note_untraced_calls(struct process_summary *process) {
 static void collect_process(struct collector *collector, struct process_summary *process) {
     collector->process = process;
     collector->first_start = UINT64_MAX;
-    collector->last_end = collector->memory = 0;
-    trace_read(process->trace, &(struct visitor){collector, on_call, NULL, on_object, on_object_end});
+    collector->last_end = collector->memory.bytes = 0;
+    trace_read(process->trace, &(struct visitor){collector, on_call, NULL, on_object, on_object_end, false});
     close_spans(collector, arrlen(collector->spans));
     uint64_t period = collector->last_end - smaller(collector->first_start, collector->last_end);
     process->idle_ns = period - smaller(period, process->busy_ns);
     for (uint64_t i = process->calls - smaller(process->calls, LAST_CALLS); i < process->calls; i++)
         arrput(process->last, noted(&collector->last[i % LAST_CALLS].call));
     note_untraced_calls(process);
-    hmfree(collector->sizes);
+    hmfree(collector->memory.sizes);
 }
 
 static const char *past_number(const char *text) {

@@ -104,7 +104,7 @@ int compare_numbers(const void *left, const void *right) {
 double number_flag(const char *flag, const char *value) {
     char *end;
     double number = strtod(value, &end);
-    if (end == value || *end || !isfinite(number) || number < 0 || number > 1e15)
+    if (end == value || *end || !isfinite(number) || number < 0 || number > 1e10)
         give_up("--%s takes a number that is not negative, and got '%s'", flag, value);
     return number;
 }

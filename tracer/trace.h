@@ -64,13 +64,19 @@ struct visitor {
     // These two come as they are read, which is ahead of the calls.
     void (*object)(void *data, struct trace *trace, const struct traced_object *object);
     void (*object_end)(void *data, struct trace *trace, enum object_kind kind, uint64_t serial);
+    bool follows; // a running process, and takes each call as soon as it has returned
 };
+
+// Whether a long reading shows its progress, if standard error is a terminal.
+extern bool trace_shows_progress;
 
 // Returns NULL after complaining, if the file is no trace that this version can read.
 struct trace *trace_open(const char *path);
 void trace_close(struct trace *trace);
 // May be repeated. The second time, findings come with their full counts.
 void trace_read(struct trace *trace, const struct visitor *visitor);
+
+bool is_still_running(const struct trace *trace);
 
 // NULL if the trace does not define it.
 const struct traced_function *trace_function(const struct trace *trace, uint64_t id);

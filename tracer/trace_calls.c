@@ -7,8 +7,8 @@ enum { WINDOW = 1 << 16 };
 
 struct slot {
     struct traced_call call; // an id of 0 marks the slot as free
-    ptrdiff_t finding;       // its index, if there is no function
-    uint8_t *spilled[2];     // arguments and results that do not fit below
+    bool is_announced;
+    uint8_t *spilled[2]; // arguments and results that do not fit below
     size_t argument_size, result_size;
     uint8_t arguments[88], results[24];
 };
@@ -18,16 +18,17 @@ struct joiner {
     const struct visitor *visitor;
     struct slot *window; // by id, from `oldest` to `newest`
     uint64_t oldest, newest;
+    ptrdiff_t findings_emitted;
     struct {
         uint64_t key;
         struct slot value;
     } * stragglers; // an stb hash map of those that the window has left behind
 };
 
-static bool is_complete(const struct slot *slot) {
+static bool is_complete(const struct joiner *joiner, const struct slot *slot) {
     const struct traced_call *call = &slot->call;
-    return !call->id || !call->function ||
-           (call->returned && (!call_is_command(call) || call->outcome != OUTCOME_UNKNOWN));
+    return !call->id ||
+           (call->returned && (joiner->visitor->follows || !call_is_command(call) || call->outcome != OUTCOME_UNKNOWN));
 }
 
 static void find_subjects(struct trace *trace, struct traced_call *call) {
@@ -54,30 +55,41 @@ static void find_subjects(struct trace *trace, struct traced_call *call) {
     }
 }
 
-static void emit(struct joiner *joiner, struct slot *slot) {
-    const struct visitor *visitor = joiner->visitor;
+static void emit_findings_before(struct joiner *joiner, uint64_t id) {
+    struct trace *trace = joiner->trace;
+    for (; joiner->findings_emitted < arrlen(trace->findings) && trace->findings[joiner->findings_emitted].id < id;
+         joiner->findings_emitted++)
+        if (joiner->visitor->finding)
+            joiner->visitor->finding(joiner->visitor->data, trace, &trace->findings[joiner->findings_emitted]);
+}
+
+static void show(struct joiner *joiner, struct slot *slot) {
     struct traced_call *call = &slot->call;
-    if (call->id && call->function && visitor->call) {
+    emit_findings_before(joiner, call->id);
+    if (call->id && joiner->visitor->call) {
         call->arguments = decoder_over(slot->spilled[0] ? slot->spilled[0] : slot->arguments, slot->argument_size);
         call->results = decoder_over(slot->spilled[1] ? slot->spilled[1] : slot->results, slot->result_size);
         find_subjects(joiner->trace, call);
-        visitor->call(visitor->data, joiner->trace, call);
-    } else if (call->id && !call->function && visitor->finding) {
-        visitor->finding(visitor->data, joiner->trace, &joiner->trace->findings[slot->finding]);
+        joiner->visitor->call(joiner->visitor->data, joiner->trace, call);
     }
+}
+
+static void emit(struct joiner *joiner, struct slot *slot) {
+    show(joiner, slot);
     for (size_t i = 0; i < COUNT_OF(slot->spilled); i++) {
         if (slot->spilled[i])
             free(slot->spilled[i]);
         slot->spilled[i] = NULL;
     }
-    call->id = 0;
+    slot->call.id = 0;
+    slot->is_announced = false;
 }
 
 // Emits what is complete at the old end, and pushes out all before `keep_from` in any case.
 static void advance(struct joiner *joiner, uint64_t keep_from) {
     for (; joiner->oldest <= joiner->newest; joiner->oldest++) {
         struct slot *slot = &joiner->window[joiner->oldest % WINDOW];
-        if (is_complete(slot)) {
+        if (is_complete(joiner, slot)) {
             emit(joiner, slot);
         } else if (joiner->oldest < keep_from) {
             hmput(joiner->stragglers, joiner->oldest, *slot);
@@ -104,14 +116,14 @@ static struct slot *new_slot(struct joiner *joiner, uint64_t id) {
 static struct slot *find_slot(struct joiner *joiner, uint64_t id) {
     struct slot *slot = &joiner->window[id % WINDOW];
     if (id && slot->call.id == id)
-        return slot->call.function ? slot : NULL;
+        return slot;
     ptrdiff_t index = hmgeti(joiner->stragglers, id);
     return index < 0 ? NULL : &joiner->stragglers[index].value;
 }
 
 static void updated(struct joiner *joiner, struct slot *slot) {
     uint64_t id = slot->call.id;
-    if (id < joiner->oldest && is_complete(slot)) {
+    if (id < joiner->oldest && is_complete(joiner, slot)) {
         emit(joiner, slot);
         (void)hmdel(joiner->stragglers, id);
     }
@@ -131,8 +143,9 @@ static bool take_call(struct joiner *joiner, struct decoder *in) {
     uint64_t id = get_number(in);
     const struct traced_function *function = trace_function(joiner->trace, get_number(in));
     struct slot *slot = function ? new_slot(joiner, id) : NULL;
+    // The oldest calls that trace_limit has kept may have lost their definitions.
     if (!slot)
-        return false;
+        return joiner->trace->header.limit;
     struct traced_call *call = &slot->call;
     call->function = function;
     call->thread = get_number(in);
@@ -199,18 +212,15 @@ static bool take_finding(struct joiner *joiner, struct decoder *in) {
         arrput(trace->findings, get_finding(in, id));
         note_time(trace, arrlast(trace->findings).time_ns);
     }
-    struct slot *slot = new_slot(joiner, id), apart = {.call.id = id};
-    (slot ? slot : &apart)->finding = hmget(trace->state->finding_indices, id);
-    if (!slot)
-        emit(joiner, &apart);
     return !in->overrun;
 }
 
 static bool take_repeat(struct trace *trace, struct decoder *in) {
-    uint64_t id = get_number(in);
+    uint64_t id = get_number(in), count = get_number(in);
     ptrdiff_t index = hmgeti(trace->state->finding_indices, id);
-    if (index >= 0 && !trace->state->has_been_read)
-        trace->findings[trace->state->finding_indices[index].value].count++;
+    struct traced_finding *finding = index < 0 ? NULL : &trace->findings[trace->state->finding_indices[index].value];
+    if (finding)
+        finding->count = larger(finding->count, count);
     return !in->overrun;
 }
 
@@ -247,13 +257,29 @@ static bool take_record(void *data, enum record_type type, struct decoder *in) {
     case RECORD_OBJECT_END:
         return take_object_end(joiner, in);
     default:
-        return false;
+        return type == RECORD_BLOCK;
     }
+}
+
+// A call that is taking its time is shown once now, and again when it returns.
+static void catch_up(struct joiner *joiner) {
+    for (ptrdiff_t i = 0; i < hmlen(joiner->stragglers); i++) {
+        if (!joiner->stragglers[i].value.is_announced)
+            show(joiner, &joiner->stragglers[i].value);
+        joiner->stragglers[i].value.is_announced = true;
+    }
+    advance(joiner, UINT64_MAX);
+    emit_findings_before(joiner, UINT64_MAX);
+    fflush(stdout);
 }
 
 void trace_read(struct trace *trace, const struct visitor *visitor) {
     struct joiner joiner = {trace, visitor, allocate(WINDOW * sizeof(struct slot)), .oldest = 1};
-    scan_records(trace, take_record, &joiner);
+    if (visitor->follows)
+        for (uint64_t offset = TRACE_HEADER_SIZE; scan_new_records(trace, &offset, take_record, &joiner);)
+            catch_up(&joiner);
+    else
+        scan_records(trace, take_record, &joiner);
     size_t straggler_count = hmlen(joiner.stragglers);
     if (straggler_count)
         qsort(joiner.stragglers, straggler_count, sizeof *joiner.stragglers, compare_numbers);
@@ -261,7 +287,7 @@ void trace_read(struct trace *trace, const struct visitor *visitor) {
         emit(&joiner, &joiner.stragglers[i].value);
     for (; joiner.oldest <= joiner.newest; joiner.oldest++)
         emit(&joiner, &joiner.window[joiner.oldest % WINDOW]);
+    emit_findings_before(&joiner, UINT64_MAX);
     hmfree(joiner.stragglers);
     free(joiner.window);
-    trace->state->has_been_read = true;
 }

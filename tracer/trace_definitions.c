@@ -25,6 +25,7 @@ bool define_string(struct trace_state *state, struct decoder *in) {
 static const char *get_string(struct trace_state *state, struct decoder *in, bool raw) {
     uint64_t id = get_number(in);
     const char *string = raw ? hmget(state->raw_strings, id) : hmget(state->strings, id);
+    in->overrun |= !string;
     return string ? string : "";
 }
 
@@ -57,8 +58,12 @@ bool define_site(struct trace_state *state, struct decoder *in) {
         frame.position = get_number(in);
         arrput(site.frames, frame);
     }
-    hmput(state->sites, id, site);
-    return !in->overrun;
+    // Its strings may have been dropped or damaged, and then a later definition is better.
+    if (in->overrun)
+        arrfree(site.frames);
+    else
+        hmput(state->sites, id, site);
+    return true;
 }
 
 static uint64_t object_key(enum object_kind kind, uint64_t serial) {
@@ -76,11 +81,14 @@ bool define_object(struct trace *trace, struct decoder *in, const struct visitor
     if (name_count && hmgeti(state->objects, key) < 0) {
         for (; name_count && !in->overrun; name_count--)
             arrput(object.names, get_string(state, in, false));
-        hmput(state->objects, key, object);
+        if (in->overrun)
+            arrfree(object.names);
+        else
+            hmput(state->objects, key, object);
     }
     if (visitor->object)
         visitor->object(visitor->data, trace, &object);
-    return !in->overrun;
+    return true;
 }
 
 void free_definitions(struct trace_state *state) {

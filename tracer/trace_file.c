@@ -1,11 +1,15 @@
 // A trace's header, blocks and records.
 #include "trace_state.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+bool trace_shows_progress = true;
 
 static const char *header_problem(int file, struct trace_header *header) {
     static char problem[128];
@@ -117,18 +121,99 @@ static void scan_block(struct trace *trace, const uint8_t *at, const uint8_t *en
     }
 }
 
-void scan_records(struct trace *trace, record_taker *take, void *data) {
-    static uint8_t block[TRACE_BLOCK_SIZE];
+// A process that is writing a trace has it mapped, which no later process with its id will.
+bool is_still_running(const struct trace *trace) {
+    struct stat status;
+    char *path = format_string("/proc/%d/maps", trace->header.pid), *line = NULL;
+    FILE *maps = trace->header.ending != ENDING_EXIT && stat(trace->path, &status) == 0 ? fopen(path, "r") : NULL;
+    free(path);
+    if (!maps)
+        return false;
+    char *inode = format_string(" %lu ", status.st_ino);
+    bool found = false;
+    for (size_t capacity = 0; !found && getline(&line, &capacity, maps) >= 0;)
+        found = strstr(line, inode) && strstr(line, TRACE_SUFFIX);
+    free(line);
+    free(inode);
+    fclose(maps);
+    return found;
+}
+
+static uint8_t block[TRACE_BLOCK_SIZE];
+
+static int open_or_give_up(const struct trace *trace, uint64_t *size) {
+    struct stat status;
     int file = open(trace->path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    if (file < 0 || fstat(file, &status) != 0)
         give_up("%s: %s", trace->path, strerror(errno));
-    uint64_t length = 0;
-    trace->damaged_bytes = 0;
-    for (ssize_t size; (size = pread(file, block, sizeof block, (off_t)length)) != 0; length += size) {
-        if (size < 0)
-            give_up("%s: %s", trace->path, strerror(errno));
-        scan_block(trace, block + (length ? 0 : smaller(TRACE_HEADER_SIZE, size)), block + size, take, data);
+    *size = status.st_size;
+    return file;
+}
+
+// The part of one block from `offset` on, and before `limit`.
+static void scan_from(struct trace *trace, int file, uint64_t offset, uint64_t limit, record_taker *take, void *data) {
+    ssize_t size = pread(file, block, smaller(round_up(offset + 1, sizeof block), limit) - offset, (off_t)offset);
+    if (size < 0)
+        give_up("%s: %s", trace->path, strerror(errno));
+    scan_block(trace, block, block + size, take, data);
+}
+
+struct block_place {
+    uint64_t sequence, offset;
+};
+
+// An stb array, in the order in which to read them.
+static struct block_place *find_blocks(const struct trace *trace, int file, uint64_t size) {
+    struct block_place *places = NULL;
+    arrput(places, ((struct block_place){0, TRACE_HEADER_SIZE}));
+    for (uint64_t offset = sizeof block; offset < size; offset += sizeof block) {
+        struct block_place place = {offset, offset};
+        ssize_t got = trace->header.limit ? pread(file, block, 32, (off_t)offset) : 0;
+        if (got > 0 && *block == RECORD_BLOCK && intact_size(block, block + got)) {
+            struct decoder in = decoder_over(block + sizeof(struct record_header), LONGEST_NUMBER);
+            place.sequence = get_number(&in);
+        } else if (trace->header.limit) {
+            continue;
+        }
+        arrput(places, place);
     }
-    trace->is_cut_short = length < trace->header.used;
+    qsort(places, arrlen(places), sizeof *places, compare_numbers);
+    return places;
+}
+
+void scan_records(struct trace *trace, record_taker *take, void *data) {
+    const uint64_t patience_ns = 500000000, refresh_ns = 100000000;
+    uint64_t size, due_ns = trace_shows_progress && isatty(STDERR_FILENO) ? now_ns() + patience_ns : UINT64_MAX;
+    int file = open_or_give_up(trace, &size);
+    struct block_place *places = find_blocks(trace, file, size);
+    bool has_shown = false;
+    trace->damaged_bytes = 0;
+    for (ptrdiff_t i = 0; i < arrlen(places); i++) {
+        scan_from(trace, file, places[i].offset, UINT64_MAX, take, data);
+        if (now_ns() > due_ns) {
+            fprintf(stderr, "\rclsan: reading %.40s: %td%%\033[K", trace->program, 100 * i / arrlen(places));
+            due_ns = now_ns() + refresh_ns;
+            has_shown = true;
+        }
+    }
+    if (has_shown)
+        fputs("\r\033[K", stderr);
+    trace->is_cut_short = size < larger(trace->header.used, TRACE_HEADER_SIZE);
+    arrfree(places);
     close(file);
+}
+
+bool scan_new_records(struct trace *trace, uint64_t *offset, record_taker *take, void *data) {
+    uint64_t size, start = *offset;
+    bool is_running = is_still_running(trace);
+    int file = open_or_give_up(trace, &size);
+    if (header_problem(file, &trace->header))
+        give_up("%s has been overwritten", trace->path);
+    for (uint64_t end = smaller(trace->header.used, size); *offset < end;
+         *offset = smaller(round_up(*offset + 1, sizeof block), end))
+        scan_from(trace, file, *offset, end, take, data);
+    close(file);
+    if (is_running && *offset == start)
+        usleep(100000);
+    return is_running;
 }

@@ -28,7 +28,6 @@ struct trace_state {
         ptrdiff_t value;
     } * finding_indices;
     struct traced_function **functions; // an stb array, by id
-    bool has_been_read;
 };
 
 // Each takes a record's payload and returns whether it made sense.
@@ -41,3 +40,6 @@ void free_definitions(struct trace_state *state);
 // Calls `take` for each intact record of the file, in the order of writing.
 typedef bool record_taker(void *data, enum record_type type, struct decoder *payload);
 void scan_records(struct trace *trace, record_taker *take, void *data);
+// Takes what a running process has added since `offset`, after a pause if that is nothing. Returns whether it still
+// runs.
+bool scan_new_records(struct trace *trace, uint64_t *offset, record_taker *take, void *data);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static int compare_traces(const void *left, const void *right) {
     const struct trace_header *a = &(*(struct trace *const *)left)->header,
@@ -75,22 +74,21 @@ struct process_name process_name(const struct trace *trace) {
     return name;
 }
 
-// A process that is writing a trace has it mapped, which no later process with its id will.
-bool is_still_running(const struct trace *trace) {
-    struct stat status;
-    char *path = format_string("/proc/%d/maps", trace->header.pid), *line = NULL;
-    FILE *maps = trace->header.ending != ENDING_EXIT && stat(trace->path, &status) == 0 ? fopen(path, "r") : NULL;
-    free(path);
-    if (!maps)
-        return false;
-    char *inode = format_string(" %lu ", status.st_ino);
-    bool found = false;
-    for (size_t capacity = 0; !found && getline(&line, &capacity, maps) >= 0;)
-        found = strstr(line, inode) && strstr(line, TRACE_SUFFIX);
-    free(line);
-    free(inode);
-    fclose(maps);
-    return found;
+// Hosts share only the wall clock.
+uint64_t start_offset(struct trace **traces, const struct trace *trace) {
+    uint64_t earliest = trace->header.start_unix_ns;
+    for (ptrdiff_t i = 0; i < arrlen(traces); i++)
+        earliest = smaller(earliest, traces[i]->header.start_unix_ns);
+    return trace->header.start_unix_ns - earliest;
+}
+
+char *verdict_text(const struct trace *trace) {
+    char *ending = ending_text(trace), *gaps = gaps_text(trace);
+    char *verdict = format_string("%s %s after %s%s%s", process_name(trace).text, ending,
+                                  duration_text(trace_duration(trace)).text, gaps ? "; " : "", gaps ? gaps : "");
+    free(ending);
+    free(gaps);
+    return verdict;
 }
 
 char *ending_text(const struct trace *trace) {
@@ -110,6 +108,10 @@ char *gaps_text(const struct trace *trace) {
         text_add(&text, "the file is truncated, and the end of the run is missing");
     else if (trace->damaged_bytes)
         text_add(&text, "%lu bytes are damaged and were skipped", trace->damaged_bytes);
+    if (trace->header.dropped_calls) {
+        text_separate(&text, "; ");
+        text_add(&text, "trace_limit dropped the %lu oldest calls", trace->header.dropped_calls);
+    }
     if (trace->header.stopped) {
         text_separate(&text, "; ");
         text_add(&text, "tracing stopped early: %s", strerror((int)trace->header.stopped));

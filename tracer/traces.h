@@ -15,8 +15,20 @@ struct process_name {
 };
 struct process_name process_name(const struct trace *trace);
 
-bool is_still_running(const struct trace *trace);
+// How long after the earliest of the traces this one began.
+uint64_t start_offset(struct trace **traces, const struct trace *trace);
+
+static inline uint64_t trace_duration(const struct trace *trace) {
+    return larger(trace->header.end_ns, trace->last_ns);
+}
+
+static inline bool ended_well(const struct trace *trace) {
+    return trace->header.ending == ENDING_EXIT && !trace->header.ending_code;
+}
+
 // "exited with status 0", and so on. The caller frees it.
 char *ending_text(const struct trace *trace);
 // What is missing from a trace that has been read, or NULL. The caller frees it.
 char *gaps_text(const struct trace *trace);
+// One line with its name, its ending and its gaps. The caller frees it.
+char *verdict_text(const struct trace *trace);

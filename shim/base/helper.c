@@ -74,7 +74,7 @@ static int supervise_command(void *argument) {
 
 // The command is beside the library in a build folder, and in PREFIX/bin once installed.
 static const char *command_path(void) {
-    static const char *const places[] = {"clsan", "../../bin/clsan"};
+    static const char *const places[] = {"clsan", "../bin/clsan"};
     static char path[PATH_MAX];
     static bool missed;
     const char *slash = strrchr(process.library, '/');

@@ -59,6 +59,38 @@ static bool set_status(int64_t *field, const char *value, struct text *problem) 
     return true;
 }
 
+// Not strtod, which would follow the program's locale.
+static bool set_seconds(int64_t *field, const char *value, struct text *problem) {
+    char *end;
+    int64_t milliseconds = (int64_t)smaller(strtoul(value, &end, 10), INT_MAX) * 1000;
+    if (*end == '.')
+        for (int64_t unit = 100; *++end >= '0' && *end <= '9'; unit /= 10)
+            milliseconds += unit * (*end - '0');
+    if (*end || *value == '-' || !milliseconds) {
+        text_add(problem, "it takes a number of seconds, such as 30 or 0.5");
+        return false;
+    }
+    *field = milliseconds;
+    return true;
+}
+
+static bool set_size(int64_t *field, const char *value, struct text *problem) {
+    static const char units[] = "kmg";
+    char *end;
+    uint64_t size = strtoul(value, &end, 10);
+    const char *unit = *end ? strchr(units, *end | ' ') : NULL;
+    if (unit) {
+        size = saturating_multiply(size, KIB << 10 * (unit - units));
+        end += 1 + (strcmp(end + 1, "iB") == 0 ? 2 : end[1] == 'B');
+    }
+    if (*end || size < 256 * KIB || size > MIB * MIB) {
+        text_add(problem, "it takes a size from 256K to 1024G, such as 64M");
+        return false;
+    }
+    *field = (int64_t)size;
+    return true;
+}
+
 static bool set_path(char *field, const char *value, struct text *problem) {
     size_t length = strlen(value);
     if (!length || length >= PATH_MAX) {
@@ -75,6 +107,10 @@ static bool set_field(const struct option_row *row, void *field, const char *val
         return set_path(field, value, problem);
     case OPTION_CHOICE:
         return set_choice(row, field, value, problem);
+    case OPTION_SECONDS:
+        return set_seconds(field, value, problem);
+    case OPTION_SIZE:
+        return set_size(field, value, problem);
     case OPTION_STATUS:
         return set_status(field, value, problem);
     }
@@ -146,7 +182,9 @@ static void write_value(const struct option_row *row, const void *field, const c
         while (number--)
             choice += strcspn(choice, "|") + 1;
         text_append(value, choice, strcspn(choice, "|"));
-    } else if (row->type == OPTION_STATUS && number != NO_STATUS) {
+    } else if (row->type == OPTION_SECONDS && number) {
+        text_add(value, "%ld.%03ld", number / 1000, number % 1000);
+    } else if (row->type == OPTION_STATUS ? number != NO_STATUS : row->type == OPTION_SIZE && number) {
         text_add(value, "%ld", number);
     }
 }

@@ -5,13 +5,16 @@
 
 #include <limits.h>
 
-enum option_type { OPTION_PATH, OPTION_CHOICE, OPTION_STATUS };
+enum option_type { OPTION_PATH, OPTION_CHOICE, OPTION_STATUS, OPTION_SECONDS, OPTION_SIZE };
 
 typedef char option_PATH[PATH_MAX];
-typedef int64_t option_CHOICE; // the index of the chosen value
-typedef int64_t option_STATUS; // NO_STATUS if not set
+typedef int64_t option_CHOICE;  // the index of the chosen value
+typedef int64_t option_STATUS;  // NO_STATUS if not set
+typedef int64_t option_SECONDS; // in milliseconds; 0 if not set
+typedef int64_t option_SIZE;    // 0 if not set
 
-enum { NO_STATUS = -1 };
+enum { NO_STATUS = -1, STATUS_TIMED_OUT = 124 };
+enum { FAIL_ON_ERROR, FAIL_ON_WARNING };
 enum { CALLS_DEFAULT, CALLS_ALL };
 enum { KERNELS_DEFAULT, KERNELS_OFF };
 enum { LEAKS_DEFAULT, LEAKS_ALL };

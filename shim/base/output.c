@@ -3,11 +3,14 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+bool output_is_closed;
 
 static int write_all(int descriptor, const char *bytes, size_t size) {
     while (size) {
@@ -24,17 +27,34 @@ static int write_all(int descriptor, const char *bytes, size_t size) {
     return 0;
 }
 
-void output_write(const char *bytes, size_t size) {
-    UNCANCELLABLE_SCOPE;
+static int write_quietly(int descriptor, const char *bytes, size_t size) {
     sigset_t provoked, mask;
     sigemptyset(&provoked);
     sigaddset(&provoked, SIGPIPE);
     sigaddset(&provoked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &provoked, &mask);
-    int error = write_all(STDERR_FILENO, bytes, size);
+    int error = write_all(descriptor, bytes, size);
     if (error == EPIPE || error == EFBIG)
         sigtimedwait(&provoked, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return error;
+}
+
+void output_write(const char *bytes, size_t size) {
+    UNCANCELLABLE_SCOPE;
+    if (!output_is_closed)
+        write_quietly(STDERR_FILENO, bytes, size);
+}
+
+bool output_append(const char *path, const char *bytes, size_t size) {
+    UNCANCELLABLE_SCOPE;
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    int error = file < 0 ? errno : write_quietly(file, bytes, size);
+    if (file >= 0)
+        close(file);
+    if (error)
+        output_notice("cannot write to %s: %s", path, strerrordesc_np(error));
+    return !error;
 }
 
 void output_notice(const char *format, ...) {

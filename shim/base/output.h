@@ -6,6 +6,10 @@
 #include <pthread.h>
 
 void output_write(const char *bytes, size_t size);
+// Complains if it cannot.
+bool output_append(const char *path, const char *bytes, size_t size);
+// The process began without standard error, so descriptor 2 is whatever file it has opened since.
+extern bool output_is_closed;
 // One line about clsan itself, as opposed to a finding about the program.
 void output_notice(const char *format, ...) PRINTF_LIKE(1);
 bool output_is_coloured(void);

@@ -1,9 +1,12 @@
 #include "base/process.h"
 
+#include "base/clock.h"
 #include "base/linker.h"
 #include "base/options.h"
+#include "base/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +36,8 @@ void process_add_path(struct text *text, const char *path) {
 static void inspect(void) {
     int saved_errno = errno;
     process.pid = getpid();
+    process.start_ns = now_ns();
+    output_is_closed = fcntl(STDERR_FILENO, F_GETFD) < 0;
     process.rank = launcher_rank();
     snprintf(process.name, sizeof process.name, "%s", program_invocation_short_name);
     gethostname(process.host, sizeof process.host - 1);

@@ -13,6 +13,7 @@ enum { NO_RANK = -1 };
 
 struct process {
     pid_t pid;
+    uint64_t start_ns;
     int rank; // under an MPI or Slurm launcher
     char name[NAME_MAX / 2], host[HOST_NAME_MAX + 1];
     char folder[PATH_MAX], executable[PATH_MAX], library[PATH_MAX], ledger[PATH_MAX];

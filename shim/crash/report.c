@@ -102,23 +102,46 @@ void report_crash(const siginfo_t *info, const ucontext_t *context) {
     finding_close(finding);
 }
 
+static void report_wait(enum rule rule, struct call *call, const char *cause) {
+    struct blocker blocker = wait_blocker(call);
+    LOCAL_TEXT(what, 256);
+    if (blocker.user_event)
+        text_add(&what, " for %s, a user event that was never set", object_name(blocker.user_event).text);
+    else if (blocker.oldest)
+        text_add(&what, " for %s", command_name(blocker.oldest).text);
+    struct finding *finding =
+        finding_open(rule, call->site, 0, "%s ended the process after %s had %s %.1f s%s", cause, call->row->name,
+                     call->blocks ? "waited" : "taken", (double)(now_ns() - call->start_ns) / 1e9, what.data);
+    finding_note_call(finding, "call", call);
+    finding_note_object(finding, blocker.user_event);
+    finding_note_pending(finding, "in flight", NULL);
+    finding_close(finding);
+}
+
 void report_termination(int number) {
+    LOCAL_TEXT(cause, 16);
+    text_add(&cause, "SIG%s", sigabbrev_np(number));
     LIST_EACH (struct thread, thread, &threads, link) {
         struct call *call = thread->current;
-        if (!call || !call->blocks || !call->forwarding || call->reported || now_ns() - call->start_ns < STUCK_AFTER_NS)
-            continue;
-        struct blocker blocker = wait_blocker(call);
-        LOCAL_TEXT(what, 256);
-        if (blocker.user_event)
-            text_add(&what, " for %s, a user event that was never set", object_name(blocker.user_event).text);
-        else if (blocker.oldest)
-            text_add(&what, " for %s", command_name(blocker.oldest).text);
-        struct finding *finding =
-            finding_open(RULE_STUCK_WAIT, call->site, 0, "SIG%s ended the process after %s had waited %.1f s%s",
-                         sigabbrev_np(number), call->row->name, (double)(now_ns() - call->start_ns) / 1e9, what.data);
-        finding_note_call(finding, "call", call);
-        finding_note_object(finding, blocker.user_event);
-        finding_note_pending(finding, "in flight", NULL);
-        finding_close(finding);
+        if (call && call->blocks && call->forwarding && !call->reported && now_ns() - call->start_ns >= STUCK_AFTER_NS)
+            report_wait(RULE_STUCK_WAIT, call, cause.data);
     }
+}
+
+void report_timeout(struct site *site) {
+    bool explained = false;
+    LIST_EACH (struct thread, thread, &threads, link) {
+        struct call *call = thread->current;
+        if (call && call->forwarding && call->id) {
+            report_wait(RULE_TIMEOUT, call, "the timeout");
+            explained = true;
+        }
+    }
+    if (explained)
+        return;
+    struct finding *finding =
+        finding_open(RULE_TIMEOUT, site, 0,
+                     "the timeout ended the process, which began to use OpenCL here; no thread was waiting in it");
+    finding_note_pending(finding, "in flight", NULL);
+    finding_close(finding);
 }

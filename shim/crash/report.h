@@ -11,3 +11,6 @@ bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context);
 void report_crash(const siginfo_t *info, const ucontext_t *context);
 // Says what each thread that is stuck in a wait is waiting for.
 void report_termination(int number);
+// The same for the timeout option. `site` is used if no thread is in a call.
+struct site;
+void report_timeout(struct site *site);

@@ -51,6 +51,8 @@ static bool is_traced_from_entry(const struct call *call) {
 }
 
 static void record_entry(struct call *call) {
+    object_record(call->queue);
+    object_record(call->kernel);
     call->start_ns = now_ns();
     call->id = record_call(&(struct call_record){call->function, this_thread->id, call_site(call), call->start_ns,
                                                  call->transfer.bytes, call_arguments(call)});

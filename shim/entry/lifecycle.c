@@ -9,10 +9,12 @@
 #include "checks/checks.h"
 #include "crash/signals.h"
 #include "crash/stacks.h"
+#include "crash/watchdog.h"
 #include "entry/heap_hooks.h"
 #include "entry/intercept.h"
 #include "entry/layer.h"
 #include "finding/finding.h"
+#include "finding/suppressed.h"
 #include "guard/guard.h"
 #include "host/extent.h"
 #include "record/ledger.h"
@@ -43,7 +45,9 @@ static int finish(int status, bool check) {
     lock_in_emergency();
     if (check)
         check_at_exit(is_preloaded);
-    if (status == 0 && options.exitcode != NO_STATUS && findings_include_error())
+    findings_keep_counts();
+    suppressions_list_unused();
+    if (status == 0 && options.exitcode != NO_STATUS && findings_fail_the_run())
         status = (int)options.exitcode;
     trace_end(ENDING_EXIT, status & 0xff);
     unlock();
@@ -135,19 +139,22 @@ static void start(enum route route) {
     layer_withdraw_offer();
     driver_prefer(route);
     lock();
-    if (!started) {
+    bool is_first = !started;
+    if (is_first) {
         for (char *problems = process.option_problems, *problem; (problem = strsep(&problems, "\n")) && *problem;)
             output_notice("CLSAN_OPTIONS: %s", problem);
         process.option_problems[0] = '\0';
         ledger_add(LEDGER_PROCESS, "");
+        suppressions_load();
         trace_open();
-        objects_record_all();
         timing_on_failure = check_failed_command;
         signals_fault_filter = guard_take_fault;
         signals_install();
         started = true;
     }
     unlock();
+    if (is_first && options.timeout)
+        watchdog_start();
 }
 
 void lifecycle_enter(enum route route) {

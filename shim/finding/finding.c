@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/output.h"
 #include "base/process.h"
+#include "finding/suppressed.h"
 #include "record/ledger.h"
 #include "record/records.h"
 
@@ -18,20 +19,22 @@ enum { LABEL_WIDTH = 8 };
 
 struct occurrence {
     struct table_entry entry;
-    uint64_t finding_id;
+    uint64_t finding_id, count; // an id of 0 if it is suppressed
 };
 
 struct finding {
     enum rule rule;
     const struct site_text *where;
     struct occurrence *occurrence;
+    uint64_t stack_key;
+    struct suppression_subject subject;
     struct text notes;
     char message[LINE_LIMIT], outcome[256], scratch[LINE_LIMIT];
     char notes_storage[TEXT_LIMIT];
 };
 
 static struct table occurrences;
-static bool had_error, aborting;
+static bool had_failure, aborting;
 
 static void add_formatted(struct finding *finding, struct text *text, const char *format, va_list arguments) {
     struct text raw = text_over(finding->scratch, sizeof finding->scratch);
@@ -43,18 +46,23 @@ struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t su
                                   va_list arguments) {
     const struct site_text *where = site_text(site);
     uint64_t key = hash_string(hash_string(hash_mix(hash_mix(0, rule), subject), where->location), where->file);
+    // A suppression can depend on any frame, so it holds for that very stack only.
+    uint64_t stack_key = hash_mix(key, site->id);
     struct occurrence *occurrence = (struct occurrence *)table_find(&occurrences, key);
-    if (occurrence) {
-        record_repeat(occurrence->finding_id);
+    if (occurrence)
+        record_repeat(occurrence->finding_id, ++occurrence->count, false);
+    if (occurrence || table_find(&occurrences, stack_key))
         return NULL;
-    }
     occurrence = arena_allocate(sizeof *occurrence);
     occurrence->entry.key = key;
+    occurrence->count = 1;
     table_insert(&occurrences, &occurrence->entry);
 
     struct finding *finding = arena_allocate(sizeof *finding);
     finding->rule = rule;
     finding->where = where;
+    finding->stack_key = stack_key;
+    finding->subject = (struct suppression_subject){.rule = rule_rows[rule].id, .stack = where->stack};
     finding->occurrence = occurrence;
     finding->notes = text_over(finding->notes_storage, sizeof finding->notes_storage);
     struct text message = text_over(finding->message, sizeof finding->message);
@@ -68,6 +76,13 @@ struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject
     struct finding *finding = finding_open_list(rule, site, subject, format, arguments);
     va_end(arguments);
     return finding;
+}
+
+void finding_involves(struct finding *finding, const char *function, const char *kernel) {
+    if (finding && !finding->subject.call)
+        finding->subject.call = function;
+    if (finding && !finding->subject.kernel)
+        finding->subject.kernel = kernel;
 }
 
 static void add_label(struct text *text, const char *label) {
@@ -137,26 +152,48 @@ static void lay_out(struct text *text, const struct finding *finding, bool colou
         text_add(text, "  %s\n", finding->outcome);
 }
 
-void finding_close(struct finding *finding) {
-    if (!finding)
-        return;
+static bool write_to_log(const struct text *text) {
+    LOCAL_TEXT(pattern, PATH_MAX);
+    LOCAL_TEXT(path, PATH_MAX);
+    process_add_path(&pattern, options.log_file);
+    const char *mark = strstr(pattern.data, "%p");
+    if (mark)
+        text_add(&path, "%.*s%d%s", (int)(mark - pattern.data), pattern.data, process.pid, mark + 2);
+    return output_append(mark ? path.data : pattern.data, text->data, text->length);
+}
+
+static void issue(const struct finding *finding) {
     const struct rule_row *rule = &rule_rows[finding->rule];
-    bool is_error = rule->severity == SEVERITY_ERROR, is_crash = finding->rule == RULE_CRASH;
     struct text text = text_over(arena_allocate(2 * TEXT_LIMIT), 2 * TEXT_LIMIT);
     lay_out(&text, finding, false);
     finding->occurrence->finding_id =
         record_finding(&(struct finding_record){rule->severity, rule->id, finding->message, text.data, finding->where});
-    ledger_add(is_error ? LEDGER_ERROR : LEDGER_WARNING, "");
-    if (output_is_coloured()) {
-        text.length = 0;
-        lay_out(&text, finding, true);
+    ledger_add(rule->severity == SEVERITY_ERROR ? LEDGER_ERROR : LEDGER_WARNING, "");
+    if (!*options.log_file || !write_to_log(&text)) {
+        if (output_is_coloured()) {
+            text.length = 0;
+            lay_out(&text, finding, true);
+        }
+        output_write(text.data, text.length);
     }
-    output_write(text.data, text.length);
     arena_free(text.data);
-    arena_free(finding);
+}
 
-    had_error |= is_error;
-    if (is_error && !is_crash && options.on_error == ON_ERROR_ABORT) {
+void finding_close(struct finding *finding) {
+    if (!finding)
+        return;
+    enum rule rule = finding->rule;
+    bool suppressed = is_suppressed(&finding->subject), is_error = rule_rows[rule].severity == SEVERITY_ERROR;
+    if (suppressed) {
+        table_remove(&occurrences, &finding->occurrence->entry);
+        finding->occurrence->entry.key = finding->stack_key;
+        table_insert(&occurrences, &finding->occurrence->entry);
+    } else {
+        issue(finding);
+    }
+    arena_free(finding);
+    had_failure |= !suppressed && (is_error || options.fail_on == FAIL_ON_WARNING);
+    if (!suppressed && is_error && rule != RULE_CRASH && options.on_error == ON_ERROR_ABORT) {
         aborting = true;
         trace_end(ENDING_SIGNAL, SIGABRT);
         lock_suspend();
@@ -164,8 +201,16 @@ void finding_close(struct finding *finding) {
     }
 }
 
-bool findings_include_error(void) {
-    return had_error;
+bool findings_fail_the_run(void) {
+    return had_failure;
+}
+
+void findings_keep_counts(void) {
+    for (const struct table_entry *entry = NULL; options.trace_limit && (entry = table_next(&occurrences, entry));) {
+        const struct occurrence *occurrence = (const struct occurrence *)entry;
+        if (occurrence->count > 1)
+            record_repeat(occurrence->finding_id, occurrence->count, true);
+    }
 }
 
 bool findings_caused_abort(void) {
@@ -174,5 +219,5 @@ bool findings_caused_abort(void) {
 
 void findings_forget(void) {
     occurrences = (struct table){0};
-    had_error = false;
+    had_failure = false;
 }

@@ -14,6 +14,9 @@ struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject
 struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t subject, const char *format,
                                   va_list arguments);
 
+// For suppressions: the OpenCL function and the kernel, either of which may be NULL. The first to be named count.
+void finding_involves(struct finding *finding, const char *function, const char *kernel);
+
 // "  label: text". An empty label continues the note before it.
 void finding_note(struct finding *finding, const char *label, const char *format, ...) PRINTF_LIKE(3);
 // Lines of someone else's text, indented.
@@ -24,7 +27,10 @@ void finding_outcome(struct finding *finding, const char *format, ...) PRINTF_LI
 // Prints and records it. With on_error=abort, an error does not return.
 void finding_close(struct finding *finding);
 
-bool findings_include_error(void);
+// Whether there has been an error, or with fail_on=warning any finding.
+bool findings_fail_the_run(void);
+// At exit, so that a trace that drops old records still has the final counts.
+void findings_keep_counts(void);
 // Whether the process is aborting because of on_error=abort, which is no crash.
 bool findings_caused_abort(void);
 // A forked child starts with a clean record.

@@ -6,16 +6,16 @@
 #include "objects/kernels.h"
 #include "objects/memory.h"
 
-// A canary stays broken, so a look at a device's can be put off. Looks take this share of the run, after an allowance.
-enum { ONE_PART_IN = 200, ALLOWANCE_NS = 5000000, MOST_LOOKS_PER_WAIT = 256 };
+// A canary stays broken, so a look at a device's can be put off. After the first few, looks take this share of the run.
+enum { ONE_PART_IN = 400, FREE_LOOKS = 32, FREE_LAST_LOOKS = 1024, MOST_LOOKS_PER_WAIT = 256 };
 #define MOST_RETAINED (64 * MIB)
 
 static struct list suspected;
 static size_t retained_bytes;
-static uint64_t first_look_ns, looking_ns;
+static uint64_t looks, first_look_ns, looking_ns;
 
-static bool can_afford_a_look(void) {
-    return looking_ns < ALLOWANCE_NS + (now_ns() - first_look_ns) / ONE_PART_IN;
+static bool can_afford_a_look(uint64_t free_looks) {
+    return looks < free_looks || looking_ns < (now_ns() - first_look_ns) / ONE_PART_IN;
 }
 
 void canaries_forget(struct guard *guard) {
@@ -89,7 +89,8 @@ void canaries_before_launch(struct call *call) {
             memory->context != call->queue->context)
             continue;
         bool is_urgent = is_unproven(kernel->signature);
-        if (guard->kind == GUARD_PADDING && !guard->arming && !((is_urgent || can_afford_a_look()) && arm(guard, call)))
+        if (guard->kind == GUARD_PADDING && !guard->arming &&
+            !((is_urgent || can_afford_a_look(FREE_LAST_LOOKS)) && arm(guard, call)))
             continue;
         add_suspect(guard, (struct suspect){call->command, memory, i, may_write});
         guard->is_urgent |= is_urgent;
@@ -160,7 +161,7 @@ static bool look_on_device(struct guard *guard, int64_t *offset) {
         DRIVER(clFinish, queue);
     context->as_context.side_queue_users--;
     guard->is_busy = false;
-    first_look_ns = first_look_ns ? first_look_ns : start_ns;
+    first_look_ns = looks++ ? first_look_ns : start_ns;
     looking_ns += now_ns() - start_ns;
     *offset = (int64_t)(guard->root->memory.size + at);
     return at < guard->tail;
@@ -230,7 +231,8 @@ void guard_check_settled(bool all) {
         list_append(&suspected, &guard->link);
         if (!is_at_rest(guard))
             continue;
-        if (all || guard->kind != GUARD_PADDING || guard->is_urgent || can_afford_a_look())
+        if (all || guard->kind != GUARD_PADDING || guard->is_urgent ||
+            can_afford_a_look(guard->is_retained ? FREE_LAST_LOOKS : FREE_LOOKS))
             check(guard);
         if (guard->is_retained)
             let_go(guard);
@@ -247,7 +249,7 @@ bool canaries_last_check(struct guard *guard) {
     if (!guard->suspect_count || (guard->kind == GUARD_PADDING && whereabouts.in_callback))
         return true;
     if (guard->kind == GUARD_PAGES || is_at_rest(guard)) {
-        if (guard->kind != GUARD_PADDING || guard->is_urgent || can_afford_a_look())
+        if (guard->kind != GUARD_PADDING || guard->is_urgent || can_afford_a_look(FREE_LAST_LOOKS))
             check(guard);
         return true;
     }

@@ -56,6 +56,7 @@ void finding_note_call(struct finding *finding, const char *label, struct call *
         return;
     LOCAL_TEXT(text, 2048);
     const struct encoder *arguments = call_arguments(call);
+    finding_involves(finding, call->row->name, call->kernel ? call->kernel->kernel.signature->name->text : NULL);
     add_encoded_call(&text, call->function, call->kernel ? call->kernel->kernel.signature : NULL, arguments->start,
                      encoded_size(arguments));
     finding_note(finding, label, "%s", text.data);
@@ -65,6 +66,8 @@ void finding_note_command(struct finding *finding, const char *label, const stru
     if (!finding)
         return;
     LOCAL_TEXT(text, 2048);
+    finding_involves(finding, function_rows[command->function].name,
+                     command->signature ? command->signature->name->text : NULL);
     add_encoded_call(&text, command->function, command->signature, command->encoded, command->encoded_size);
     finding_note(finding, label, "%s, enqueued at %s", text.data, site_location(command->site));
 }

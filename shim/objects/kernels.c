@@ -10,7 +10,7 @@ static struct object *new_kernel(cl_kernel handle, struct object *program, struc
     struct object *kernel = object_create(OBJECT_KERNEL, handle, program->context, program, site);
     kernel->kernel.signature = signature;
     kernel->kernel.arguments = arena_allocate(signature->count * sizeof(struct argument));
-    kernel_record(kernel);
+    object_record(kernel);
     return kernel;
 }
 

@@ -133,7 +133,9 @@ struct object_name object_name(const struct object *object) {
     return name;
 }
 
-void object_record(const struct object *object) {
+void object_record(struct object *object) {
+    if (!object || !needs_defining(&object->in_trace))
+        return;
     if (object->kind == OBJECT_KERNEL)
         kernel_record(object);
     else if (object->kind == OBJECT_DEVICE)
@@ -142,10 +144,4 @@ void object_record(const struct object *object) {
         record_object(OBJECT_QUEUE, object->serial, 0, &object->queue.device->device.name, 1);
     else if (object_is_memory(object))
         record_object(object->kind, object->serial, object->memory.root == object ? object->memory.size : 0, NULL, 0);
-}
-
-void objects_record_all(void) {
-    for (const struct object *object = NULL; (object = object_next(object));)
-        if (!object->destroyed)
-            object_record(object);
 }

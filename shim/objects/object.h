@@ -114,7 +114,8 @@ struct object {
     bool destroyed;
     bool diagnosed; // its misuse has been reported, so that further misuse is the same cause
     bool context_is_diagnosed;
-    int creator; // the process
+    uint32_t in_trace; // the generation of the trace that describes it
+    int creator;       // the process
     uint64_t serial;
     uint32_t references; // the program's own
     uint32_t holders;    // objects and callbacks that keep it alive, as the specification says
@@ -179,6 +180,5 @@ struct object_name {
 };
 struct object_name object_name(const struct object *object);
 
-// After a fork, the child's trace has yet to hear of the objects.
-void objects_record_all(void);
-void object_record(const struct object *object);
+// Describes it in the trace, unless that has been done. Accepts NULL.
+void object_record(struct object *object);

@@ -31,8 +31,10 @@ struct trace_header {
     uint64_t end_ns;
     uint64_t used; // bytes of the file, by which a truncated copy can be told
     uint64_t unguarded_buffers;
+    uint64_t limit; // if not 0, blocks are reused, and each starts with a RECORD_BLOCK
+    uint64_t dropped_calls;
     char program[128], host[72];
-    char reserved[8 * KIB - 272];
+    char reserved[8 * KIB - 288];
     struct thread_slot threads[TRACE_THREAD_SLOTS];
 };
 _Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");
@@ -49,7 +51,8 @@ enum record_type {
     RECORD_COMMAND,
     RECORD_FINDING,
     RECORD_REPEAT,
-    RECORD_LAST = RECORD_REPEAT,
+    RECORD_BLOCK,
+    RECORD_LAST = RECORD_BLOCK,
 };
 
 struct __attribute__((packed)) record_header {

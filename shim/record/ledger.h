@@ -3,8 +3,9 @@
 #pragma once
 
 enum ledger_entry {
-    LEDGER_PROCESS = 'P', // a process made its first OpenCL call
-    LEDGER_TRACE = 'T',   // the text is a new trace's path
+    LEDGER_PROCESS = 'P',     // a process made its first OpenCL call
+    LEDGER_TRACE = 'T',       // the text is a new trace's path
+    LEDGER_SUPPRESSION = 'S', // the text is the line number of one that was used
     LEDGER_ERROR = 'E',
     LEDGER_WARNING = 'W',
 };

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-static bool needs_defining(uint32_t *in_trace) {
+bool needs_defining(uint32_t *in_trace) {
     bool needed = *in_trace != trace_generation;
     *in_trace = trace_generation;
     return needed;
@@ -12,8 +12,7 @@ static bool needs_defining(uint32_t *in_trace) {
 
 uint64_t record_next_id(void) {
     static uint64_t last;
-    static uint32_t generation;
-    return last = needs_defining(&generation) ? 1 : last + 1;
+    return ++last;
 }
 
 uint32_t record_string(struct interned *string) {
@@ -133,12 +132,13 @@ uint64_t record_finding(const struct finding_record *finding) {
                              where->file,   where->line,      finding->text};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         put_string(&out, strings[i]);
-    record_commit(RECORD_FINDING, &out);
+    record_commit_lasting(RECORD_FINDING, &out);
     return id;
 }
 
-void record_repeat(uint64_t finding_id) {
+void record_repeat(uint64_t finding_id, uint64_t count, bool lasting) {
     struct encoder out = record_begin();
     put_number(&out, finding_id);
-    record_commit(RECORD_REPEAT, &out);
+    put_number(&out, count);
+    (lasting ? record_commit_lasting : record_commit)(RECORD_REPEAT, &out);
 }

@@ -5,7 +5,10 @@
 #include "record/trace_file.h"
 #include "stack/site.h"
 
-// Calls and findings share one series of ids, which starts at 1 in each trace.
+// Whether the trace lacks a definition, whose mark this is. It is then taken to be about to get it.
+bool needs_defining(uint32_t *in_trace);
+
+// Calls and findings share one series of ids.
 uint64_t record_next_id(void);
 
 // Both define what they are given, unless this trace has it already, and return its id there.
@@ -45,4 +48,4 @@ struct finding_record {
 
 // Returns the finding's id.
 uint64_t record_finding(const struct finding_record *finding);
-void record_repeat(uint64_t finding_id);
+void record_repeat(uint64_t finding_id, uint64_t count, bool lasting);

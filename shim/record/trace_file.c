@@ -6,6 +6,7 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "record/ledger.h"
+#include "record/trace_ring.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +34,7 @@ static struct {
     uint8_t *window;
     size_t window_offset, window_size;
     size_t used, allocated;
+    size_t lasting_used; // where the next record goes that is never dropped
     bool writing;
 } trace;
 
@@ -49,10 +51,8 @@ static void *map_file(int file, size_t offset, size_t size) {
     return pages == MAP_FAILED ? NULL : pages;
 }
 
-// Returns an errno. The blocks are reserved first, since a store to a mapping with no disk behind it is a SIGBUS.
-static int move_window(int file) {
-    size_t offset = trace.used / TRACE_BLOCK_SIZE * TRACE_BLOCK_SIZE;
-    size_t size = smaller(larger(offset, TRACE_BLOCK_SIZE), LARGEST_WINDOW);
+// These return an errno. Room is reserved first, since a store to a mapping with no disk behind it is a SIGBUS.
+static int reserve(int file, size_t offset, size_t size) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur)
         return EFBIG;
@@ -60,7 +60,23 @@ static int move_window(int file) {
     if (offset && fstatvfs(file, &disk) == 0 && disk.f_blocks &&
         disk.f_bavail * disk.f_frsize < size + smaller(DISK_MARGIN, disk.f_blocks * disk.f_frsize / 4))
         return ENOSPC;
-    int error = posix_fallocate(file, (off_t)offset, (off_t)size);
+    return posix_fallocate(file, (off_t)offset, (off_t)size);
+}
+
+static int claim_block(int file, bool lasting, size_t *used) {
+    size_t offset = ring_next_block(file, trace.header);
+    int error = offset < trace.header->used ? 0 : reserve(file, offset, TRACE_BLOCK_SIZE);
+    return error ? error : ring_start_block(file, trace.header, offset, lasting, used);
+}
+
+static int move_window(int file) {
+    bool is_ring = trace.header && trace.header->limit;
+    int error = is_ring ? claim_block(file, false, &trace.used) : 0;
+    size_t offset = trace.used / TRACE_BLOCK_SIZE * TRACE_BLOCK_SIZE;
+    size_t size = is_ring ? TRACE_BLOCK_SIZE : smaller(larger(offset, TRACE_BLOCK_SIZE), LARGEST_WINDOW);
+    trace_generation += is_ring;
+    if (!is_ring)
+        error = reserve(file, offset, size);
     if (error)
         return error;
     uint8_t *window = map_file(file, offset, size);
@@ -153,6 +169,12 @@ void trace_open(void) {
     }
     trace.inode = status.st_ino;
     write_header(trace.header);
+    if (options.trace_limit) {
+        trace.header->limit = options.trace_limit;
+        trace.header->used = trace.used = TRACE_BLOCK_SIZE;
+        trace.lasting_used = TRACE_HEADER_SIZE;
+        ring_reset();
+    }
     trace.writing = true;
     ledger_add(LEDGER_TRACE, trace.path);
 }
@@ -172,7 +194,7 @@ void trace_end(enum ending ending, int code) {
     trace.header->end_ns = trace_time(now_ns());
     trace.header->ending_code = code;
     trace.header->ending = ending;
-    int file = reopen();
+    int file = trace.header->limit ? -1 : reopen();
     if (file < 0)
         return;
     trace.allocated = smaller(trace.used, trace.allocated);
@@ -211,7 +233,24 @@ void record_commit(enum record_type type, const struct encoder *payload) {
     memcpy(header + 1, payload->start, size);
     header->check = record_check(type, payload->start, size);
     __atomic_store_n(&header->type, type, __ATOMIC_RELEASE);
-    trace.header->used = trace.used;
+    if (!trace.header->limit)
+        trace.header->used = trace.used;
+}
+
+void record_commit_lasting(enum record_type type, const struct encoder *payload) {
+    if (!trace.writing || !trace.header->limit)
+        return record_commit(type, payload);
+    UNCANCELLABLE_SCOPE;
+    size_t total = sizeof(struct record_header) + encoded_size(payload);
+    int file = reopen(), error = file < 0 ? errno : 0;
+    if (!error && trace.lasting_used % TRACE_BLOCK_SIZE + total >= TRACE_BLOCK_SIZE)
+        error = claim_block(file, true, &trace.lasting_used);
+    if (!error)
+        error = ring_write_record(file, &trace.lasting_used, type, payload);
+    if (file >= 0)
+        close(file);
+    if (error)
+        stop_tracing("extend", error);
 }
 
 struct thread_slot *trace_claim_slot(uint32_t thread) {

@@ -11,7 +11,7 @@ void trace_abandon(void);
 // Notes how the process ends and trims the file. Records may still follow.
 void trace_end(enum ending ending, int code);
 
-// Changes with each new file, in which everything has to be defined afresh.
+// Changes whenever everything has to be defined afresh: with each new file, and with each block under trace_limit.
 extern uint32_t trace_generation;
 
 // Nanoseconds since the trace began.
@@ -22,6 +22,8 @@ void trace_count_unguarded(void);
 
 struct encoder record_begin(void);
 void record_commit(enum record_type type, const struct encoder *payload);
+// For a record that trace_limit must never drop.
+void record_commit_lasting(enum record_type type, const struct encoder *payload);
 
 // NULL if there is no trace or no free slot. A slot is given back by zeroing it.
 struct thread_slot *trace_claim_slot(uint32_t thread);

@@ -95,7 +95,7 @@ START_TEST(every_rule_has_programs_and_an_entry) {
         ck_assert_msg(covered, "%s has no faulty program with a correct twin", rule);
         ASSERT_MATCHES(shell("clsan explain %s", rule).out, "\\)\n\n.+\nFaulty:\n\n    .+\nRight:\n\n    .+\nFix: .");
     }
-    ck_assert_msg(shell("clsan explain --markdown | cmp - $ROOT/docs/rules.md").status == 0, "run make docs");
+    ck_assert_msg(shell("clsan manual rules | cmp - $ROOT/docs/rules.md").status == 0, "run make docs");
 }
 
 SUITE(cases) {

@@ -54,9 +54,10 @@ START_TEST(terminal_is_kept_and_coloured) {
 }
 
 START_TEST(manual_lists_every_option) {
-    struct result result = shell("for flag in $(clsan run --help | grep -oP '^  --\\K[a-z-]+'); do grep -q \"^| "
-                                 ".${flag//-/_}=\" $ROOT/docs/usage.md || echo $flag; done");
-    ck_assert_str_eq(result.out, "");
+    ASSERT_STATUS(shell("clsan manual commands | cmp - $ROOT/docs/commands.md"), 0);
+    ASSERT_MATCHES(shell("clsan run --help").out, "--trace-dir=DIR\n +Folder for traces");
+    ASSERT_MATCHES(read_file(formatted("%s/docs/commands.md", getenv("ROOT"))),
+                   "`--trace-dir=DIR` \\| Folder for traces");
 }
 
 SUITE(run) {

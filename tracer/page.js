@@ -1,0 +1,200 @@
+// The timeline and the sorting of tables, for the page that export_html.c writes.
+"use strict";
+
+const NAME_WIDTH = 210, AXIS_HEIGHT = 34, ROW_HEIGHT = 26, SLICE_BYTES = 16, NARROWEST_VIEW_NS = 200;
+
+/**
+ * Slices in order of start. `reach[i]` is the latest end among the first i + 1, which makes ends searchable.
+ * @typedef {{process: string, name: string, starts: Float64Array, ends: Float64Array, reach: Float64Array,
+ *            labels: Uint32Array}} Track
+ * @typedef {{time: number, severity: string, rule: string}} Mark
+ */
+
+/** @param {string} id */
+function element(id) {
+    return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @type {{tracks: [string, string][], labels: [string, string][], marks: Mark[]}} */
+const index = JSON.parse(element("index").textContent || "");
+
+/**
+ * @param {[string, string]} names
+ * @param {number} number
+ * @returns {Track}
+ */
+function loadTrack([process, name], number) {
+    const text = atob(Array.from(document.querySelectorAll(`script[data-track="${number}"]`), s => s.textContent).join(""));
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++)
+        bytes[i] = text.charCodeAt(i);
+    const doubles = new Float64Array(bytes.buffer), floats = new Float32Array(bytes.buffer), words = new Uint32Array(bytes.buffer);
+    const count = bytes.length / SLICE_BYTES;
+    const order = Array.from({length: count}, (_, i) => i).sort((a, b) => doubles[2 * a] - doubles[2 * b]);
+    const [starts, ends, reach] = [0, 0, 0].map(() => new Float64Array(count));
+    const labels = new Uint32Array(count);
+    order.forEach((from, i) => {
+        starts[i] = doubles[2 * from];
+        ends[i] = starts[i] + floats[4 * from + 2];
+        reach[i] = Math.max(ends[i], i ? reach[i - 1] : 0);
+        labels[i] = words[4 * from + 3];
+    });
+    return {process, name, starts, ends, reach, labels};
+}
+
+const tracks = index.tracks.map(loadTrack);
+const canvas = /** @type {HTMLCanvasElement} */ (element("timeline"));
+const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+const total = index.marks.map(mark => mark.time).concat(tracks.map(track => track.reach[track.reach.length - 1] || 0))
+    .reduce((a, b) => Math.max(a, b), NARROWEST_VIEW_NS) * 1.02;
+const colours = index.labels.map(([name]) => `hsl(${Array.from(name).reduce((hue, c) => (hue * 31 + c.charCodeAt(0)) % 360, 7)}, 55%, 72%)`);
+let view = {start: 0, span: total};
+
+/**
+ * The first index whose value is at least `wanted`.
+ * @param {Float64Array} sorted
+ * @param {number} wanted
+ */
+function search(sorted, wanted) {
+    let low = 0, high = sorted.length;
+    while (low < high) {
+        const middle = (low + high) >> 1;
+        if (sorted[middle] < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/**
+ * @param {number} ns
+ * @param {number} step the smallest difference to show
+ */
+function timeText(ns, step) {
+    const power = Math.min(3, Math.max(0, Math.floor(Math.log10(Math.max(ns, step)) / 3))), unit = 1000 ** power;
+    return `${(ns / unit).toFixed(Math.max(0, Math.ceil(Math.log10(unit / step))))} ${["ns", "\u00b5s", "ms", "s"][power]}`;
+}
+
+const nsPerPixel = () => view.span / (canvas.clientWidth - NAME_WIDTH);
+const xOf = (/** @type {number} */ ns) => NAME_WIDTH + (ns - view.start) / nsPerPixel();
+const timeAt = (/** @type {number} */ x) => view.start + (x - NAME_WIDTH) * nsPerPixel();
+
+/**
+ * Draws at most one slice for each pixel, so the cost does not depend on how many there are.
+ * @param {Track} track
+ * @param {number} y
+ */
+function drawSlices(track, y) {
+    const width = canvas.clientWidth, scale = nsPerPixel(), end = view.start + view.span;
+    for (let i = search(track.reach, view.start); i < track.starts.length && track.starts[i] < end;) {
+        const left = Math.max(NAME_WIDTH, NAME_WIDTH + (track.starts[i] - view.start) / scale);
+        const right = Math.min(width, NAME_WIDTH + (track.ends[i] - view.start) / scale);
+        if (right >= NAME_WIDTH) {
+            pen.fillStyle = colours[track.labels[i]];
+            pen.fillRect(left, y + 3, Math.max(1, right - left - 0.5), ROW_HEIGHT - 6);
+        }
+        if (right - left > 40) {
+            pen.fillStyle = "#1f2430";
+            pen.fillText(index.labels[track.labels[i]][0].slice(0, (right - left) / 7 - 1), left + 4, y + 17);
+        }
+        // Skip what ends within this pixel, but never a long slice that starts in it.
+        const pixelEnd = Math.max(track.starts[i], view.start) + scale;
+        i = Math.max(i + 1, Math.min(search(track.starts, pixelEnd), track.reach[i] < pixelEnd ? search(track.reach, pixelEnd) : Infinity));
+    }
+}
+
+function drawAxis() {
+    const rough = 130 * nsPerPixel(), power = 10 ** Math.floor(Math.log10(rough));
+    const step = power * (rough / power > 5 ? 10 : rough / power > 2 ? 5 : 2);
+    for (let tick = Math.ceil(view.start / step) * step; tick < view.start + view.span; tick += step) {
+        pen.fillStyle = "#e3e6eb";
+        pen.fillRect(xOf(tick), 0, 1, canvas.clientHeight);
+        pen.fillStyle = "#5b6373";
+        pen.fillText(timeText(tick, step), xOf(tick) + 4, 13);
+    }
+}
+
+function drawMarks() {
+    for (const mark of index.marks.filter(mark => mark.time >= view.start)) {
+        const x = xOf(mark.time), width = pen.measureText(mark.rule).width;
+        pen.fillStyle = mark.severity === "error" ? "#c62828" : "#b37400";
+        pen.fillRect(x, 18, 2, canvas.clientHeight);
+        pen.fillText(mark.rule, x + width + 8 < canvas.clientWidth ? x + 5 : x - width - 4, 29);
+    }
+}
+
+function draw() {
+    const height = AXIS_HEIGHT + tracks.length * ROW_HEIGHT, ratio = Math.min(window.devicePixelRatio, 16000 / height);
+    canvas.style.height = `${height}px`;
+    canvas.width = canvas.clientWidth * ratio;
+    canvas.height = height * ratio;
+    pen.scale(ratio, ratio);
+    pen.font = "12px system-ui, sans-serif";
+    drawAxis();
+    tracks.forEach((track, row) => {
+        const y = AXIS_HEIGHT + row * ROW_HEIGHT;
+        drawSlices(track, y);
+        pen.fillStyle = "#5b6373";
+        pen.font = "10px system-ui, sans-serif";
+        pen.fillText(track.process.slice(0, 36), 6, y + 10, NAME_WIDTH - 12);
+        pen.fillStyle = "#1f2430";
+        pen.font = "12px system-ui, sans-serif";
+        pen.fillText(track.name.slice(0, 32), 6, y + 22, NAME_WIDTH - 12);
+    });
+    drawMarks();
+    canvas.dataset.span = String(Math.round(view.span));
+}
+
+/**
+ * @param {number} start
+ * @param {number} span
+ */
+function show(start, span) {
+    view = {start: Math.max(0, Math.min(start, total - span)), span};
+    draw();
+}
+
+/**
+ * @param {number} factor
+ * @param {number} around the time that stays in place
+ */
+function zoom(factor, around) {
+    const span = Math.max(NARROWEST_VIEW_NS, Math.min(total, view.span * factor));
+    show(around - (around - view.start) * span / view.span, span);
+}
+
+/** @param {PointerEvent} event */
+function describe(event) {
+    const track = tracks[Math.floor((event.offsetY - AXIS_HEIGHT) / ROW_HEIGHT)], time = timeAt(event.offsetX), slack = 2 * nsPerPixel();
+    const i = track ? search(track.reach, time - slack) : 0;
+    if (!track || !(track.starts[i] <= time + slack))
+        return;
+    const [name, site] = index.labels[track.labels[i]], duration = track.ends[i] - track.starts[i];
+    element("status").textContent = `${name}: ${timeText(duration, Math.max(1, duration / 100))}, from ${timeText(track.starts[i], 1000)}, at ${site}`;
+}
+
+/** @param {HTMLTableCellElement} heading */
+function sortBy(heading) {
+    const table = /** @type {HTMLTableElement} */ (heading.closest("table")), body = table.tBodies[0];
+    const descending = heading.getAttribute("aria-sort") !== "descending";
+    table.querySelectorAll("th").forEach(other => other.removeAttribute("aria-sort"));
+    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+    const rows = Array.from(body.rows).sort((first, second) => {
+        const [a, b] = [first, second].map(row => row.cells[heading.cellIndex]);
+        return a.dataset.value ? Number(a.dataset.value) - Number(b.dataset.value) : a.innerHTML.localeCompare(b.innerHTML);
+    });
+    body.append(...(descending ? rows.reverse() : rows));
+}
+
+canvas.addEventListener("wheel", event => {
+    event.preventDefault();
+    zoom(1.002 ** event.deltaY, timeAt(Math.max(NAME_WIDTH, event.offsetX)));
+});
+canvas.addEventListener("pointermove", event => event.buttons ? show(view.start - event.movementX * nsPerPixel(), view.span) : describe(event));
+element("in").addEventListener("click", () => zoom(0.25, view.start + view.span / 2));
+element("out").addEventListener("click", () => zoom(4, view.start + view.span / 2));
+element("all").addEventListener("click", () => show(0, total));
+window.addEventListener("resize", draw);
+document.querySelectorAll("th").forEach(heading => heading.addEventListener("click", () => sortBy(heading)));
+draw();
