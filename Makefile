@@ -12,8 +12,8 @@ TRACER_SOURCES := $(wildcard tracer/*.c) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
 PACKAGES := gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
-    libiberty-dev libjansson-dev libstb-dev check python3-pyopencl
-CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
+    libiberty-dev libjansson-dev libstb-dev check python3-pyopencl python3-yaml
+CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb git groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
     openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
 LINT_PACKAGES := clang-format clang-tidy eslint flake8 mypy node-typescript shellcheck
 
@@ -93,8 +93,8 @@ lint:
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	shellcheck .ci/run
-	eslint --no-eslintrc --config .eslintrc.json tracer/page.js
-	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable --types '' tracer/page.js
+	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --config .eslintrc.json tracer/page.js tests/clients/page_test.js
+	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/page.js
 
 include tests/tests.mk
 

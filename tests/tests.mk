@@ -37,6 +37,9 @@ $(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
 	@mkdir -p $(@D)
 	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
+# Tables of tests leave out what does not matter.
+$(BUILD)/command/tests/%.o: COMMON_FLAGS += -Wno-missing-field-initializers
+
 # The library's pure parts are also tested directly.
 UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/linker.c base/output.c base/intervals.c base/peek.c host/heap.c \
     checks/build_log.c) tracer/durations.c tracer/support.c

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static json_int_t host_time(const struct trace *trace, uint64_t ns) {
-    return (json_int_t)(trace->header.start_ns + ns);
+    return (json_int_t)smaller(saturating_add(trace->header.start_ns, ns), INT64_MAX);
 }
 
 static json_t *new_line(const char *type, const struct trace *trace) {

@@ -15,7 +15,7 @@ static char *path_in_unit(Dwarf_Die *unit, const char *file) {
 static void add_frame(struct source_frame **frames, const struct raw_frame *raw, char *function, Dwarf_Die *unit,
                       const char *file, unsigned line) {
     struct source_frame frame = {.function = function, .module = format_string("%s", raw->is_python ? "" : raw->path)};
-    if (file && line) {
+    if (line && file) {
         frame.file = unit ? path_in_unit(unit, file) : format_string("%s", file);
         frame.location = format_string("%s:%u", basename(file), line);
         frame.line = line;

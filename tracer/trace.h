@@ -50,7 +50,7 @@ struct trace {
     // Complete once the trace has been read.
     struct traced_finding *findings; // an stb array
     uint64_t last_ns;                // of any record
-    uint64_t damaged_bytes;
+    uint64_t damaged_bytes, undefined_calls;
     bool is_cut_short;
     struct trace_state *state;
 };

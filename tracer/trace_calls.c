@@ -144,8 +144,10 @@ static bool take_call(struct joiner *joiner, struct decoder *in) {
     const struct traced_function *function = trace_function(joiner->trace, get_number(in));
     struct slot *slot = function ? new_slot(joiner, id) : NULL;
     // The oldest calls that trace_limit has kept may have lost their definitions.
-    if (!slot)
+    if (!slot) {
+        joiner->trace->undefined_calls++;
         return joiner->trace->header.limit;
+    }
     struct traced_call *call = &slot->call;
     call->function = function;
     call->thread = get_number(in);

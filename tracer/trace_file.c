@@ -187,7 +187,7 @@ void scan_records(struct trace *trace, record_taker *take, void *data) {
     int file = open_or_give_up(trace, &size);
     struct block_place *places = find_blocks(trace, file, size);
     bool has_shown = false;
-    trace->damaged_bytes = 0;
+    trace->damaged_bytes = trace->undefined_calls = 0;
     for (ptrdiff_t i = 0; i < arrlen(places); i++) {
         scan_from(trace, file, places[i].offset, UINT64_MAX, take, data);
         if (now_ns() > due_ns) {

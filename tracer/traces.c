@@ -110,7 +110,8 @@ char *gaps_text(const struct trace *trace) {
         text_add(&text, "%lu bytes are damaged and were skipped", trace->damaged_bytes);
     if (trace->header.dropped_calls) {
         text_separate(&text, "; ");
-        text_add(&text, "trace_limit dropped the %lu oldest calls", trace->header.dropped_calls);
+        text_add(&text, "trace_limit dropped the %lu oldest calls",
+                 trace->header.dropped_calls + trace->undefined_calls);
     }
     if (trace->header.stopped) {
         text_separate(&text, "; ");

@@ -17,13 +17,12 @@ struct link_map *linker_object_at(const void *address);
 bool linker_is_clsan(const void *address);
 
 // The functions of libc's that clsan stands in front of.
+// clang-format off
 #define INTERPOSED(X) \
-    X(malloc) \
-    X(free) \
-    X(calloc) \
-    X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(malloc_usable_size) X(munmap) \
-        X(mremap) X(mprotect) X(sigaction) X(signal) X(sysv_signal) X(__sysv_signal) X(sigset) X(pthread_create) \
-            X(dlopen)
+    X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) \
+    X(malloc_usable_size) X(munmap) X(mremap) X(mprotect) X(sigaction) X(signal) X(sysv_signal) X(__sysv_signal) \
+    X(sigset) X(pthread_create) X(dlopen)
+// clang-format on
 
 #define NEXT_INDEX(name) NEXT_##name,
 enum { INTERPOSED(NEXT_INDEX) NEXT_COUNT };

@@ -137,7 +137,8 @@ def main() -> None:
     prefixes = [["env"], ["env", f"LD_PRELOAD={build / 'libclsan.so'}"]]
     if os.environ.get("PEER"):
         prefixes.append(["env", *shlex.split(os.environ["PEER"])])
-    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':9}" for name in ["clsan", "peer"][:len(prefixes) - 1]))
+    columns = ["clsan", "peer"][:len(prefixes) - 1]
+    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':9}" for name in columns))
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 static void CL_CALLBACK record_completion(cl_event event, cl_int status, void *data) {
+    (void)event, (void)status;
     atomic_int *completed = data;
     *completed = 1; // <- here
 }

@@ -1,9 +1,14 @@
 // launches COUNT [ENDING]: COUNT launches of add_one, with no event and no profiling, and a wait after each hundred.
-// The ending is exit (the default), mistake, segv, kill, gated (a wait that never ends), or forever (which says
-// "running" after COUNT).
+// The ending is exit (the default), mistake, early (the mistake comes first), segv, kill, gated (a wait that never
+// ends), or forever (which says "running" after COUNT).
 #include "../cases/case.h"
 
 #include <signal.h>
+
+static void fill_past_the_end(cl_mem counts) {
+    for (int i = 0; i < 3; i++)
+        clEnqueueFillBuffer(queue, counts, &i, sizeof i, 0, 4000, 0, NULL, NULL);
+}
 
 int main(int count, char **arguments) {
     long launches = count > 1 ? strtol(arguments[1], NULL, 10) : 1;
@@ -18,6 +23,8 @@ int main(int count, char **arguments) {
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &counts);
     clSetKernelArg(kernel, 1, sizeof step, &step);
     clSetKernelArg(kernel, 2, sizeof unused, &unused);
+    if (strcmp(ending, "early") == 0)
+        fill_past_the_end(counts);
     for (long i = 1; i <= launches || strcmp(ending, "forever") == 0; i++) {
         require(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
         if (i % 100 == 0)
@@ -25,8 +32,8 @@ int main(int count, char **arguments) {
         if (i == launches && strcmp(ending, "forever") == 0)
             dprintf(STDOUT_FILENO, "running\n");
     }
-    for (int i = 0; i < 3 && strcmp(ending, "mistake") == 0; i++)
-        clEnqueueFillBuffer(queue, counts, &step, sizeof step, 0, 4000, 0, NULL, NULL);
+    if (strcmp(ending, "mistake") == 0)
+        fill_past_the_end(counts);
     if (strcmp(ending, "segv") == 0)
         *(volatile int *)NULL = 0; // NOLINT(clang-analyzer-core.NullDereference)
     if (strcmp(ending, "kill") == 0)

@@ -212,7 +212,7 @@ SCENARIO(freed_addresses_may_be_mapped_again) {
     void *page = (void *)(address / getpagesize() * getpagesize());
     skip_unless(mmap(page, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) ==
                 page);
-    EXPECT(READ(buffer, BYTES, (void *)address) == CL_SUCCESS);
+    EXPECT(READ(buffer, BYTES, (void *)address) == CL_SUCCESS); // NOLINT(clang-analyzer-unix.Malloc)
 }
 
 FAULT(room_is_overstated, "overstated-room", "room for 800 bytes, but it is the 128-byte stack variable found") {

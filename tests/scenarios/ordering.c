@@ -175,3 +175,19 @@ FAULT(
     clFinish(queue);
     pthread_join(thread, NULL);
 }
+
+static void *open_gate_in_time(void *gate) {
+    sleep(PICK(1000, 0));
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    return NULL;
+}
+
+FAULT(timed_out_in_a_wait, "timeout",
+      "the timeout ended the process after clFinish had waited.*for event#1, a user event", .options = "timeout=4") {
+    cl_event gate = clCreateUserEvent(context, NULL);
+    pthread_t thread;
+    clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL);
+    pthread_create(&thread, NULL, open_gate_in_time, gate);
+    clFinish(queue);
+    pthread_join(thread, NULL);
+}

@@ -116,8 +116,9 @@ int main(int count, char **arguments) {
     for (const struct scenario *const *link = __start_scenarios; link < __stop_scenarios; link++) {
         const struct scenario *scenario = *link;
         if (count == 1) {
-            printf("%s\t%s\t%d\t%d\t%s\n", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal,
-                   scenario->needs_fake, scenario->expect ? scenario->expect : "");
+            printf("%s\t%s\t%d\t%d\t%s\t%s\n", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal,
+                   scenario->needs_fake, scenario->options ? scenario->options : "",
+                   scenario->expect ? scenario->expect : "");
         } else if (strcmp(arguments[1], scenario->name) == 0) {
             if (scenario->fake)
                 setenv(scenario->fake, "1", true);

@@ -22,11 +22,12 @@
 struct scenario {
     const char *name;
     void (*run)(void);
-    const char *rule;   // or NULL if there is no faulty form
-    const char *expect; // an extended regular expression for standard error
-    int signal;         // that ends the faulty form
-    const char *fake;   // a variable to set before OpenCL starts
-    bool needs_fake;    // runs over tests/programs/fake_driver.c
+    const char *rule;    // or NULL if there is no faulty form
+    const char *expect;  // an extended regular expression for standard error
+    int signal;          // that ends the faulty form
+    const char *fake;    // a variable to set before OpenCL starts
+    const char *options; // CLSAN_OPTIONS
+    bool needs_fake;     // runs over tests/programs/fake_driver.c
 };
 
 #define SCENARIO(scenario_name, ...) \

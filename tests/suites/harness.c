@@ -144,6 +144,26 @@ void add_test(Suite *suite, const char *name, const TTest *test, int index) {
     suite_add_tcase(suite, test_case);
 }
 
+static const struct expectation *expectations[1024];
+
+START_TEST(expectation_holds) {
+    const struct expectation *expected = expectations[_i];
+    struct result result = shell("%s", expected->command);
+    ASSERT_STATUS(result, expected->status);
+    if (expected->out)
+        ASSERT_MATCHES(result.out, expected->out);
+    if (expected->err)
+        ASSERT_MATCHES(result.err, expected->err);
+}
+
+void add_expectations(Suite *suite, const char *name, const struct expectation *table, size_t count) {
+    static int added;
+    for (size_t i = 0; i < count; i++) {
+        expectations[added] = &table[i];
+        add_test(suite, formatted("%s-%zu", name, i), expectation_holds, added++);
+    }
+}
+
 static void prepare_environment(void) {
     char self[PATH_MAX], root[PATH_MAX];
     if (!realpath("/proc/self/exe", self) || !getcwd(root, sizeof root) || !mkdtemp(scratch))

@@ -54,6 +54,17 @@ void add_test(Suite *suite, const char *name, const TTest *test, int index);
     for (size_t i_ = 0; i_ < COUNT_OF(table); i_++) \
     add_test(suite, (test)->name, test, (int)i_)
 
+// A command, its status, and patterns for its output and its errors. A NULL pattern matches anything.
+struct expectation {
+    const char *command;
+    int status;
+    const char *out, *err;
+};
+
+// Adds a test for each row, named after the table and the row's index.
+void add_expectations(Suite *suite, const char *name, const struct expectation *table, size_t count);
+#define EXPECT_EACH(suite, table) add_expectations(suite, #table, table, COUNT_OF(table))
+
 // Defines the function that fills a suite, and has main run it.
 #define SUITE(name) \
     static void fill_##name(Suite *suite); \

@@ -8,7 +8,7 @@ enum { SKIPPED = 77 };
 static glob_t cases;
 
 static struct scenario {
-    const char *name, *rule, *expect;
+    const char *name, *rule, *options, *expect;
     int signal;
     bool needs_fake;
 } scenarios[1024];
@@ -22,7 +22,8 @@ static const char *directive(const char *line, const char *key) {
 
 // Other drivers accept other mistakes, and fail in other ways after them.
 static bool is_reference_driver(void) {
-    return strcmp(getenv("OCL_ICD_VENDORS"), REFERENCE_DRIVER) == 0;
+    const char *driver = getenv("OCL_ICD_VENDORS");
+    return driver && strcmp(driver, REFERENCE_DRIVER) == 0;
 }
 
 static struct result run_case(const char *path, bool fixed) {
@@ -52,7 +53,8 @@ START_TEST(case_is_diagnosed) {
 }
 
 static struct result run_scenario(const struct scenario *scenario, const char *folder, bool with_clsan) {
-    return shell("LD_PRELOAD='%s %s' %sscenarios %s", with_clsan ? getenv("LIB") : "",
+    return shell("CLSAN_OPTIONS=%s LD_PRELOAD='%s %s' %sscenarios %s", scenario->options,
+                 with_clsan ? getenv("LIB") : "",
                  scenario->needs_fake ? formatted("%s/tests/programs/fake_driver.so", getenv("BUILD")) : "", folder,
                  scenario->name);
 }
@@ -111,6 +113,7 @@ SUITE(scenarios) {
         scenario->rule = strsep(&line, "\t");
         scenario->signal = (int)strtol(strsep(&line, "\t"), NULL, 10);
         scenario->needs_fake = *strsep(&line, "\t") == '1';
+        scenario->options = strsep(&line, "\t");
         scenario->expect = line;
         add_test(suite, scenario->name, scenario_holds, (int)scenario_count++);
     }

@@ -1,0 +1,119 @@
+// report, log, export and diff, on good traces and bad.
+#include "harness.h"
+
+#define MISTAKE PRELOAD "launches 250 mistake >/dev/null 2>&1; "
+#define AWKWARD "(exec -a '=<i>\"\033' env " PRELOAD "awkward) 2>/dev/null; "
+#define PARSED(format) \
+    "clsan export --format " format " -o out . && /usr/bin/python3 $ROOT/tests/suites/parse_export.py " format " out"
+#define AWKWARD_TEXT "</script><img src=x onerror=alert\\(1\\)>]]>&amp;\"',\\{0\\}\\\\x1b\\[2J\\\\xff\\\\xc2\\\\x9b"
+#define RUN_INTO(folder, arguments) "clsan run --trace-dir=" folder " -- launches " arguments " >/dev/null 2>&1; "
+#define PATCH(offset, bytes) \
+    "printf '" bytes "' | dd of=$(echo *.cltrace) bs=1 seek=" offset " conv=notrunc status=none; "
+#define KEPT "$ROOT/tests/traces/version-1"
+
+static const struct expectation logs[] = {
+    {MISTAKE "clsan log .", 0,
+     " [0-9.]+ [0-9]+ clCreateBuffer\\(context#1, [^\n]*size=64[^\n]*\\) = buffer#1 <[^\n]*> at case.h:[0-9]+\n"
+     ".*add_one\\(counts=buffer#1, step=-3, unused=0.5\\) <[^\n]*> \\[device [0-9.]+ .s\\] at launches.c"},
+    {MISTAKE "clsan log --function 'clFin*' . | wc -l", 0, "^2\n$"},
+    {MISTAKE "clsan log --kernel 'add_*' . | wc -l", 0, "^252\n$"},
+    {MISTAKE "clsan log --kernel other --since 0 .", 0, "^$"},
+    {MISTAKE "clsan log --failed .", 0,
+     "^[^\n]*error\\[buffer-overflow\\][^\n]*\n([^\n]*clEnqueueFillBuffer[^\n]* = CL_INVALID_VALUE[^\n]*\n){3}$"},
+    {MISTAKE "clsan log --last 2 .", 0, "^[^\n]*clReleaseCommandQueue[^\n]*\n[^\n]*clReleaseContext[^\n]*\n$"},
+    {MISTAKE "clsan log --object buffer#1 . | grep -oE 'cl[A-Z][a-zA-Z]+\\(|error' | uniq | xargs", 0,
+     "^clCreateBuffer\\( clEnqueueNDRangeKernel\\( error clEnqueueFillBuffer\\( clEnqueueReadBuffer\\( "
+     "clReleaseMemObject\\(\n$"},
+    {MISTAKE "at=$(clsan log --function clFinish --last 1 . | awk '{printf \"%f\", $1 + 0.000001}');"
+             "for flag in until since; do clsan log --$flag $at --function '*Range*' . | wc -l; done",
+     0, "^200\n50\n$"},
+    {PRELOAD "threads 2 1 10; rm $(grep -L add_one *); clsan log --function '*Range*' . | awk '{print $2}' | sort -u |"
+             "while read id; do clsan log --thread $id --function '*Range*' . | wc -l; done",
+     0, "^10\n10\n$"},
+    {"mkfifo up; " PRELOAD "launches 3 gated 2>up & read <up; clsan log --follow . | "
+     "while read line; do echo \"$line\"; [[ $line != *unfinished* ]] || kill -KILL $! || :; done",
+     0, "(clEnqueueNDRangeKernel.*){3}clEnqueueReadBuffer[^\n]*<unfinished>"},
+    {MISTAKE "clsan log --object buffer3 .", 2, "^$", "takes a name such as buffer#3"},
+    {MISTAKE "clsan log --last many .", 2, "^$", "--last takes a number"},
+    {AWKWARD "clsan log .; clsan report .", 0, "^[^\033\xff]*" AWKWARD_TEXT "[^\033\xff]*$"},
+};
+
+static const struct expectation exports[] = {
+    {MISTAKE PARSED("perfetto"), 0,
+     "thread clEnqueueNDRangeKernel 250\n.*queue#1 add_one 250\n.*arrows 251\nmemory 64 0\nerror\\[buffer-overflow\\]"},
+    {MISTAKE PARSED("csv"), 0, "^error buffer-overflow launches.c:[0-9]+ clEnqueueFillBuffer [^\n]*\ntimed 250\n$"},
+    {MISTAKE PARSED("junit"), 0, "^system-out exits with status 0 \nfailure error\\[buffer-overflow\\] at launches.c"},
+    {PRELOAD "launches 1 kill; " PARSED("junit"), 0, "^failure exits with status 0 launches.* was killed"},
+    {MISTAKE "out=$PWD; cd $ROOT; clsan export --format sarif $out | grep -o '\"uri\":\"[^\"]*'", 0,
+     "^\"uri\":\"tests/programs/launches.c\n$"},
+    {MISTAKE PARSED("sarif"), 0, "^error buffer-overflow /.*/tests/programs/launches.c [0-9]+ clEnqueueFillBuffer"},
+    {MISTAKE PARSED("html"), 0,
+     "1 error, 0 warnings.*exited with status 0.*clEnqueueFillBuffer\\(queue, counts.*add_one 250"},
+    {AWKWARD PARSED("jsonl"), 0, "unknown-kernel =1\\+1 <b>\"ü#.c:7 [^\n]*" AWKWARD_TEXT},
+    {AWKWARD PARSED("perfetto"), 0, AWKWARD_TEXT},
+    {AWKWARD PARSED("csv"), 0, "unknown-kernel '=1\\+1 <b>\"ü#.c:7 [^\n]*" AWKWARD_TEXT},
+    {AWKWARD PARSED("junit"), 0, "system-out warning\\[build-failed\\].*" AWKWARD_TEXT},
+    {AWKWARD PARSED("sarif"), 0, "/=1\\+1 <b>\"ü#.c 7 [^\n]*" AWKWARD_TEXT},
+    {AWKWARD PARSED("html"), 0, AWKWARD_TEXT ".*#error </script>"},
+    {MISTAKE "clsan export --format xml .", 2, "^$", "unknown format 'xml'; the formats are jsonl, perfetto"},
+    {MISTAKE "cp *.cltrace a.cltrace; clsan export --format csv -o *.cltrace", 2, "^$", "would overwrite it"},
+};
+
+static const struct expectation diffs[] = {
+    {RUN_INTO("old", "10") RUN_INTO("new", "10 mistake") "clsan diff old new", 66,
+     "^new: +error\\[buffer-overflow\\].*\n1 new finding, 0 gone"},
+    {RUN_INTO("old", "10 mistake") RUN_INTO("new", "10") "clsan diff old new", 0, "0 new findings, 1 gone"},
+    {RUN_INTO("old", "10 mistake") RUN_INTO("new", "20 mistake") "clsan diff old new", 0,
+     "^0 new findings, 0 gone.*add_one +10 +20 "},
+    {RUN_INTO("old", "1") RUN_INTO("new", "1") RUN_INTO("new", "1") "clsan diff --threshold 50% old new", 66,
+     "clEnqueueReadBuffer +1 +2 +4 B +8 B +\\+100.0%  over the threshold"},
+    {RUN_INTO("old", "0") RUN_INTO("new", "5000") "clsan diff --threshold 50 old new", 66,
+     "add_one +0 +5000 [^\n]*over the threshold"},
+    {RUN_INTO("old", "100") "clsan diff --threshold 0 old old", 0, "0 over the threshold"},
+    {"clsan diff old", 2, "^$", "takes two paths"},
+};
+
+static const struct expectation reports[] = {
+    {MISTAKE "clsan report .", 0,
+     "^launches\\[[0-9]+\\] exited with status 0 after [^\n]*\n1 error, 0 warnings\n.*Seen 3 times.*median +p99\n"
+     "add_one +250 .*bandwidth\nclEnqueueReadBuffer +1 +4 .*blocked in waits +[1-9].*in 1 build\n.*device idle.*"
+     "peak buffer memory  64 bytes"},
+    {PRELOAD "launches 5000; truncate -s 200000 *.cltrace; clsan report .", 0,
+     "the file is truncated.*add_one +2[0-9]{3} ", "truncated"},
+    {PRELOAD "launches 5000; " PATCH("100000", "%0200d") "clsan report .", 0,
+     "[0-9]+ bytes are damaged.*add_one +(499[0-9]|5000) "},
+    {MISTAKE PATCH("8", "\\x63") "clsan report .", 2, "^$",
+     "^clsan: [^\n]*format version 99[^\n]*use a newer clsan\n$"},
+    {MISTAKE "truncate -s 20 *.cltrace; clsan report .", 2, "^$", "^clsan: [^\n]*cut off inside its header\n$"},
+    {"echo text >notes; clsan report notes", 2, "^$", "^clsan: notes: not a clsan trace\n$"},
+    {"clsan report .", 2, "^$", "^clsan: there is no \\*.cltrace file in .\n$"},
+    {MISTAKE "touch empty.cltrace; clsan report .", 2, "add_one +250 ",
+     "^clsan: ./empty.cltrace: the file is empty\n$"},
+    {"clsan export --format jsonl " KEPT ".cltrace | /usr/bin/python3 $ROOT/tests/traces/contains.py " KEPT ".jsonl", 0,
+     "^[1-9][0-9]+ lines\n$", "^$"},
+    {"clsan report " KEPT ".cltrace", 0, "exited with status 0.*--> launches.c:[0-9]+ in fill_past.*add_one +3 ", "^$"},
+    {"CLSAN_OPTIONS=trace_limit=256K " PRELOAD "launches 30000 early >/dev/null 2>&1; stat -c %s *; clsan report .", 0,
+     "^262144\n[^\n]*trace_limit dropped the 2[0-9]{4} oldest calls\n1 error.*buffer#1: 64 bytes.*Seen 3 times.*"
+     "add_one\\(counts=buffer#1.*clReleaseContext.*add_one +[1-3][0-9]{3} "},
+    {"CLSAN_OPTIONS=trace_limit=256K " PRELOAD "launches 30000 kill; clsan log --last 1 .", 0, "clFinish",
+     "dropped the"},
+};
+
+// What is kept and what is said to be dropped add up to the whole run.
+START_TEST(dropped_calls_are_counted) {
+    struct result result =
+        shell("for limit in 1G 256K; do clsan run --trace-dir=$limit --trace-limit=$limit -- launches 20000;"
+              "done >/dev/null 2>&1; clsan log 1G | wc -l; clsan log 256K 2>gap | wc -l; grep -oP 'the \\K[0-9]+' gap");
+    char *rest;
+    long all = strtol(result.out, &rest, 10), kept = strtol(rest, &rest, 10);
+    ck_assert_int_gt(all, 20000);
+    ck_assert_int_eq(kept + strtol(rest, NULL, 10), all);
+}
+
+SUITE(readers) {
+    EXPECT_EACH(suite, logs);
+    EXPECT_EACH(suite, exports);
+    EXPECT_EACH(suite, diffs);
+    EXPECT_EACH(suite, reports);
+    ADD(suite, dropped_calls_are_counted);
+}
