@@ -93,7 +93,7 @@ lint:
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	shellcheck .ci/run
-	NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --config .eslintrc.json tracer/page.js tests/clients/page_test.js
+	NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config .eslintrc.json tracer/page.js tests/clients/page_test.js
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/page.js
 
 include tests/tests.mk

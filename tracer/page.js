@@ -45,10 +45,13 @@ function loadTrack([process, name], number) {
 const tracks = index.tracks.map(loadTrack);
 const canvas = /** @type {HTMLCanvasElement} */ (element("timeline"));
 const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-const total = index.marks.map(mark => mark.time).concat(tracks.map(track => track.reach[track.reach.length - 1] || 0))
-    .reduce((a, b) => Math.max(a, b), NARROWEST_VIEW_NS) * 1.02;
+const last = index.marks.map(mark => mark.time).concat(tracks.map(track => track.reach[track.reach.length - 1] || 0))
+    .reduce((a, b) => Math.max(a, b), 0);
 const colours = index.labels.map(([name]) => `hsl(${Array.from(name).reduce((hue, c) => (hue * 31 + c.charCodeAt(0)) % 360, 7)}, 55%, 72%)`);
-let view = {start: 0, span: total};
+const first = index.marks.map(mark => mark.time).concat(tracks.map(track => track.starts[0]))
+    .reduce((a, b) => Math.min(a, b), last);
+const total = Math.max(NARROWEST_VIEW_NS, (last - first) * 1.02);
+let view = {start: first, span: total};
 
 /**
  * The first index whose value is at least `wanted`.
@@ -116,11 +119,16 @@ function drawAxis() {
 }
 
 function drawMarks() {
-    for (const mark of index.marks.filter(mark => mark.time >= view.start)) {
+    let labelledUpTo = 0;
+    for (const mark of index.marks.filter(mark => mark.time >= view.start).sort((a, b) => a.time - b.time)) {
         const x = xOf(mark.time), width = pen.measureText(mark.rule).width;
+        const left = x + width + 8 < canvas.clientWidth ? x + 5 : x - width - 4;
         pen.fillStyle = mark.severity === "error" ? "#c62828" : "#b37400";
-        pen.fillRect(x, 18, 2, canvas.clientHeight);
-        pen.fillText(mark.rule, x + width + 8 < canvas.clientWidth ? x + 5 : x - width - 4, 29);
+        pen.fillRect(x, AXIS_HEIGHT - 3, 2, canvas.clientHeight);
+        if (left > labelledUpTo) {
+            pen.fillText(mark.rule, left, 28);
+            labelledUpTo = left + width + 4;
+        }
     }
 }
 
@@ -151,7 +159,7 @@ function draw() {
  * @param {number} span
  */
 function show(start, span) {
-    view = {start: Math.max(0, Math.min(start, total - span)), span};
+    view = {start: Math.max(first, Math.min(start, first + total - span)), span};
     draw();
 }
 
@@ -194,7 +202,7 @@ canvas.addEventListener("wheel", event => {
 canvas.addEventListener("pointermove", event => event.buttons ? show(view.start - event.movementX * nsPerPixel(), view.span) : describe(event));
 element("in").addEventListener("click", () => zoom(0.25, view.start + view.span / 2));
 element("out").addEventListener("click", () => zoom(4, view.start + view.span / 2));
-element("all").addEventListener("click", () => show(0, total));
+element("all").addEventListener("click", () => show(first, total));
 window.addEventListener("resize", draw);
 document.querySelectorAll("th").forEach(heading => heading.addEventListener("click", () => sortBy(heading)));
 draw();
