@@ -11,7 +11,14 @@ SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/rec
 TRACER_SOURCES := $(wildcard tracer/*.c) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
-PACKAGES := gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
+# Only kernels=exact needs clang, so without it the rewriter is left out.
+LLVM ?= $(lastword $(patsubst %/include/clang-c/Index.h,%,$(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
+REWRITER := $(if $(wildcard $(LLVM)/include/clang-c/Index.h),$(BUILD)/clsan-rewrite)
+REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c) tracer/support.c shim/base/text.c shim/objects/tokens.c
+REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
+    -DCLANG_HEADERS='"$(dir $(firstword $(wildcard $(LLVM)/lib/clang/*/include/opencl-c-base.h)))"'
+
+PACKAGES := clang libclang-dev libmd-dev gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
     libiberty-dev libjansson-dev libstb-dev check python3-pyopencl python3-yaml
 CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb git groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
     openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
@@ -25,7 +32,7 @@ INSTALL = missing=$$(for name in $1; do dpkg-query -Wf '$${Status}\n' $$name 2>/
 MAKE_IN_PARALLEL = $(MAKE) -s -j$$(nproc)
 
 .PHONY: all clean deb deps docs install lint uninstall
-all: $(BUILD)/libclsan.so $(BUILD)/clsan
+all: $(BUILD)/libclsan.so $(BUILD)/clsan $(REWRITER)
 
 # The hooks must not be turned into calls to one another, as malloc and memset into calloc.
 $(BUILD)/library/%.o: %
@@ -44,6 +51,12 @@ $(BUILD)/command/tracer/export_html.c.o: tracer/page.css tracer/page.js
 $(BUILD)/clsan: $(TRACER_SOURCES:%=$(BUILD)/command/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBRARIES) -o $@
 
+$(BUILD)/command/tracer/rewrite/%.o: COMMON_FLAGS += $(REWRITER_FLAGS)
+$(BUILD)/command/tracer/rewrite/main.c.o: kernels/checks.cl
+
+$(BUILD)/clsan-rewrite: $(REWRITER_SOURCES:%=$(BUILD)/command/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -L$(LLVM)/lib -lclang -lmd -lm -o $@
+
 deps:
 	@$(call INSTALL,$(PACKAGES))
 
@@ -52,14 +65,16 @@ docs: $(BUILD)/clsan
 	$(BUILD)/clsan manual commands >docs/commands.md
 
 PREFIX ?= /usr/local
-INSTALLED := bin/clsan lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
+INSTALLED := bin/clsan bin/clsan-rewrite lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
     share/doc/clsan/copyright
+CLANG_PACKAGES = $(patsubst llvm%,$(COMMA) clang%,$(notdir $(LLVM)))$(patsubst llvm%,$(COMMA) libclang1%,$(notdir $(LLVM)))
+COMMA := ,
 VERSION := $(shell sed -n 's/.*CLSAN_VERSION "\(.*\)"/\1/p' shim/base/common.h)
 
 install: all
 	$(BUILD)/clsan manual man >$(BUILD)/clsan.1
 	$(BUILD)/clsan manual bash >$(BUILD)/clsan.bash
-	install -D -m 755 $(BUILD)/clsan '$(DESTDIR)$(PREFIX)/bin/clsan'
+	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/clsan $(REWRITER)
 	install -D -m 644 $(BUILD)/libclsan.so '$(DESTDIR)$(PREFIX)/lib/libclsan.so'
 	install -D -m 644 $(BUILD)/clsan.1 '$(DESTDIR)$(PREFIX)/share/man/man1/clsan.1'
 	install -D -m 644 $(BUILD)/clsan.bash '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/clsan'
@@ -76,7 +91,8 @@ deb:
 	printf '%s\n' 'Package: clsan' 'Version: $(VERSION)' "Architecture: $$(dpkg --print-architecture)" \
 	    'Maintainer: The clsan maintainers' 'Section: devel' 'Priority: optional' \
 	    "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libunwind8, libdw1, libelf1, libjansson4" \
-	    'Recommends: pocl-opencl-icd | opencl-icd' 'Description: sanitizer and flight recorder for OpenCL' \
+	    'Recommends: pocl-opencl-icd | opencl-icd$(if $(REWRITER),$(CLANG_PACKAGES))' \
+	    'Description: sanitizer and flight recorder for OpenCL' \
 	    ' Preloaded into an unmodified program, clsan names its OpenCL mistakes and traces its commands.' \
 	    >$(BUILD)/package/DEBIAN/control
 	dpkg-deb --root-owner-group --build $(BUILD)/package $(BUILD)
@@ -88,7 +104,8 @@ PYTHON_FILES = $(shell find tests -name '*.py')
 lint:
 	@$(call INSTALL,$(LINT_PACKAGES))
 	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(COMMON_FLAGS) -w -DFIXED
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(COMMON_FLAGS) \
+	    $(REWRITER_FLAGS) -w -DFIXED
 	printf '%s\n' $(filter %.cpp,$(C_FILES)) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- -w -DFIXED
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)

@@ -74,11 +74,7 @@ static int dispatch(int count, char **arguments) {
     }
     const struct command *command = find_command(arguments[1]);
     if (!command->usage) {
-        sigset_t none;
-        sigemptyset(&none);
-        sigprocmask(SIG_SETMASK, &none, NULL);
-        signal(SIGALRM, SIG_DFL);
-        alarm(HELPER_TIME_LIMIT_S);
+        limit_helper_time(HELPER_TIME_LIMIT_S);
     } else if (count > 2 && is_help(arguments[2])) {
         print_command_help(command);
         return EXIT_SUCCESS;

@@ -109,8 +109,12 @@ static void print_totals(const struct process_summary *process) {
     printf("  device busy         %s\n", duration_text(process->busy_ns).text);
     printf("  device idle         %s between its first command and its last\n", duration_text(process->idle_ns).text);
     printf("  peak buffer memory  %lu bytes (%s)\n", process->peak_memory, bytes_text(process->peak_memory).text);
-    if (process->trace->header.unguarded_buffers)
-        printf("  unguarded buffers   %lu, for lack of memory or mappings\n", process->trace->header.unguarded_buffers);
+    const uint64_t *counts = process->trace->header.counts;
+    if (counts[COUNT_UNGUARDED_BUFFERS])
+        printf("  unguarded buffers   %lu, for lack of memory or mappings\n", counts[COUNT_UNGUARDED_BUFFERS]);
+    if (counts[COUNT_CHECKED_KERNELS] || counts[COUNT_UNCHECKED_KERNELS])
+        printf("  exact checks        in %lu kernel%s, and not in %lu\n", counts[COUNT_CHECKED_KERNELS],
+               plural(counts[COUNT_CHECKED_KERNELS]), counts[COUNT_UNCHECKED_KERNELS]);
 }
 
 int report_command(int count, char **arguments) {

@@ -19,7 +19,7 @@ static struct suppressions suppressions;
 static char *scratch_folder, *ledger_path, *library_link;
 
 struct tally {
-    size_t processes, errors, warnings, unguarded;
+    size_t processes, errors, warnings, counts[COUNTS];
     char **traces; // an stb array
 };
 
@@ -146,7 +146,8 @@ static void visit_header(struct tally *tally, const char *path, const struct end
     if (file < 0)
         return;
     if (pread(file, &header, size, 0) == (ssize_t)size) {
-        tally->unguarded += header.unguarded_buffers;
+        for (size_t i = 0; i < COUNTS; i++)
+            tally->counts[i] += header.counts[i];
         bool was_killed =
             WIFSIGNALED(program->wait_status) && header.pid == program->pid && header.ending != ENDING_EXIT;
         header.ending = ENDING_SIGNAL;
@@ -172,8 +173,12 @@ static void print_summary(const struct tally *tally, const char *program, int wa
              plural(tally->warnings));
     if (tally->processes > 1)
         text_add(&line, " in %zu processes", tally->processes);
-    if (tally->unguarded)
-        text_add(&line, "; %zu buffer%s had no guard", tally->unguarded, plural(tally->unguarded));
+    size_t unguarded = tally->counts[COUNT_UNGUARDED_BUFFERS], checked = tally->counts[COUNT_CHECKED_KERNELS];
+    size_t kernels = checked + tally->counts[COUNT_UNCHECKED_KERNELS];
+    if (unguarded)
+        text_add(&line, "; %zu buffer%s had no guard", unguarded, plural(unguarded));
+    if (kernels)
+        text_add(&line, "; %zu of %zu kernel%s had exact checks", checked, kernels, plural(kernels));
     if (arrlen(tally->traces) == 1)
         text_add(&line, "; trace: %s", tally->traces[0]);
     else if (tally->traces)

@@ -3,9 +3,11 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-static char *format_list(const char *format, va_list arguments) {
+char *format_list(const char *format, va_list arguments) {
     char *string;
     if (vasprintf(&string, format, arguments) < 0)
         abort();
@@ -112,4 +114,28 @@ double number_flag(const char *flag, const char *value) {
 void fail_on_flag(int problem, char **arguments) {
     give_up(problem == ':' ? "%s needs a value; see clsan %s --help" : "unknown flag %s; see clsan %s --help",
             arguments[optind - 1], arguments[0]);
+}
+
+char *read_until_zero(FILE *stream) {
+    char *text = NULL;
+    size_t capacity = 0;
+    if (stream && getdelim(&text, &capacity, '\0', stream) > 0)
+        return text;
+    free(text);
+    return allocate(1);
+}
+
+char *read_and_close(FILE *stream) {
+    char *text = read_until_zero(stream);
+    if (stream)
+        fclose(stream);
+    return text;
+}
+
+void limit_helper_time(unsigned seconds) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGALRM, SIG_DFL);
+    alarm(seconds);
 }

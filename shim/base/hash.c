@@ -51,3 +51,12 @@ struct table_entry *table_next(const struct table *table, const struct table_ent
             return table->buckets[i];
     return NULL;
 }
+
+bool table_add_key(struct table *table, uint64_t key) {
+    if (table_find(table, key))
+        return false;
+    struct table_entry *entry = arena_allocate(sizeof *entry);
+    entry->key = key;
+    table_insert(table, entry);
+    return true;
+}

@@ -51,3 +51,6 @@ void table_insert(struct table *table, struct table_entry *entry);
 void table_remove(struct table *table, struct table_entry *entry);
 // The entry after `previous` in no particular order; NULL starts and ends the walk.
 struct table_entry *table_next(const struct table *table, const struct table_entry *previous);
+
+// For a table that is only a set of keys. Returns whether the key is new.
+bool table_add_key(struct table *table, uint64_t key);

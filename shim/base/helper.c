@@ -24,6 +24,7 @@ struct reply {
 
 struct job {
     const char **arguments;
+    const char *const *input;
     struct reply *reply;
     int pipe[2];
 };
@@ -49,6 +50,14 @@ static int execute_command(void *argument) {
     return EXIT_FAILURE;
 }
 
+static bool provide_input(const char *const *strings) {
+    int file = memfd_create("input", MFD_CLOEXEC);
+    for (; *strings; strings++)
+        if (syscall(SYS_write, file, *strings, strlen(*strings) + 1) != (long)strlen(*strings) + 1)
+            return false;
+    return lseek(file, 0, SEEK_SET) == 0 && dup2(file, STDIN_FILENO) == STDIN_FILENO;
+}
+
 static int supervise_command(void *argument) {
     static _Alignas(16) char stack[STACK_SIZE];
     struct job *job = argument;
@@ -58,7 +67,7 @@ static int supervise_command(void *argument) {
     // If the program ignores SIGCHLD, so does this child, and wait would have no status to give.
     const uint64_t default_action[4] = {0};
     syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
-    if (pipe2(job->pipe, O_CLOEXEC) != 0)
+    if ((job->input && !provide_input(job->input)) || pipe2(job->pipe, O_CLOEXEC) != 0)
         return EXIT_FAILURE;
     pid_t command = clone(execute_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
     close(job->pipe[1]);
@@ -72,36 +81,49 @@ static int supervise_command(void *argument) {
     return EXIT_SUCCESS;
 }
 
-// The command is beside the library in a build folder, and in PREFIX/bin once installed.
-static const char *command_path(void) {
-    static const char *const places[] = {"clsan", "../bin/clsan"};
+// It is beside the library in a build folder, and in PREFIX/bin once installed.
+static const char *path_of(const char *program) {
+    static const char *const places[] = {"", "../bin/"};
     static char path[PATH_MAX];
-    static bool missed;
     const char *slash = strrchr(process.library, '/');
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         struct text text = text_over(path, sizeof path);
-        text_add(&text, "%.*s/%s", (int)(slash - process.library), process.library, places[i]);
+        text_add(&text, "%.*s/%s%s", (int)(slash - process.library), process.library, places[i], program);
         if (access(path, X_OK) == 0)
             return path;
     }
-    if (!missed)
-        output_notice("the clsan command is not beside %s, so addresses stand in for source lines", process.library);
-    missed = true;
     return NULL;
 }
 
-char *helper_run(const char **arguments) {
-    if (!(arguments[0] = command_path()))
-        return NULL;
+static char *run(const char **arguments, const char *const *input) {
     // Shared, because valgrind turns a child that shares memory into a fork.
     const size_t size = sizeof(struct reply) + REPLY_LIMIT + 1;
     long pages =
         syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == -1)
         return NULL;
-    struct job job = {.arguments = arguments, .reply = (struct reply *)pages};
+    struct job job = {.arguments = arguments, .input = input, .reply = (struct reply *)pages};
     run_apart(supervise_command, &job);
     char *output = job.reply->complete ? arena_copy_string(job.reply->text) : NULL;
     pages_unmap(job.reply, size);
     return output;
+}
+
+char *helper_run(const char **arguments) {
+    static bool missed;
+    if ((arguments[0] = path_of("clsan")))
+        return run(arguments, NULL);
+    if (!missed)
+        output_notice("the clsan command is not beside %s, so addresses stand in for source lines", process.library);
+    missed = true;
+    return NULL;
+}
+
+bool helper_exists(const char *program) {
+    return path_of(program);
+}
+
+char *helper_run_with(const char *program, const char *const *input) {
+    const char *arguments[] = {path_of(program), NULL};
+    return arguments[0] ? run(arguments, input) : NULL;
 }

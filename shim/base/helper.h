@@ -2,6 +2,8 @@
 // All of it is safe in a signal handler. The caller holds the lock.
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/common.h"
 
 // Runs a function in a child that shares memory, but has its own descriptors and limits. Returns when it is done.
@@ -10,3 +12,7 @@ void run_apart(int (*function)(void *), void *argument);
 // Runs `clsan ARGUMENTS...` and returns its output in arena memory, or NULL if it failed.
 // The list ends with NULL, and arguments[0] is left free for the command's path.
 char *helper_run(const char **arguments);
+
+// Likewise for another program that is installed with it. It reads the strings, each with its zero byte.
+bool helper_exists(const char *program);
+char *helper_run_with(const char *program, const char *const *input);

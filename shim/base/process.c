@@ -52,6 +52,11 @@ static void inspect(void) {
     snprintf(process.ledger, sizeof process.ledger, "%s", ledger ? ledger : "");
     const char *library_path = secure_getenv("LD_LIBRARY_PATH");
     snprintf(process.library_path, sizeof process.library_path, "LD_LIBRARY_PATH=%s", library_path ? library_path : "");
+    const char *caches = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
+    if (caches && *caches == '/')
+        snprintf(process.cache_folder, sizeof process.cache_folder, "%s/clsan", caches);
+    else if (home && *home == '/')
+        snprintf(process.cache_folder, sizeof process.cache_folder, "%s/.cache/clsan", home);
     struct text problems = text_over(process.option_problems, sizeof process.option_problems);
     options_parse(&options, settings ? settings : "", &problems);
     errno = saved_errno;

@@ -18,6 +18,7 @@ struct process {
     char name[NAME_MAX / 2], host[HOST_NAME_MAX + 1];
     char folder[PATH_MAX], executable[PATH_MAX], library[PATH_MAX], ledger[PATH_MAX];
     char library_path[2 * PATH_MAX]; // "LD_LIBRARY_PATH=...", which the helper may need as much as the program did
+    char cache_folder[PATH_MAX];     // empty if the user has none
     char option_problems[1024];
 };
 

@@ -97,6 +97,7 @@ void report_crash(const siginfo_t *info, const ucontext_t *context) {
         finding_note(finding, "help",
                      "the kernel went far outside its buffers; look for an index that is not in range, or a host "
                      "address in the data");
+    finding_note_exact_checks(finding, launch);
     note_calls(finding);
     finding_note_pending(finding, "in flight", NULL);
     finding_close(finding);

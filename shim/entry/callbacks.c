@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/lock.h"
 #include "checks/checks.h"
+#include "exact/exact.h"
 #include "objects/commands.h"
 #include "objects/memory.h"
 #include "objects/programs.h"
@@ -128,6 +129,8 @@ static void on_built(cl_program handle, void *data) {
 static void on_context_message(const char *message, const void *details, size_t size, void *data) {
     const struct closure *closure = data;
     lock();
+    if (exact_has_provoked_driver())
+        return unlock();
     check_driver_message(message, closure->site);
     if (!closure->function)
         return unlock();

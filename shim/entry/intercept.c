@@ -9,6 +9,7 @@
 #include "entry/callbacks.h"
 #include "entry/extensions.h"
 #include "entry/lifecycle.h"
+#include "exact/exact.h"
 #include "guard/guard.h"
 #include "objects/encoding.h"
 #include "objects/programs.h"
@@ -33,6 +34,7 @@ void retire_settled_commands(void) {
     }
     if (any) {
         timing_collect_postponed();
+        exact_check_settled();
         guard_check_settled(false);
     }
 }
@@ -104,6 +106,7 @@ static void prepare(struct call *call) {
     guard_before_model(call);
     model_before(call);
     guard_before(call);
+    exact_before(call);
     profiling_before(call);
     timing_before(call);
     callbacks_before(call);
@@ -122,6 +125,7 @@ static void conclude(struct call *call) {
     model_after(call);
     profiling_after(call);
     timing_after(call);
+    exact_after(call);
     guard_after(call);
     extensions_after(call);
     if (!call->id && call->status != CL_SUCCESS) {
@@ -173,7 +177,7 @@ uint64_t intercept(enum function function, enum route route, const uint64_t *wor
     else
         do
             program_errno = forward(call, program_errno);
-        while (program_retry_build(call) || guard_retry_plain(call));
+        while (program_retry_build(call) || guard_retry_plain(call) || exact_retry_plain(call));
     conclude(call);
     uint64_t result = call->result;
     bool enqueued = call->command;

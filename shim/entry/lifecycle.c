@@ -13,6 +13,7 @@
 #include "entry/heap_hooks.h"
 #include "entry/intercept.h"
 #include "entry/layer.h"
+#include "exact/exact.h"
 #include "finding/finding.h"
 #include "finding/suppressed.h"
 #include "guard/guard.h"
@@ -82,6 +83,7 @@ static void before_driver_ends(int status, void *unused) {
     lock();
     timing_poll_all();
     retire_settled_commands();
+    exact_check_settled();
     guard_check_settled(true);
     unlock();
 }

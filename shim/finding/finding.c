@@ -29,7 +29,7 @@ struct finding {
     uint64_t stack_key;
     struct suppression_subject subject;
     struct text notes;
-    char message[LINE_LIMIT], outcome[256], scratch[LINE_LIMIT];
+    char message[LINE_LIMIT], outcome[256], in_kernel[LINE_LIMIT], scratch[LINE_LIMIT];
     char notes_storage[TEXT_LIMIT];
 };
 
@@ -113,6 +113,16 @@ void finding_quote(struct finding *finding, const char *lines) {
     }
 }
 
+void finding_point_into_kernel(struct finding *finding, const char *place, const char *line, const char *source) {
+    if (!finding)
+        return;
+    struct text text = text_over(finding->in_kernel, sizeof finding->in_kernel);
+    text_add_printable(&text, place, strlen(place));
+    text_add(&text, "\n  %3s | ", line);
+    text_add_printable(&text, source, strlen(source));
+    text_add(&text, "\n  enqueued at ");
+}
+
 void finding_outcome(struct finding *finding, const char *format, ...) {
     if (!finding)
         return;
@@ -141,7 +151,8 @@ static void lay_out(struct text *text, const struct finding *finding, bool colou
     const char *colour = !coloured ? "" : rule->severity == SEVERITY_ERROR ? "\033[1;31m" : "\033[1;33m";
     text_add(text, "%sclsan: %s[%s]:%s %s%s\n", colour, severity_name(rule->severity), rule->id,
              coloured ? "\033[0;1m" : "", finding->message, coloured ? "\033[0m" : "");
-    text_add(text, "  --> %s%s%s\n", where->location, *where->function ? " in " : "", where->function);
+    text_add(text, "  --> %s%s%s%s\n", finding->in_kernel, where->location, *where->function ? " in " : "",
+             where->function);
     if (*where->source)
         text_add(text, "  %3s | %s\n", where->line, where->source);
     if (process.rank != NO_RANK)

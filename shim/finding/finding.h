@@ -21,6 +21,9 @@ void finding_involves(struct finding *finding, const char *function, const char 
 void finding_note(struct finding *finding, const char *label, const char *format, ...) PRINTF_LIKE(3);
 // Lines of someone else's text, indented.
 void finding_quote(struct finding *finding, const char *lines);
+// Makes a place in a kernel the finding's location, ahead of the enqueue's.
+void finding_point_into_kernel(struct finding *finding, const char *place, const char *line, const char *source);
+
 // The sentence that ends the finding and says what clsan did about it.
 void finding_outcome(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 

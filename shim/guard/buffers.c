@@ -149,7 +149,7 @@ void guard_creation(struct call *call) {
             use_heap_slack(call, host_pointer, size);
     } else if (alignment ? !put_between_pages(call, flags, size, host_pointer, alignment)
                          : !(flags & CL_MEM_READ_ONLY) && !add_padding(call, size, host_pointer)) {
-        trace_count_unguarded();
+        trace_count(COUNT_UNGUARDED_BUFFERS);
     }
 }
 
@@ -169,7 +169,7 @@ bool guard_retry_plain(struct call *call) {
     for (int i = 0; i < call->row->parameter_count; i++)
         if (!call->status_parameter || i != call->status_parameter)
             call->forwarded.words[i] = call->args.words[i];
-    trace_count_unguarded();
+    trace_count(COUNT_UNGUARDED_BUFFERS);
     return true;
 }
 

@@ -3,8 +3,10 @@
 
 #include "base/clock.h"
 #include "guard/overrun.h"
+#include "objects/describe.h"
 #include "objects/kernels.h"
 #include "objects/memory.h"
+#include "objects/side_queue.h"
 
 // A canary stays broken, so a look at a device's can be put off. After the first few, looks take this share of the run.
 enum { ONE_PART_IN = 400, FREE_LOOKS = 32, FREE_LAST_LOOKS = 1024, MOST_LOOKS_PER_WAIT = 256 };
@@ -153,13 +155,12 @@ static bool look_on_device(struct guard *guard, int64_t *offset) {
     struct object *context = guard->root->context;
     uint64_t start_ns = now_ns();
     guard->is_busy = true;
-    context->as_context.side_queue_users++;
-    cl_command_queue queue = context->as_context.is_lost ? NULL : side_queue(context);
+    cl_command_queue queue = side_queue_take(context);
     size_t at =
         queue && read_padding(guard, queue, bytes) == CL_SUCCESS ? first_broken(bytes, guard->tail) : guard->tail;
     if (at < guard->tail && enqueue_fill(guard, queue, NULL) == CL_SUCCESS)
         DRIVER(clFinish, queue);
-    context->as_context.side_queue_users--;
+    side_queue_give_back(context);
     guard->is_busy = false;
     first_look_ns = looks++ ? first_look_ns : start_ns;
     looking_ns += now_ns() - start_ns;
@@ -178,6 +179,7 @@ static void report_several(struct guard *guard, const struct suspect *first, siz
     for (const struct suspect *suspect = first; suspect < guard->suspects + guard->suspect_count; suspect++)
         if (suspect->may_write)
             finding_note_command(finding, suspect == first ? "either" : "or", suspect->command);
+    finding_note_exact_checks(finding, first->command);
     finding_outcome(finding, "From now on the buffer is checked after each launch, which will tell them apart.");
     finding_close(finding);
     guard->is_watched = true;
@@ -192,9 +194,8 @@ static void report_broken(struct guard *guard, int64_t offset) {
     if (count > 1)
         return report_several(guard, first, count, offset);
     if (first)
-        finding_close(
-            overrun_finding(&(struct overrun){first->command, first->argument, first->memory,
-                                              offset - (int64_t)first->memory->memory.root_offset, "writes"}));
+        finding_close(overrun_finding(first->command, first->argument, first->memory,
+                                      offset - (int64_t)first->memory->memory.root_offset, "writes"));
     guard->is_watched = false;
 }
 

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "guard/overrun.h"
+#include "objects/describe.h"
 #include "stack/unwind.h"
 
 #include <unistd.h>
@@ -81,8 +82,8 @@ static void report_fault(struct guard *guard, uintptr_t address, const ucontext_
         // A loop that runs over the end goes through the slack first.
         for (size_t size = guard->root->memory.size, i = guard->tail; offset > 0 && i--;)
             offset = guard->data[size + i] != CANARY ? (int64_t)(size + i) : offset;
-        struct finding *finding = overrun_finding(&(struct overrun){
-            launch, suspect->argument, suspect->memory, offset - (int64_t)suspect->memory->memory.root_offset, verb});
+        struct finding *finding = overrun_finding(launch, suspect->argument, suspect->memory,
+                                                  offset - (int64_t)suspect->memory->memory.root_offset, verb);
         finding_outcome(finding, "The access went to spare memory, and the kernel went on.");
         finding_close(finding);
     }

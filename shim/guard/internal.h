@@ -64,8 +64,3 @@ void canaries_drop_context(struct object *context);
 void read_only_before_launch(struct call *call);
 void read_only_after_launch(struct call *call);
 void read_only_check_settled(void);
-
-// A queue of clsan's own, so that it never waits behind the program's commands. NULL if there can be none.
-cl_command_queue side_queue(struct object *context);
-// A queue keeps its context alive, which would show.
-void side_queue_close(struct object *context);

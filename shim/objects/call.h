@@ -39,8 +39,9 @@ struct call {
     char *driver_message; // given to the context's callback during the call
     bool message_is_from_elsewhere;
     struct closure *closure;
-    struct guard *guard; // of the buffer that is being created
-    void *staging;       // pages with its contents and room for its padding
+    struct substitution *substitution; // of a twin for the kernel
+    struct guard *guard;               // of the buffer that is being created
+    void *staging;                     // pages with its contents and room for its padding
     size_t staging_size;
     uint32_t added_waits;
     struct encoder encoded;

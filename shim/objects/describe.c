@@ -1,5 +1,6 @@
 #include "objects/describe.h"
 
+#include "base/options.h"
 #include "objects/encoding.h"
 
 #include <stdio.h>
@@ -97,4 +98,10 @@ struct command_name command_name(const struct command *command) {
     else
         snprintf(name.text, sizeof name.text, "%s", function_rows[command->function].name);
     return name;
+}
+
+void finding_note_exact_checks(struct finding *finding, const struct command *launch) {
+    if (options.kernels != KERNELS_EXACT && launch && launch->kernel && launch->kernel->parent->program.source)
+        finding_note(finding, "more",
+                     "the option kernels=exact gives the kernel's line and work-item for a bad access");
 }

@@ -23,3 +23,6 @@ struct sizes_text {
     char text[72];
 };
 struct sizes_text sizes_text(const size_t *sizes, size_t count);
+
+// Mentions kernels=exact, if that is off and could say more about the launch.
+void finding_note_exact_checks(struct finding *finding, const struct command *launch);

@@ -1,9 +1,14 @@
 #include "objects/kernels.h"
 
 #include "base/arena.h"
+#include "base/options.h"
 #include "objects/memory.h"
 #include "objects/signature.h"
 #include "record/records.h"
+
+static uint8_t *copy_of(const void *bytes, size_t size) {
+    return memcpy(arena_allocate(size), bytes, size);
+}
 
 static struct object *new_kernel(cl_kernel handle, struct object *program, struct signature *signature,
                                  struct site *site) {
@@ -21,11 +26,14 @@ struct object *kernel_created(cl_kernel handle, struct object *program, struct s
 struct object *kernel_cloned(cl_kernel handle, const struct object *original, struct site *site) {
     struct object *clone = new_kernel(handle, original->parent, original->kernel.signature, site);
     clone->kernel.reaches_other_memory = original->kernel.reaches_other_memory;
+    clone->kernel.has_unified_pointers = original->kernel.has_unified_pointers;
     for (size_t i = 0; i < original->kernel.signature->count; i++) {
         struct argument *argument = &clone->kernel.arguments[i];
         *argument = original->kernel.arguments[i];
         argument->thread = argument->displaced_thread = 0;
         object_pin(argument->object);
+        if (argument->long_value)
+            argument->long_value = copy_of(argument->long_value, argument->size);
     }
     return clone;
 }
@@ -33,6 +41,7 @@ struct object *kernel_cloned(cl_kernel handle, const struct object *original, st
 void kernel_destroyed(struct object *kernel) {
     for (size_t i = 0; i < kernel->kernel.signature->count; i++) {
         object_unpin(kernel->kernel.arguments[i].object);
+        arena_free(kernel->kernel.arguments[i].long_value);
         kernel->kernel.arguments[i] = (struct argument){0};
     }
 }
@@ -63,6 +72,8 @@ static void take_value(struct argument *argument, const struct kernel_parameter 
     }
     argument->state = ARGUMENT_VALUE;
     memcpy(argument->bytes, value, smaller(size, sizeof argument->bytes));
+    if (size > sizeof argument->bytes && options.kernels == KERNELS_EXACT)
+        argument->long_value = copy_of(value, size);
     // A typedef can hide a sampler, and a binary hides everything, so a live handle is taken for one.
     if (size != sizeof(void *) || (parameter->kind == PARAMETER_VALUE && parameter->size))
         return;
@@ -95,11 +106,13 @@ void kernel_argument_set(const struct call *call) {
         argument->state = ARGUMENT_POINTER;
         argument->pointer = (uintptr_t)call->args.clSetKernelArgSVMPointer.arg_value;
         argument->object = object_pin(shared_allocation_at(argument->pointer));
+        call->kernel->kernel.has_unified_pointers |= call->function == FN_clSetKernelArgMemPointerINTEL;
     }
     if (old.thread != argument->thread && old.thread && !old.is_launched &&
         (old.pointer != argument->pointer || memcmp(old.bytes, argument->bytes, sizeof old.bytes) != 0))
         argument->displaced_thread = old.thread;
     object_unpin(old.object);
+    arena_free(old.long_value);
 }
 
 void kernel_launched(struct object *kernel) {

@@ -31,7 +31,8 @@ struct signature {
     bool is_outdated; // by a later build
     cl_ulong static_local_memory;
     uint64_t launches;
-    struct parameter_use *uses; // see objects/kernel_source.h
+    bool has_run_checked, has_run_unchecked; // under kernels=exact
+    struct parameter_use *uses;              // see objects/kernel_source.h
     size_t count;
     struct kernel_parameter parameters[];
 };
@@ -54,6 +55,7 @@ struct argument {
     bool is_launched;          // by that thread, since
     uint32_t displaced_thread; // whose value this one replaced before that thread could launch
     uint8_t bytes[32];
+    uint8_t *long_value; // all of one that does not fit there, if a twin will need it
 };
 
 struct object *kernel_created(cl_kernel handle, struct object *program, struct site *site);

@@ -63,6 +63,7 @@ void object_discard(struct object *object) {
         arena_free(object->kernel.arguments);
     } else if (object->kind == OBJECT_DEVICE) {
         arena_free(object->device.extensions);
+        arena_free(object->device.probe_answers);
     } else if (object->kind == OBJECT_QUEUE) {
         arena_free(object->queue.properties);
         object_unpin(object->queue.device);

@@ -19,6 +19,7 @@ struct platform {
 struct device {
     struct interned *name;
     char *extensions;
+    char *probe_answers; // see exact/protocol.h
     cl_device_type type;
     cl_ulong max_allocation, global_memory, local_memory, max_constant;
     cl_device_svm_capabilities svm;
@@ -32,8 +33,9 @@ struct device {
 struct context {
     cl_ulong max_allocation;
     uint64_t memory_in_use;
-    cl_command_queue side_queue; // see guard/
+    cl_command_queue side_queue;
     unsigned side_queue_users;
+    unsigned own_objects; // programs and buffers that exact/ has in it
     bool has_system_svm;
     bool has_failed_commands; // for a known reason, such as a user event that the program failed
     bool is_lost;             // after a fault on the device, so that every call fails
@@ -100,6 +102,7 @@ struct kernel {
     struct signature *signature;
     struct argument *arguments;
     bool reaches_other_memory; // by pointers that are not among its arguments
+    bool has_unified_pointers; // set with Intel's extension
     uint32_t setting_thread;   // the thread that is inside clSetKernelArg
 };
 

@@ -13,6 +13,8 @@ enum { TRACE_VERSION = 1, TRACE_THREAD_SLOTS = 1024 };
 
 enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL };
 
+enum count { COUNT_UNGUARDED_BUFFERS, COUNT_CHECKED_KERNELS, COUNT_UNCHECKED_KERNELS, COUNTS };
+
 // The call that a thread is in, for calls that get no record when they begin.
 struct thread_slot {
     uint32_t thread;
@@ -30,11 +32,11 @@ struct trace_header {
     uint64_t start_unix_ns;
     uint64_t end_ns;
     uint64_t used; // bytes of the file, by which a truncated copy can be told
-    uint64_t unguarded_buffers;
+    uint64_t counts[COUNTS];
     uint64_t limit; // if not 0, blocks are reused, and each starts with a RECORD_BLOCK
     uint64_t dropped_calls;
     char program[128], host[72];
-    char reserved[8 * KIB - 288];
+    char reserved[8 * KIB - 304];
     struct thread_slot threads[TRACE_THREAD_SLOTS];
 };
 _Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");

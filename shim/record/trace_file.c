@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "base/folders.h"
 #include "base/options.h"
 #include "base/output.h"
 #include "base/process.h"
@@ -112,21 +113,13 @@ static void grow(void) {
         stop_tracing("extend", error);
 }
 
-static void make_folders(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
 static int create_file(void) {
     struct text path = text_over(trace.path, sizeof trace.path);
     process_add_path(&path, options.trace_dir);
     text_add(&path, "/%s-%d", process.name, process.pid);
     if (process.rank != NO_RANK)
         text_add(&path, "-%s-rank%d", process.host, process.rank);
-    make_folders(path.data);
+    make_folders_for(path.data, 0777);
     size_t stem = path.length;
     for (int namesake = 1;; namesake++) {
         path.length = stem;
@@ -207,9 +200,9 @@ uint64_t trace_time(uint64_t host_ns) {
     return host_ns > trace.start_ns ? host_ns - trace.start_ns : 0;
 }
 
-void trace_count_unguarded(void) {
+void trace_count(enum count count) {
     if (trace.header)
-        trace.header->unguarded_buffers++;
+        trace.header->counts[count]++;
 }
 
 struct encoder record_begin(void) {

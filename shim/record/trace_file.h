@@ -17,8 +17,7 @@ extern uint32_t trace_generation;
 // Nanoseconds since the trace began.
 uint64_t trace_time(uint64_t host_ns);
 
-// A buffer had to be made without a guard.
-void trace_count_unguarded(void);
+void trace_count(enum count count);
 
 struct encoder record_begin(void);
 void record_commit(enum record_type type, const struct encoder *payload);

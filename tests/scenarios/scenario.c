@@ -111,14 +111,21 @@ void show(const char *question, cl_int status, const unsigned char *answer, size
     printf("\n");
 }
 
+// A line for each, so a pattern's line breaks are given as returns.
+static void list(const struct scenario *scenario) {
+    printf("%s\t%s\t%d\t%d\t%s\t", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal,
+           scenario->needs_fake, scenario->options ? scenario->options : "");
+    for (const char *at = scenario->expect; at && *at; at++)
+        putchar(*at == '\n' ? '\r' : *at);
+    putchar('\n');
+}
+
 int main(int count, char **arguments) {
     extern const struct scenario *const __start_scenarios[], *const __stop_scenarios[];
     for (const struct scenario *const *link = __start_scenarios; link < __stop_scenarios; link++) {
         const struct scenario *scenario = *link;
         if (count == 1) {
-            printf("%s\t%s\t%d\t%d\t%s\t%s\n", scenario->name, scenario->rule ? scenario->rule : "", scenario->signal,
-                   scenario->needs_fake, scenario->options ? scenario->options : "",
-                   scenario->expect ? scenario->expect : "");
+            list(scenario);
         } else if (strcmp(arguments[1], scenario->name) == 0) {
             if (scenario->fake)
                 setenv(scenario->fake, "1", true);

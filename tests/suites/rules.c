@@ -30,7 +30,8 @@ static struct result run_case(const char *path, bool fixed) {
     const char *name = basename(path);
     if (strstr(name, ".py"))
         return shell("FIXED=%d " PRELOAD "/usr/bin/python3 %s", fixed, path);
-    return shell(PRELOAD "%s%.*s", fixed ? FIXED : FAULTY, (int)strcspn(name, "."), name);
+    return shell("CLSAN_OPTIONS=$(sed -n 's|^// options: ||p' %s) " PRELOAD "%s%.*s", path, fixed ? FIXED : FAULTY,
+                 (int)strcspn(name, "."), name);
 }
 
 START_TEST(case_is_diagnosed) {
@@ -83,7 +84,7 @@ START_TEST(scenario_holds) {
     ck_assert_msg(strcmp(rules_in(faulty.err), scenario->rule) == 0, "not one %s:\n%.3000s", scenario->rule,
                   faulty.err);
     ASSERT_MATCHES(faulty.err, scenario->expect);
-    ASSERT_MATCHES(faulty.err, "--> [a-z_]+\\.[ch]:[0-9]+ in ");
+    ASSERT_MATCHES(faulty.err, "(-->|enqueued at) [a-z_]+\\.[ch]:[0-9]+ in ");
     ck_assert_msg(scenario->signal ? faulty.status == 128 + scenario->signal : faulty.status < 128,
                   "status %d:\n%.3000s", faulty.status, faulty.err);
 }
@@ -115,6 +116,8 @@ SUITE(scenarios) {
         scenario->needs_fake = *strsep(&line, "\t") == '1';
         scenario->options = strsep(&line, "\t");
         scenario->expect = line;
+        while ((line = strchr(line, '\r')))
+            *line = '\n';
         add_test(suite, scenario->name, scenario_holds, (int)scenario_count++);
     }
     ADD(suite, every_rule_has_programs_and_an_entry);

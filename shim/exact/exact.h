@@ -1,0 +1,17 @@
+// kernels=exact: each program built from source gets a twin with checks compiled in, and launches go to the twin.
+// The program's own objects stay as they are. The caller holds the lock.
+#pragma once
+
+#include "objects/call.h"
+
+void exact_before(struct call *call);
+void exact_after(struct call *call);
+// If the driver would not launch the twin, puts the program's own kernel back and returns true.
+bool exact_retry_plain(struct call *call);
+
+// Reads the reports of the launches that are known to be complete.
+void exact_check_settled(void);
+// Whether a launch will go to a twin.
+bool exact_covers(const struct call *call);
+// Whether what the driver is telling a context's callback is likely to be about a twin.
+bool exact_has_provoked_driver(void);

@@ -1,0 +1,6 @@
+// Ends the rewriter with a reply that says why there is no twin.
+#pragma once
+
+#include "base/common.h"
+
+void decline(const char *format, ...) PRINTF_LIKE(1) __attribute__((noreturn));
