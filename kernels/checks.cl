@@ -1,7 +1,8 @@
 // What kernels=exact puts in front of a rewritten program. The rewriter first defines CLSAN_LINES, CLSAN_SINK_SIZE
 // and CLSAN_GENERIC. shim/exact/protocol.h has the host's view of a report.
 
-#define CLSAN_INLINE static inline __attribute__((always_inline))
+// Nothing here is static, which OpenCL C 1.1 lacks.
+#define CLSAN_INLINE __attribute__((always_inline))
 #define CLSAN_READS 0
 #define CLSAN_DIVERGES 2
 
@@ -61,8 +62,8 @@ CLSAN_INLINE clsan_bounds clsan_argument(ulong address, ulong before, ulong size
 }
 
 // `place` is four times the line's index, plus the action.
-static __attribute__((noinline)) void clsan_record(__global clsan_report *report, uint launch, uint place, uint object,
-                                                   ulong offset, ulong size) {
+__attribute__((noinline)) void clsan_record(__global clsan_report *report, uint launch, uint place, uint object,
+                                            ulong offset, ulong size) {
     __global clsan_miss *miss = &report->misses[place / 4];
     if (atomic_inc(&miss->count))
         return;

@@ -59,6 +59,10 @@ $(TESTS)/workloads: tests/bench/workloads.c tests/cases/case.h kernels/bench.cl
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -D_GNU_SOURCE -fno-builtin $(WARNINGS) $< $(OPENCL) -o $@
 
+$(TESTS)/typical: tests/bench/typical.c tests/cases/case.h kernels/typical.cl
+	@mkdir -p $(@D)
+	$(CC) -O2 -g $(WARNINGS) $< $(OPENCL) -o $@
+
 .PHONY: test-programs test test-clients bench demo
 test-programs: all $(TEST_PROGRAMS) $(TESTS)/run
 
@@ -72,7 +76,7 @@ test-clients:
 	$(TESTS)/run-clients
 
 bench:
-	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads
+	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads $(TESTS)/typical
 	python3 tests/bench/run.py --build $(BUILD) $(ONLY)
 
 demo:

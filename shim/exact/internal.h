@@ -75,8 +75,8 @@ void twins_drop(const struct object *program);
 void twins_drop_context(const struct object *context);
 // A buffer can keep the queue that last used it, and so the context.
 void twins_release_reports(const struct object *context);
-// Both count the objects, since each may show in the context's reference count.
-cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options);
+// Both count the objects, since each may show in the context's reference count. A failed build sets the twin's reason.
+cl_program own_program(struct twin *twin, const char *source, const char *options);
 cl_mem own_zeroed_buffer(struct object *context, size_t size);
 void release_own_program(struct object *context, cl_program program);
 void release_own_buffer(struct object *context, cl_mem buffer);

@@ -74,6 +74,10 @@ static struct finding *open_finding(const struct noted_miss *noted) {
     } else {
         struct overrun overrun = overrun_for(noted);
         finding = overrun_finding_about(&overrun, subject_of(noted));
+        if (noted->miss->offset < noted->miss->size)
+            finding_note(finding, "note",
+                         "the access begins inside, at byte offset %lu, and is wider than what is left",
+                         noted->miss->offset);
         finding_outcome(finding, "The access was left out, and the kernel went on.");
     }
     LOCAL_TEXT(place, 1024);

@@ -34,10 +34,10 @@ static bool run_probe(struct object *context, const struct object *device, cl_pr
     return ran;
 }
 
-static bool probe_device(const struct twin *twin, const char *options, const char *source) {
+static bool probe_device(struct twin *twin, const char *options, const char *source) {
     struct object *context = twin->program->context;
     char *answers = arena_allocate(PROBE_CAPACITY + 1), **known = &twin->device->device.probe_answers;
-    cl_program program = own_program(context, twin->device, source, options);
+    cl_program program = own_program(twin, source, options);
     char *last_break = program && run_probe(context, twin->device, program, answers) ? strrchr(answers, '\n') : NULL;
     release_own_program(context, program);
     if (last_break) {

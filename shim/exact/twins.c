@@ -3,6 +3,8 @@
 #include "driver/driver.h"
 #include "exact/internal.h"
 
+#include <limits.h>
+
 // NVIDIA speaks of a failed call from another thread, and possibly after the call has returned.
 #define ECHO_NS 200000000
 
@@ -23,14 +25,24 @@ bool exact_has_provoked_driver(void) {
     return provocations || (last_provocation_ns && now_ns() - last_provocation_ns < ECHO_NS);
 }
 
-cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options) {
+static const char *first_error(cl_program program, cl_device_id device) {
+    char *log = DRIVER_ASK_STRING(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+    const char *error = strstr(log, "error");
+    LOCAL_TEXT(reason, 512);
+    text_add(&reason, "the driver does not build what clsan made of it: %.*s",
+             error ? (int)strcspn(error, "\n") : INT_MAX, error ? error : "it gives no reason");
+    arena_free(log);
+    return intern(reason.data)->text;
+}
+
+cl_program own_program(struct twin *twin, const char *source, const char *options) {
+    struct object *context = twin->program->context;
     cl_program program = DRIVER(clCreateProgramWithSource, object_handle(context), 1, &source, NULL, NULL);
-    if (!program)
-        return NULL;
-    context->as_context.own_objects++;
-    cl_device_id handle = object_handle(device);
-    if (succeeded(DRIVER(clBuildProgram, program, 1, &handle, options, NULL, NULL)))
+    cl_device_id device = object_handle(twin->device);
+    context->as_context.own_objects += !!program;
+    if (program && succeeded(DRIVER(clBuildProgram, program, 1, &device, options, NULL, NULL)))
         return program;
+    twin->reason = program ? first_error(program, device) : "the driver makes no more programs";
     release_own_program(context, program);
     return NULL;
 }
@@ -122,9 +134,8 @@ static void build(struct object *program, struct object *device) {
         twin->reason = "its program was built inside a callback, where clsan cannot wait for the device";
     else
         rewrite_program(twin);
-    if (!twin->reason && twin->kernel_count &&
-        !(twin->handle = own_program(program->context, device, twin->source, twin->options)))
-        twin->reason = "the driver does not build the rewritten source";
+    if (!twin->reason && twin->kernel_count)
+        twin->handle = own_program(twin, twin->source, twin->options);
     drop(twin_of(program, device));
     table_insert(&twins, &twin->entry);
 }

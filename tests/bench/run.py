@@ -1,6 +1,7 @@
 """Runs each workload bare and under clsan, interleaved, and prints medians and ratios.
 
-PEER='command prefix' in the environment adds a column. Names on the command line choose workloads by prefix.
+PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`
+workloads, for a GPU. Names on the command line choose workloads by prefix.
 """
 
 import argparse
@@ -126,6 +127,31 @@ def print_reader(build: Path, preload: list[str]) -> None:
     print(f"report of {launches} launches: {rate:.1f} million records a second, {peak_mib(results[0]):.0f} MiB")
 
 
+def print_exact(build: Path, preload: list[str]) -> None:
+    """Oclgrind, if it is there, gets smaller matrices, and is compared with exact checks on the same."""
+    scale = int(os.environ.get("SCALE", "1"))
+    sides = {"vector_add": 2048, "matrix_product": 512, "tiled_product": 512, "blur": 2048, "transpose": 2048,
+             "dot_product": 2048}
+    exact = preload + ["CLSAN_OPTIONS=kernels=exact"]
+    slowdowns, speedups = [], []
+
+    def median(prefix: list[str], name: str, side: int, rounds: int) -> float:
+        command = prefix + [str(build / "tests/typical"), name, str(side)]
+        return statistics.median(per_operation(run_in_scratch(command)) for _ in range(rounds))
+
+    for name, side in sides.items():
+        pairs = [[median(prefix, name, side * scale, 1) for prefix in ([], exact)] for _ in range(3)]
+        bare, checked = map(statistics.median, zip(*pairs))
+        slowdowns.append(checked / bare)
+        print(f"{'exact-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x", end="")
+        if shutil.which("oclgrind"):
+            speedups.append(median(["oclgrind"], name, side // 8, 1) / median(exact, name, side // 8, 3))
+            print(f"   {speedups[-1]:.0f} times as fast as Oclgrind", end="")
+        print(flush=True)
+    print(f"exact, geometric mean: {statistics.geometric_mean(slowdowns):.2f} times bare", end="")
+    print(f", {statistics.geometric_mean(speedups):.0f} times as fast as Oclgrind" if speedups else "")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
@@ -142,6 +168,8 @@ def main() -> None:
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)
+    if "exact".startswith(tuple(arguments.names)):
+        print_exact(build, prefixes[1])
     if "report".startswith(tuple(arguments.names)):
         print_reader(build, prefixes[1])
 

@@ -156,7 +156,7 @@ FAULT(exact_in_header, "kernel-out-of-bounds", "--> headers/edge.h, line 4, .*\n
     fclose(header);
     cl_mem cells = ramp_buffer(CELLS);
     cl_kernel kernel =
-        probe_kernel("#include \"edge.h\"\n" KERNEL(FIRST "*cells = edge(cells, 63 + bad);"), "-I \"headers\"", cells);
+        probe_kernel("#include \"edge.h\"\n" KERNEL(FIRST "*cells = edge(cells, 63 + bad);"), "-I headers", cells);
     unlink("headers/edge.h");
     launch_group(kernel);
     show_cells(cells);
@@ -229,4 +229,40 @@ SCENARIO(exact_twin_does_not_show, EXACT) {
     clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
     EXPECT(!memmem(binary, size, "clsan_", strlen("clsan_")));
     free(binary);
+}
+
+// These cannot have exact checks; tests/suites/exact.c runs them with the option.
+
+SCENARIO(kernel_from_binary) {
+    cl_program built = program_from("kernel void mark(global int *cell) { *cell = 5; }");
+    size_t size;
+    require(clBuildProgram(built, 0, NULL, NULL, NULL, NULL));
+    clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    unsigned char *binary = malloc(size);
+    clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    cl_program loaded =
+        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
+    free(binary);
+    require(clBuildProgram(loaded, 0, NULL, NULL, NULL, NULL));
+    EXPECT(run_once(loaded, "mark") == 5 && run_once(loaded, "mark") == 5);
+}
+
+SCENARIO(kernel_fills_local_memory) {
+    cl_ulong all = 0, own = 0;
+    cl_mem cells = ramp_buffer(CELLS);
+    cl_kernel kernel = probe_kernel(
+        KERNEL(ID "scratch[i] = i; barrier(CLK_LOCAL_MEM_FENCE); cells[i] = scratch[7 - i];"), NULL, cells);
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof all, &all, NULL);
+    clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof own, &own, NULL);
+    clSetKernelArg(kernel, 2, all - own + GROUP * sizeof(int), NULL);
+    launch_group(kernel);
+    EXPECT(int_at(cells, 0) == 7);
+}
+
+SCENARIO(kernel_calls_kernel) {
+    run_probe("kernel void inner(global int *cells, int n) { cells[n] = 0; }\n" KERNEL(FIRST "inner(cells, 5);"), NULL);
+}
+
+SCENARIO(kernel_asks_about_compiler) {
+    run_probe("#ifdef __has_builtin\n#endif\n" KERNEL(FIRST "*cells = 9;"), NULL);
 }

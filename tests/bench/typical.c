@@ -1,0 +1,45 @@
+// typical KERNEL SIDE: prints the nanoseconds that one launch of a kernel from kernels/typical.cl takes.
+#include "../cases/case.h"
+
+#include <time.h>
+
+extern const char source[];
+__asm__(".section .rodata\nsource: .incbin \"kernels/typical.cl\"\n.byte 0\n.text");
+
+static double now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static double time_launches(cl_kernel kernel, size_t side, long count) {
+    double start = now_ns();
+    for (long i = 0; i < count; i++)
+        require(
+            clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){side, side}, (size_t[]){16, 16}, 0, NULL, NULL));
+    require(clFinish(queue));
+    return (now_ns() - start) / (double)count;
+}
+
+int main(int count, char **arguments) {
+    const double enough_ns = 2e8;
+    if (count != 3)
+        return EXIT_FAILURE;
+    int side = (int)strtol(arguments[2], NULL, 10);
+    size_t bytes = (size_t)side * side * sizeof(float);
+    setup();
+    cl_kernel kernel = build_kernel(source, arguments[1]);
+    for (int i = 0; i < 3; i++) {
+        cl_mem buffer = clCreateBuffer(context, 0, bytes, NULL, NULL);
+        require(clEnqueueFillBuffer(queue, buffer, &(float){1.5F}, sizeof(float), 0, bytes, 0, NULL, NULL));
+        clSetKernelArg(kernel, i, sizeof(cl_mem), &buffer);
+    }
+    clSetKernelArg(kernel, 3, sizeof side, &side);
+    // A driver may compile at the first launch.
+    time_launches(kernel, 16, 1);
+    double once = time_launches(kernel, side, 1);
+    if (once < 5 * enough_ns)
+        once = time_launches(kernel, side, 1 + (long)(enough_ns / time_launches(kernel, side, 1)));
+    printf("%f\n", once);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,49 @@
+// kernels=exact as a whole: made-up kernels, what it cannot check, and its cache. See also tests/scenarios/exact.c.
+#include "harness.h"
+
+#define EXACT "clsan run --kernels=exact -- "
+#define FINDINGS_AS_PRINTED \
+    " | grep -A1 '^clsan: error' | tr -d '\\n' | grep -oP 'kernel k\\d+ \\w+ [^,]+|source, line \\K\\d+' | cut -d' ' " \
+    "-f2- | paste -d' ' - -"
+#define GENERATED(seed) \
+    { \
+        "ONLY_CORRECT=1 generated " seed " >bare && (" EXACT "generated " seed \
+        " >checked 2>findings; test $? = 66) && cmp bare checked && " \
+        "grep -q '12 of 12 kernels had exact checks' findings && cat findings" FINDINGS_AS_PRINTED \
+        " | diff - <(grep -v gives bare)", \
+            0 \
+    }
+
+static const struct expectation generated[] = {GENERATED("1"), GENERATED("2"), GENERATED("3")};
+
+#define UNCHECKED(scenario, reason) \
+    { \
+        EXACT FIXED "scenarios " scenario, 0, NULL, \
+            "^clsan: kernel [a-z_]+ runs under the default checks only: [^\n]*" reason \
+            "[^\n]*\nclsan: 0 errors, 0 warnings; 0 of 1 kernel had" \
+    }
+
+static const struct expectation fallbacks[] = {
+    UNCHECKED("kernel_from_binary", "binary"),
+    UNCHECKED("kernel_fills_local_memory", "more local memory than the device has"),
+    UNCHECKED("kernel_calls_kernel", "calls another kernel"),
+    UNCHECKED("kernel_asks_about_compiler", "__has_builtin"),
+    {"cp $LIB $BUILD/clsan .; ./clsan run --kernels=exact -- " FAULTY "scenarios store_just_past_end; clsan report .",
+     0, "exact checks +in 0 kernels, and not in 1", "clsan-rewrite is not installed.*writes cells\\[250\\]"},
+    {PRELOAD FAULTY "scenarios store_just_past_end", 0, NULL, "the option kernels=exact gives the kernel's line"},
+};
+
+static const struct expectation caching[] = {
+    {"export XDG_CACHE_HOME=$PWD POCL_CACHE_DIR=$PWD/pocl; for run in 1 2; do " EXACT
+     "launches 1; stat -c '%i %y' clsan/* >>log; done;"
+     "uniq log | wc -l; sed -i s/counts/oops/ clsan/*; " EXACT "launches 1",
+     0, "^1\n1\n1\n1\n$", "^([^\n]*1 of 1 kernel had[^\n]*\n){3}$"},
+    {"XDG_CACHE_HOME=/proc/none POCL_CACHE_DIR=$PWD/pocl " EXACT "launches 1", 0, "^1\n$", "^[^\n]*1 of 1 kernel had"},
+    {EXACT "threads 8 2 300", 0, NULL, "^clsan: 0 errors[^\n]*1 of 1 kernel had"},
+};
+
+SUITE(exact) {
+    EXPECT_EACH(suite, generated);
+    EXPECT_EACH(suite, fallbacks);
+    EXPECT_EACH(suite, caching);
+}
