@@ -35,12 +35,15 @@ MAKE_IN_PARALLEL = $(MAKE) -s -j$$(nproc)
 all: $(BUILD)/libclsan.so $(BUILD)/clsan $(REWRITER)
 
 # The hooks must not be turned into calls to one another, as malloc and memset into calloc.
+LIBRARY_FLAGS = -fPIC -fvisibility=hidden -fno-plt -fno-builtin-malloc -fno-builtin-free $(LTO)
+LTO ?= -flto=auto
+
 $(BUILD)/library/%.o: %
 	@mkdir -p $(@D)
-	$(CC) $(COMMON_FLAGS) $(DEPENDENCY_FLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -fno-builtin-malloc -fno-builtin-free -c $< -o $@
+	$(CC) $(COMMON_FLAGS) $(DEPENDENCY_FLAGS) $(CFLAGS) $(LIBRARY_FLAGS) -c $< -o $@
 
 $(BUILD)/libclsan.so: $(SHIM_SOURCES:%=$(BUILD)/library/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,-z,now,-z,nodelete $^ -o $@
+	$(CC) $(WARNINGS) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) -shared -Wl,-z,defs,-z,now,-z,nodelete $^ -o $@
 
 $(BUILD)/command/%.o: %
 	@mkdir -p $(@D)

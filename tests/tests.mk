@@ -63,7 +63,23 @@ $(TESTS)/typical: tests/bench/typical.c tests/cases/case.h kernels/typical.cl
 	@mkdir -p $(@D)
 	$(CC) -O2 -g $(WARNINGS) $< $(OPENCL) -o $@
 
-.PHONY: test-programs test test-clients bench demo
+FUZZ_TARGETS := trace options suppressions build_log
+FUZZED_SOURCES := $(filter-out tracer/main.c,$(TRACER_SOURCES)) shim/checks/build_log.c
+FUZZ_SECONDS ?= 60
+TEST_PROGRAMS += $(FUZZ_TARGETS:%=$(TESTS)/replay/%)
+
+$(TESTS)/fuzzed.a: $(FUZZED_SOURCES:%=$(BUILD)/command/%.o)
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) rc $@ $^
+$(TESTS)/replay/%: $(BUILD)/command/tests/fuzz/%.c.o $(BUILD)/command/tests/fuzz/replay.c.o $(TESTS)/fuzzed.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBRARIES) -o $@
+$(TESTS)/fuzz/%: $(BUILD)/command/tests/fuzz/%.c.o $(TESTS)/fuzzed.a
+	@mkdir -p $(@D)/$*-corpus
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(TRACER_LIBRARIES) -o $@
+.SECONDARY:
+
+.PHONY: test-programs test test-clients test-sanitized fuzz bench demo
 test-programs: all $(TEST_PROGRAMS) $(TESTS)/run
 
 test:
@@ -74,6 +90,22 @@ test-clients:
 	@$(call INSTALL,$(CLIENT_PACKAGES))
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-clients
 	$(TESTS)/run-clients
+
+# The library's own logic, under each sanitizer's runtime.
+test-sanitized:
+	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-clients
+	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/asan LTO= CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' all
+	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/tsan LTO= CFLAGS='-O1 -g -fsanitize=thread' all
+	CK_RUN_SUITE=sanitized $(TESTS)/run-clients
+
+# An input that fails is left in build/fuzz/. Once the fault is mended, it belongs in tests/fuzz/corpus/.
+fuzz:
+	@$(call INSTALL,clang libclang-rt-dev)
+	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w $(FUZZ_TARGETS:%=$(BUILD)/fuzz/tests/fuzz/%) \
+	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all'
+	for target in $(FUZZ_TARGETS); do $(BUILD)/fuzz/tests/fuzz/$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	    -close_fd_mask=3 -artifact_prefix=$(BUILD)/fuzz/$$target- $(BUILD)/fuzz/tests/fuzz/$$target-corpus \
+	    tests/fuzz/corpus/$$target || exit; done
 
 bench:
 	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads $(TESTS)/typical

@@ -22,8 +22,10 @@ static char *slab;
 static size_t slab_left;
 
 // Keeps clsan going in a process that has used up its address space.
-static _Alignas(GRAIN) char reserve[16 * MIB];
+static _Alignas(GRAIN) char reserve[32 * MIB];
 static size_t reserve_used;
+static struct header *freed_in_reserve;
+_Atomic bool arena_is_running_out;
 
 void *pages_map(size_t size) {
     long pages =
@@ -35,16 +37,26 @@ void pages_unmap(void *pages, size_t size) {
     syscall(SYS_munmap, pages, size);
 }
 
-static void *map_or_draw_on_reserve(size_t size) {
-    void *pages = pages_map(size);
-    if (pages)
-        return pages;
+static struct header *draw_on_reserve(size_t size) {
+    for (struct header **link = &freed_in_reserve, *block; (block = *link); link = &block->next_free) {
+        if (block->size == size) {
+            *link = block->next_free;
+            return memset(block, 0, size);
+        }
+    }
     if (size > sizeof reserve - reserve_used) {
         output_notice("out of memory");
         abort();
     }
     reserve_used += size;
-    return reserve + reserve_used - size;
+    if (reserve_used > sizeof reserve / 2)
+        arena_is_running_out = true;
+    return (struct header *)(reserve + reserve_used - size);
+}
+
+static void *map_or_draw_on_reserve(size_t size) {
+    void *pages = pages_map(size);
+    return pages ? pages : draw_on_reserve(size);
 }
 
 // Rounds the size up to its class: multiples of the grain, then powers of two.
@@ -92,6 +104,9 @@ void arena_free(const void *block) {
         free_blocks[class] = header;
     } else if ((uintptr_t)header - (uintptr_t)reserve >= sizeof reserve) {
         pages_unmap(header, header->size);
+    } else {
+        header->next_free = freed_in_reserve;
+        freed_in_reserve = header;
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/common.h"
 
+#include <stdbool.h>
+
 // Zeroed pages straight from the kernel, or NULL. These need no lock and bypass every interposer.
 void *pages_map(size_t size);
 void pages_unmap(void *pages, size_t size);
@@ -13,3 +15,6 @@ void arena_free(const void *block);
 char *arena_copy_string(const char *string);
 // Moves a block to a larger one; the new part is zero.
 void *arena_grow(void *block, size_t old_size, size_t new_size);
+
+// The process has no address space left, and half of what was set aside for that is gone too.
+extern _Atomic bool arena_is_running_out;

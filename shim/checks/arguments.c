@@ -2,6 +2,7 @@
 #include "checks/subjects.h"
 
 #include "base/peek.h"
+#include "checks/checks.h"
 #include "objects/kernels.h"
 #include "objects/memory.h"
 
@@ -100,13 +101,22 @@ static void check_handle_argument(const struct setting *setting) {
         check_image_access(setting, object);
 }
 
-static void check_float_bits(const struct setting *setting) {
-    int64_t bits = 0;
-    memcpy(&bits, setting->value, setting->size);
-    bits = setting->size == sizeof(float) ? (int32_t)bits : bits;
+// 0 unless a float's or a double's bits are those of a small integer.
+static int64_t small_integer_in(const void *value, size_t size) {
+    int64_t bits;
+    int32_t low_bits;
+    memcpy(&low_bits, value, sizeof low_bits);
+    if (size == sizeof bits)
+        memcpy(&bits, value, sizeof bits);
+    else
+        bits = low_bits;
     // All ones is also how some programs make a NaN.
-    if (!bits || bits == -1 || bits > SMALL_INTEGER || bits < -SMALL_INTEGER ||
-        extent_is_floating((uintptr_t)setting->value))
+    return bits == -1 || bits > SMALL_INTEGER || bits < -SMALL_INTEGER ? 0 : bits;
+}
+
+static void check_float_bits(const struct setting *setting) {
+    int64_t bits = small_integer_in(setting->value, setting->size);
+    if (!bits || extent_is_floating((uintptr_t)setting->value))
         return;
     struct finding *finding =
         ARGUMENT_FINDING(setting, RULE_INTEGER_AS_FLOAT, "is given the bits of the integer %ld, which it reads as %s",
@@ -232,4 +242,38 @@ void check_argument(struct call *call) {
     default:
         return check_handle_argument(&setting);
     }
+}
+
+static bool could_be_handle(uint64_t word) {
+    return word > UINT16_MAX && !(word >> 48) && word % sizeof(void *) == 0;
+}
+
+bool argument_is_plainly_right(const struct object *kernel, const union arguments *arguments, const void *caller,
+                               struct object **object) {
+    const __auto_type args = &arguments->clSetKernelArg;
+    if (args->arg_index >= kernel->kernel.signature->count || kernel->kernel.setting_thread)
+        return false;
+    const struct kernel_parameter *parameter = &kernel->kernel.signature->parameters[args->arg_index];
+    const struct argument *old = &kernel->kernel.arguments[args->arg_index];
+    *object = NULL;
+    if (old->thread != this_thread->id)
+        return false;
+    if (!args->arg_value)
+        return parameter->kind == PARAMETER_LOCAL && args->arg_size && old->state == ARGUMENT_LOCAL;
+    struct host_access access = {(uintptr_t)args->arg_value, args->arg_size, .caller = caller, .anchor = arguments};
+    if (args->arg_size != old->size || args->arg_size > sizeof old->bytes || !extent_is_known_to_allow(&access))
+        return false;
+    uint64_t word = 0;
+    if (args->arg_size == sizeof word)
+        memcpy(&word, args->arg_value, sizeof word);
+    if (old->state == ARGUMENT_VALUE)
+        return (parameter->kind == PARAMETER_UNKNOWN || parameter->kind == PARAMETER_VALUE) &&
+               (!parameter->size || parameter->size == args->arg_size) && !could_be_handle(word) &&
+               !(parameter->scalar == SCALAR_FLOATING && small_integer_in(args->arg_value, args->arg_size));
+    const struct object *previous = old->object;
+    *object = object_find_unlocked((void *)word);
+    return old->state == ARGUMENT_OBJECT && *object && (*object)->kind == OBJECT_BUFFER &&
+           (*object)->context == kernel->context &&
+           (parameter->kind == PARAMETER_BUFFER || parameter->kind == PARAMETER_UNKNOWN) && previous &&
+           object_find_unlocked(object_handle(previous)) == previous;
 }

@@ -8,6 +8,10 @@
 // May refuse the call.
 void check_before(struct call *call);
 void check_after(struct call *call);
+// Without the lock: whether a clSetKernelArg only replaces this thread's own value with another like it, and no check
+// could object. If the value is a handle, gives its object.
+bool argument_is_plainly_right(const struct object *kernel, const union arguments *arguments, const void *caller,
+                               struct object **object);
 // Refuses a call that the loader has no function for.
 void check_missing_function(struct call *call);
 

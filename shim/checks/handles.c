@@ -257,7 +257,7 @@ void check_handles(struct call *call) {
         struct finding *finding = report_known(call, &(struct handle_use){.kinds = 1U << first->kind}, first);
         refuse(finding, call, status_for_invalid(1U << first->kind));
     } else if (call_creates_image(call)) {
-        const cl_image_desc *description = call_pointer(call, "desc");
+        const cl_image_desc *description = CALL_POINTER(call, "desc");
         if (description && description->mem_object)
             require_handle(call, &(struct handle_use){description->mem_object, KIND(BUFFER) | KIND(IMAGE),
                                                       "desc->mem_object", CL_INVALID_IMAGE_DESCRIPTOR});

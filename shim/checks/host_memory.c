@@ -73,7 +73,7 @@ void report_host_memory(struct call *call, const char *what, const struct host_a
 
 bool require_host_memory(struct call *call, const char *what, uintptr_t address, size_t size, bool writes,
                          cl_int status) {
-    struct host_access access = {address, size, writes, false, call->caller, call->frame};
+    struct host_access access = {address, size, writes, false, call->caller, call->anchor};
     struct extent limit;
     if (extent_allows(&access, &limit))
         return true;

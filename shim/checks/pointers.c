@@ -60,7 +60,7 @@ static bool allows_parameter(struct call *call, int index, struct host_access *a
                                    parameter->role >= ROLE_OUTPUT,
                                    parameter->role == ROLE_STRING,
                                    call->caller,
-                                   call->frame};
+                                   call->anchor};
     if (parameter->role == ROLE_STRING)
         return extent_allows_string(access, limit);
     if (parameter->role == ROLE_PROPERTIES)
@@ -121,7 +121,7 @@ static void check_pointer_array(struct call *call, const char *name, const void 
                                 size_t count, bool may_be_strings, bool writes) {
     for (size_t i = 0; pointers && i < count && !call->refused; i++) {
         struct host_access access = {(uintptr_t)pointers[i], sizes ? sizes[i] : 0, writes, false,
-                                     call->caller,           call->frame};
+                                     call->caller,           call->anchor};
         struct extent limit;
         access.is_string = may_be_strings && !access.size;
         if (!pointers[i] || (access.is_string ? extent_allows_string(&access, &limit) : extent_allows(&access, &limit)))

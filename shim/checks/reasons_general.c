@@ -122,7 +122,7 @@ static bool reason_in_queue(struct text *why, const struct call *call) {
         BECAUSE(flags & ~supported, "the device does not support %s",
                 value_name(NAMES_QUEUE_FLAGS, flags & ~supported).text);
     return call->function != FN_clCreateCommandQueue &&
-           reason_in_properties(why, call_pointer(call, "properties"),
+           reason_in_properties(why, CALL_POINTER(call, "properties"),
                                 (const uint64_t[]){CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE, 0});
 }
 
@@ -130,7 +130,7 @@ static bool reason_in_sampler(struct text *why, const struct call *call) {
     BECAUSE(call->status == CL_INVALID_OPERATION, "no device of the context supports images");
     if (call->function != FN_clCreateSampler)
         return reason_in_properties(
-            why, call_pointer(call, "properties"),
+            why, CALL_POINTER(call, "properties"),
             (const uint64_t[]){CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE, 0});
     const __auto_type args = &call->args.clCreateSampler;
     BECAUSE(args->addressing_mode < CL_ADDRESS_NONE || args->addressing_mode > CL_ADDRESS_MIRRORED_REPEAT,

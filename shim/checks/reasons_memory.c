@@ -17,11 +17,11 @@ static bool reason_in_flags(struct text *why, const struct call *call, cl_mem_fl
     for (size_t i = 0; i < COUNT_OF(exclusive); i++)
         BECAUSE(__builtin_popcountl(flags & exclusive[i]) > 1, "the flags %s exclude each other",
                 flags_name(flags & exclusive[i]).text);
-    if (parameter_named(call->function, "host_ptr") == NO_PARAMETER)
+    if (CALL_PARAMETER(call, "host_ptr") == NO_PARAMETER)
         return false;
-    BECAUSE(flags & HOST_POINTER && !call_word(call, "host_ptr"), "%s needs a host_ptr, which is NULL",
+    BECAUSE(flags & HOST_POINTER && !CALL_WORD(call, "host_ptr"), "%s needs a host_ptr, which is NULL",
             flags_name(flags & HOST_POINTER).text);
-    BECAUSE(!(flags & HOST_POINTER) && call_word(call, "host_ptr"),
+    BECAUSE(!(flags & HOST_POINTER) && CALL_WORD(call, "host_ptr"),
             "a host_ptr is given without CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR");
     return false;
 }
@@ -94,7 +94,7 @@ static bool reason_in_image(struct text *why, const struct call *call) {
     if (reason_in_image_size(why, call->objects[0], &description, &image))
         return true;
     BECAUSE(description.num_mip_levels || description.num_samples, "num_mip_levels and num_samples must be 0");
-    BECAUSE((row_pitch || slice_pitch) && !parent && !call_word(call, "host_ptr"),
+    BECAUSE((row_pitch || slice_pitch) && !parent && !CALL_WORD(call, "host_ptr"),
             "pitches must be 0 without a host_ptr");
     BECAUSE(row_pitch && (row_pitch < row_bytes || row_pitch % image.pixel_size),
             "the row pitch %zu must be at least %zu and a multiple of %zu", row_pitch, row_bytes, image.pixel_size);
@@ -110,19 +110,19 @@ static bool reason_in_image(struct text *why, const struct call *call) {
             value_name(NAMES_CONSTANT, format->image_channel_order).text,
             value_name(NAMES_CONSTANT, format->image_channel_data_type).text);
     BECAUSE(call->status == CL_INVALID_OPERATION && !parent, "no device of the context supports such images");
-    return parent && reason_in_view(why, parent, call_word(call, "flags"));
+    return parent && reason_in_view(why, parent, CALL_WORD(call, "flags"));
 }
 
 bool reason_in_memory_creation(struct text *why, const struct call *call) {
     if (call->row->kind != FUNCTION_CREATE || (call->row->result_kinds != MEMORY_KINDS && !call->row->returns_pointer))
         return false;
-    cl_mem_flags flags = call_word(call, "flags");
+    cl_mem_flags flags = CALL_WORD(call, "flags");
     if (reason_in_flags(why, call, flags))
         return true;
-    const uint64_t *properties = call_pointer(call, "properties");
+    const uint64_t *properties = CALL_POINTER(call, "properties");
     BECAUSE(properties && *properties && call->status == CL_INVALID_PROPERTY,
             "the driver does not take the property %s", value_name(NAMES_CONSTANT, *properties).text);
-    uint64_t alignment = call_word(call, "alignment");
+    uint64_t alignment = CALL_WORD(call, "alignment");
     BECAUSE(alignment & (alignment - 1), "the alignment %lu is not a power of two", alignment);
     BECAUSE(flags & CL_MEM_SVM_ATOMICS && !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER),
             "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
@@ -156,10 +156,10 @@ static bool reason_in_pitches(struct text *why, const struct call *call, const s
 static bool reason_in_host_access(struct text *why, const struct call *call) {
     const struct region *region = &call->transfer.regions[0];
     bool is_map = call->row->returns_pointer;
-    if (!call->transfer.count || !region->memory || (!is_map && parameter_named(call->function, "ptr") == NO_PARAMETER))
+    if (!call->transfer.count || !region->memory || (!is_map && CALL_PARAMETER(call, "ptr") == NO_PARAMETER))
         return false;
     cl_mem_flags flags = region->memory->memory.flags;
-    bool reads = is_map ? call_word(call, "flags") & CL_MAP_READ : !region->writes;
+    bool reads = is_map ? CALL_WORD(call, "flags") & CL_MAP_READ : !region->writes;
     BECAUSE(flags & CL_MEM_HOST_NO_ACCESS || (reads && flags & CL_MEM_HOST_WRITE_ONLY) ||
                 (region->writes && flags & CL_MEM_HOST_READ_ONLY),
             "%s is %s", object_name(region->memory).text, flags_name(flags & HOST_ACCESS).text);
@@ -169,20 +169,20 @@ static bool reason_in_host_access(struct text *why, const struct call *call) {
 bool reason_in_command(struct text *why, const struct call *call) {
     if (call->row->kind != FUNCTION_ENQUEUE)
         return false;
-    const size_t *region = call_pointer(call, "region");
+    const size_t *region = CALL_POINTER(call, "region");
     const struct region *sides = call->transfer.regions;
-    uint64_t pattern_size = call_word(call, "pattern_size"), size = call_word(call, "size"),
-             offset = call_word(call, "offset");
+    uint64_t pattern_size = CALL_WORD(call, "pattern_size"), size = CALL_WORD(call, "size"),
+             offset = CALL_WORD(call, "offset");
     BECAUSE(region && !(region[0] && region[1] && region[2]), "the region %s has a side of 0; unused sides are 1",
             sizes_text(region, 3).text);
     if (region && reason_in_pitches(why, call, region))
         return true;
-    BECAUSE(!size && parameter_named(call->function, "size") != NO_PARAMETER, "the size is 0");
+    BECAUSE(!size && CALL_PARAMETER(call, "size") != NO_PARAMETER, "the size is 0");
     BECAUSE(pattern_size > 128 || pattern_size & (pattern_size - 1),
             "pattern_size is %lu, and must be a power of two up to 128", pattern_size);
     BECAUSE(pattern_size && (size % pattern_size || offset % pattern_size),
             "the offset %lu and the size %lu must be multiples of the %lu-byte pattern", offset, size, pattern_size);
-    BECAUSE(pattern_size && call_word(call, "pointer") % pattern_size,
+    BECAUSE(pattern_size && CALL_WORD(call, "pointer") % pattern_size,
             "the pointer is not aligned to the %lu-byte pattern", pattern_size);
     if (call->status == CL_MEM_COPY_OVERLAP && call->transfer.count == 2)
         BECAUSE(true, "the %lu bytes at offset %lu overlap the %lu at offset %lu", region_span(sides), sides[0].offset,
@@ -191,7 +191,7 @@ bool reason_in_command(struct text *why, const struct call *call) {
     BECAUSE(call->status == CL_MISALIGNED_SUB_BUFFER_OFFSET,
             "a sub-buffer's offset is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN on this queue's device");
     if (call->row->returns_pointer || call->function == FN_clEnqueueSVMMap) {
-        cl_map_flags flags = call_word(call, "flags");
+        cl_map_flags flags = CALL_WORD(call, "flags");
         BECAUSE(flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE),
                 "CL_MAP_WRITE_INVALIDATE_REGION excludes the other map flags");
     }

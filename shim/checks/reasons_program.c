@@ -11,8 +11,8 @@ static size_t attached_kernels(const struct object *program) {
 }
 
 static bool reason_in_pointer_list(struct text *why, const struct call *call, const char *name, size_t count) {
-    const void *const *pointers = call_pointer(call, name);
-    const size_t *lengths = call->function == FN_clCreateProgramWithBinary ? call_pointer(call, "lengths") : NULL;
+    const void *const *pointers = (const void *)call_array(call, parameter_named(call->function, name));
+    const size_t *lengths = call->function == FN_clCreateProgramWithBinary ? CALL_POINTER(call, "lengths") : NULL;
     for (size_t i = 0; pointers && i < count; i++) {
         BECAUSE(!pointers[i], "%s[%zu] is NULL", name, i);
         BECAUSE(lengths && !lengths[i], "lengths[%zu] is 0", i);
@@ -58,8 +58,8 @@ bool reason_in_program(struct text *why, const struct call *call) {
         return reason_in_argument(why, call);
     if (call->row->kind == FUNCTION_BUILD && reason_in_build(why, call))
         return true;
-    if (reason_in_pointer_list(why, call, "strings", call_word(call, "count")) ||
-        reason_in_pointer_list(why, call, "binaries", call_word(call, "num_devices")))
+    if (reason_in_pointer_list(why, call, "strings", CALL_WORD(call, "count")) ||
+        reason_in_pointer_list(why, call, "binaries", CALL_WORD(call, "num_devices")))
         return true;
     const struct object *program = call->kernel ? call->kernel->parent : call->objects[0];
     if (call->status == CL_INVALID_PROGRAM_EXECUTABLE && program)
@@ -70,17 +70,17 @@ bool reason_in_program(struct text *why, const struct call *call) {
     BECAUSE(call->status == CL_INVALID_KERNEL_DEFINITION,
             "the kernel's parameters differ between the devices that it was built for");
     BECAUSE(call->status == CL_INVALID_SPEC_ID, "the module has no specialization constant %lu",
-            call_word(call, "spec_id"));
+            CALL_WORD(call, "spec_id"));
     BECAUSE(call->function == FN_clCreateProgramWithBuiltInKernels,
             "a name is not among the device's CL_DEVICE_BUILT_IN_KERNELS");
-    BECAUSE(call_word(call, "il") && call->status == CL_INVALID_VALUE,
+    BECAUSE(CALL_WORD(call, "il") && call->status == CL_INVALID_VALUE,
             "that is not a module in a form that CL_DEVICE_IL_VERSION lists");
     BECAUSE(call->function == FN_clSetKernelExecInfo && call->status == CL_INVALID_VALUE,
             "the name, or the size of its value, is not one that the driver takes");
     cl_uint count = 0;
     if (call->function == FN_clCreateKernelsInProgram && program &&
         DRIVER(clCreateKernelsInProgram, object_handle(program), 0, NULL, &count) == CL_SUCCESS)
-        BECAUSE(count > call_word(call, "num_kernels"), "the program has %u kernels, and there is room for %lu", count,
-                call_word(call, "num_kernels"));
+        BECAUSE(count > CALL_WORD(call, "num_kernels"), "the program has %u kernels, and there is room for %lu", count,
+                CALL_WORD(call, "num_kernels"));
     return false;
 }

@@ -6,7 +6,7 @@
 // Drivers that allocate lazily accept any size, and fail later.
 static void check_new_size(struct call *call) {
     const struct object *context = call->objects[0];
-    size_t size = call_word(call, "size");
+    size_t size = CALL_WORD(call, "size");
     if (!context || (size && size <= context->as_context.max_allocation))
         return;
     struct finding *finding =
@@ -62,12 +62,12 @@ static void check_buffer_region(struct call *call, const struct region *region) 
 }
 
 static bool takes_device_pointers(const struct call *call) {
-    return call->row->kind == FUNCTION_ENQUEUE && parameter_named(call->function, "ptr") == NO_PARAMETER;
+    return call->row->kind == FUNCTION_ENQUEUE && CALL_PARAMETER(call, "ptr") == NO_PARAMETER;
 }
 
 static void check_host_region(struct call *call, const struct region *region) {
     struct host_access access = {
-        region->base + region->offset, region_span(region), region->writes, false, call->caller, call->frame};
+        region->base + region->offset, region_span(region), region->writes, false, call->caller, call->anchor};
     struct extent limit;
     if (!extent_allows(&access, &limit)) {
         // Memory from an allocator that clsan does not know need not be mapped on the host.

@@ -37,6 +37,10 @@ struct whereabouts {
     void *address;           // ...at this address
 };
 extern THREAD_LOCAL struct whereabouts whereabouts;
+static inline struct whereabouts whereabouts_forwarding(enum function function, void *address) {
+    return (struct whereabouts){.in_driver = true, .forwarding = true, .forwarded = function, .address = address};
+}
+
 // How many threads the drivers have running.
 extern _Atomic int driver_threads;
 

@@ -22,7 +22,7 @@ void extensions_after(struct call *call) {
     bool for_platform = call->function == FN_clGetExtensionFunctionAddressForPlatform;
     if ((!for_platform && call->function != FN_clGetExtensionFunctionAddress) || !call->result)
         return;
-    const char *name = call_pointer(call, "name");
+    const char *name = CALL_POINTER(call, "name");
     enum function function = name ? function_named(name) : FUNCTIONS;
     if (function == FUNCTIONS) {
         blind_spots |= name ? blind_spots_of(name) : 0;

@@ -1,9 +1,11 @@
 #include "entry/intercept.h"
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/linker.h"
 #include "base/lock.h"
 #include "base/options.h"
+#include "base/output.h"
 #include "base/peek.h"
 #include "checks/checks.h"
 #include "entry/callbacks.h"
@@ -19,6 +21,7 @@
 #include "timing/timing.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
 void retire_settled_commands(void) {
     bool any = settled_commands.first || timing_has_postponed();
@@ -149,9 +152,19 @@ static void *echo_target(enum function function, void *address, const void *call
     return driver_own_function(function_rows[function].name, caller);
 }
 
+static void *stand_aside(void *address) {
+    static atomic_bool has_said;
+    if (!atomic_exchange(&has_said, true))
+        output_notice("the process is out of address space, so calls are no longer checked or traced");
+    blind_spots = BLIND_TO_EVERYTHING;
+    return address;
+}
+
 uint64_t intercept(enum function function, enum route route, const uint64_t *words, const void *caller) {
     int program_errno = errno;
     void *address = driver_address(route, function, caller), *echo = echo_target(function, address, caller);
+    if (!echo && arena_is_running_out)
+        echo = stand_aside(address);
     if (echo) {
         union arguments arguments;
         memcpy(arguments.words, words, function_rows[function].parameter_count * sizeof *words);

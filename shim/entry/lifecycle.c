@@ -101,6 +101,9 @@ static void in_forked_child(void) {
         trace_abandon();
         threads_after_fork();
         commands_after_fork();
+        timing_after_fork();
+        guard_after_fork();
+        exact_after_fork();
         findings_forget();
         started = false;
     }

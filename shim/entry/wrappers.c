@@ -1,11 +1,15 @@
 // A wrapper for each row of the function table and each route.
 #include "entry/intercept.h"
+#include "entry/quick_argument.h"
 
 #define DECLARATION(type, name, role) type name
 #define WORD(type, name, role) (uint64_t) name,
 #define WRAPPER(result, wrapper, function, route, ...) \
     result wrapper(EACH(DECLARATION, COMMA, __VA_ARGS__)) { \
         const uint64_t words[] = {EACH(WORD, NOTHING, __VA_ARGS__) 0}; \
+        if (function == FN_clSetKernelArg && \
+            set_argument_quickly(route, (const void *)words, __builtin_return_address(0))) \
+            return (result)CL_SUCCESS; \
         return (result)intercept(function, route, words, __builtin_return_address(0)); \
     }
 

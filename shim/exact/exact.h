@@ -11,6 +11,8 @@ bool exact_retry_plain(struct call *call);
 
 // Reads the reports of the launches that are known to be complete.
 void exact_check_settled(void);
+// What was in flight is the parent's to check.
+void exact_after_fork(void);
 // Whether a launch will go to a twin.
 bool exact_covers(const struct call *call);
 // Whether what the driver is telling a context's callback is likely to be about a twin.

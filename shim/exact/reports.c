@@ -138,3 +138,7 @@ void exact_check_settled(void) {
 void reports_drop_context(const struct object *context) {
     finish_reports(take_reports(context));
 }
+
+void exact_after_fork(void) {
+    reports = (struct list){0};
+}

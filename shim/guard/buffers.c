@@ -52,10 +52,6 @@ static struct guard *new_guard(struct call *call, enum guard_kind kind) {
     return call->guard;
 }
 
-static void forward_as(struct call *call, const char *parameter, uint64_t value) {
-    call->forwarded.words[parameter_named(call->function, parameter)] = value;
-}
-
 static void copy_unlocked(void *to, const void *from, size_t size) {
     unsigned depth = size > 4 * KIB ? lock_suspend() : 0;
     memcpy(to, from, size);
@@ -81,8 +77,8 @@ static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size
     // PoCL answers that a buffer made with no flags at all is CL_MEM_READ_WRITE.
     if (!flags && is_on_pocl(call->objects[0]))
         flags = CL_MEM_READ_WRITE;
-    forward_as(call, "flags", (flags & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR);
-    forward_as(call, "host_ptr", (uintptr_t)guard->data);
+    call->forwarded.words[CALL_PARAMETER(call, "flags")] = (flags & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
+    call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)guard->data;
     return true;
 }
 
@@ -106,10 +102,10 @@ static bool add_padding(struct call *call, size_t size, const void *contents) {
         if (!(call->staging = pages_map(call->staging_size)))
             return false;
         copy_unlocked(call->staging, contents, size);
-        forward_as(call, "host_ptr", (uintptr_t)call->staging);
+        call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)call->staging;
     }
     new_guard(call, GUARD_PADDING)->tail = padding;
-    forward_as(call, "size", size + padding);
+    call->forwarded.words[CALL_PARAMETER(call, "size")] = size + padding;
     return true;
 }
 
@@ -128,7 +124,7 @@ static void use_heap_slack(struct call *call, uint8_t *data, size_t size) {
 }
 
 static bool is_plain_request(const struct call *call, cl_mem_flags flags, size_t size, const void *host_pointer) {
-    const uint64_t *properties = call_pointer(call, "properties");
+    const uint64_t *properties = CALL_POINTER(call, "properties");
     bool takes_pointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
     return !call->reported && size && !(properties && *properties) && !unnamed_flags(NAMES_MEM_FLAGS, flags) &&
            takes_pointer == !!host_pointer &&
@@ -139,9 +135,9 @@ void guard_creation(struct call *call) {
     struct object *context = call->objects[0];
     if ((!call_creates_buffer(call) && call->function != FN_clSVMAlloc) || !context || !context->held_count)
         return;
-    cl_mem_flags flags = call_word(call, "flags");
-    size_t size = call_word(call, "size"), alignment = call_creates_buffer(call) ? alignment_in_place(context) : 0;
-    void *host_pointer = call_pointer(call, "host_ptr");
+    cl_mem_flags flags = CALL_WORD(call, "flags");
+    size_t size = CALL_WORD(call, "size"), alignment = call_creates_buffer(call) ? alignment_in_place(context) : 0;
+    void *host_pointer = CALL_POINTER(call, "host_ptr");
     if (!is_plain_request(call, flags, size, host_pointer))
         return;
     if (flags & CL_MEM_USE_HOST_PTR) {
@@ -199,11 +195,24 @@ void guard_created(struct call *call) {
     drop_staging(call);
     guard->root = object_pin(call->created);
     guard->root->memory.guard = guard;
-    if (guard->kind == GUARD_PAGES) {
+    if (guard->kind == GUARD_PAGES)
         guard->block->guard = guard;
-        // The first callback to be registered is the last to be called.
+}
+
+void guard_follow_destruction(struct guard *guard) {
+    if (guard && guard->kind == GUARD_PAGES && !guard->is_followed) {
+        guard->is_followed = true;
         DRIVER(clSetMemObjectDestructorCallback, object_handle(guard->root), give_pages_back, guard);
     }
+}
+
+void guard_end_pages(struct guard *guard) {
+    const struct object *context = guard->root->context;
+    if (blind_spots || context->as_context.has_failed_commands || context_has_pending(context) ||
+        other_thread_is_enqueueing())
+        guard_follow_destruction(guard);
+    else if (!guard->is_followed)
+        give_pages_back(NULL, guard);
 }
 
 void guard_disguise_query(struct call *call) {

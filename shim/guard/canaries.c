@@ -31,6 +31,12 @@ void canaries_forget(struct guard *guard) {
     guard->has_more_suspects = guard->is_urgent = false;
 }
 
+void guard_after_fork(void) {
+    while (suspected.first)
+        canaries_forget(LIST_ITEM(suspected.first, struct guard, link));
+    read_only_after_fork();
+}
+
 static void add_suspect(struct guard *guard, struct suspect suspect) {
     struct suspect *slot = guard->suspects, *end = slot + guard->suspect_count;
     while (slot < end && (slot->command->site != suspect.command->site ||

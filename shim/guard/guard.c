@@ -7,8 +7,9 @@
 #include "objects/side_queue.h"
 
 static void end_guard(struct guard *guard) {
-    // Pages are given back when the driver says that it is done with them.
-    if (guard && guard->kind != GUARD_PAGES && !guard->is_retained && canaries_last_check(guard))
+    if (guard && guard->kind == GUARD_PAGES)
+        guard_end_pages(guard);
+    else if (guard && !guard->is_retained && canaries_last_check(guard))
         guard_discard(guard);
 }
 
@@ -57,6 +58,9 @@ void guard_after(struct call *call) {
         canaries_after_launch(call);
     } else if (call->guard) {
         guard_created(call);
+    } else if (call->created && call->created->parent) {
+        // A view's release may be what ends its root, whose own handle is dead by then.
+        guard_follow_destruction(guard_of(call->created));
     } else if (call->function == FN_clGetMemObjectInfo && call->status == CL_SUCCESS) {
         guard_disguise_query(call);
     }

@@ -18,6 +18,9 @@ bool guard_retry_plain(struct call *call);
 // Looks at the canaries of buffers whose launches the host has waited for. With `all`, whatever that costs.
 void guard_check_settled(bool all);
 
+// What was in flight is the parent's to check.
+void guard_after_fork(void);
+
 // For the signal handler, without the lock. Returns whether the fault was on a guard page, and so can be retried.
 bool guard_take_fault(const siginfo_t *info, ucontext_t *context);
 

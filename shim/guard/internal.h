@@ -38,6 +38,7 @@ struct guard {
     struct command *arming; // pinned: the launch ahead of which the padding is filled
     bool is_retained;       // the program has released it, and clsan holds it for one more check
     bool is_abandoned;      // the program released it during a look
+    bool is_followed;       // by a destructor callback
     bool is_breached;       // a fault has been reported and the guard pages are open
 };
 
@@ -48,6 +49,10 @@ static inline struct guard *guard_of(const struct object *memory) {
 // buffers.c
 void guard_creation(struct call *call);
 void guard_created(struct call *call);
+// Has the driver say when it is done with a buffer's pages.
+void guard_follow_destruction(struct guard *guard);
+// Ahead of the last release. With no command in flight the pages are free at once.
+void guard_end_pages(struct guard *guard);
 void guard_disguise_query(struct call *call);
 void guard_discard(struct guard *guard);
 
@@ -64,3 +69,4 @@ void canaries_drop_context(struct object *context);
 void read_only_before_launch(struct call *call);
 void read_only_after_launch(struct call *call);
 void read_only_check_settled(void);
+void read_only_after_fork(void);

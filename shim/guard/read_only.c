@@ -26,11 +26,7 @@ struct comparison {
 static struct list comparisons;
 
 static bool is_alone(const struct call *call) {
-    LIST_EACH (struct thread, thread, &threads, link) {
-        if (thread != this_thread && thread->current && thread->current->command)
-            return false;
-    }
-    return busy_queues.count == !!call->queue->queue.pending.count;
+    return !other_thread_is_enqueueing() && busy_queues.count == !!call->queue->queue.pending.count;
 }
 
 static bool may_alias(const struct memory *a, const struct memory *b) {
@@ -156,4 +152,8 @@ void read_only_check_settled(void) {
         }
         DRIVER(clReleaseEvent, read);
     }
+}
+
+void read_only_after_fork(void) {
+    comparisons = (struct list){0};
 }

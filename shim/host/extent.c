@@ -5,6 +5,8 @@
 #include "host/variables.h"
 #include "stack/unwind.h"
 
+#include <stdatomic.h>
+
 #define SMALLEST_PAGE (4 * KIB)
 
 _Atomic bool protection_may_be_lifted, heap_has_protected_pages;
@@ -90,21 +92,42 @@ static bool mappings_allow(const struct host_access *access, struct extent *limi
     return false;
 }
 
-// Walking the stack is slow, and a call site mostly passes the same variables each time.
+// Finding a variable is slow, and a call site mostly passes the same ones each time. An entry is a key with the size
+// that is allowed in its low bits, so that it can be read without the lock.
+enum { MEMO_SIZE_MASK = (1 << 20) - 1 };
+static _Atomic uint64_t memos[1024];
+
+static uint64_t memo_key(const struct host_access *access, bool is_on_stack) {
+    uint64_t place = is_on_stack ? hash_mix((uintptr_t)access->caller, access->address - (uintptr_t)access->anchor)
+                                 : access->address + access->writes;
+    return hash_mix(0, place);
+}
+
+static bool memo_allows(uint64_t key, size_t size) {
+    uint64_t memo = atomic_load_explicit(&memos[key % COUNT_OF(memos)], memory_order_relaxed);
+    return (memo ^ key) <= MEMO_SIZE_MASK && size <= (memo & MEMO_SIZE_MASK);
+}
+
+static void memo_allow(uint64_t key, size_t size) {
+    atomic_store_explicit(&memos[key % COUNT_OF(memos)],
+                          (key & ~(uint64_t)MEMO_SIZE_MASK) | smaller(size, MEMO_SIZE_MASK), memory_order_relaxed);
+}
+
 static bool stack_allows(const struct host_access *access, struct extent *limit) {
-    static struct {
-        uint64_t key;
-        size_t size;
-    } allowed[1024];
-    uint64_t key = hash_mix(hash_mix(0, (uintptr_t)access->caller), access->address - (uintptr_t)access->frame);
-    __auto_type memo = &allowed[key % COUNT_OF(allowed)];
-    if (memo->key == key && access->size <= memo->size)
+    uint64_t key = memo_key(access, true);
+    if (memo_allows(key, access->size))
         return true;
     bool known = stack_extent(access->address, limit);
     if (known ? access->size > limit->available : !mappings_allow(access, limit))
         return false;
-    memo->key = key;
-    memo->size = known ? limit->available : access->size;
+    memo_allow(key, known ? limit->available : access->size);
+    return true;
+}
+
+static bool static_allows(const struct host_access *access, struct extent *limit) {
+    if ((static_extent(access->address, limit) && access->size > limit->available) || !mappings_allow(access, limit))
+        return false;
+    memo_allow(memo_key(access, false), access->size);
     return true;
 }
 
@@ -136,13 +159,19 @@ bool extent_allows(const struct host_access *access, struct extent *limit) {
     }
     if (is_on_live_stack(access->address))
         return stack_allows(access, limit);
-    if (linker_object_at((void *)access->address)) {
-        if (static_extent(access->address, limit) && access->size > limit->available)
-            return false;
-    } else if (heap_find(access->address, &block)) {
-        return heap_allows(access, &block, limit);
-    }
-    return mappings_allow(access, limit);
+    if (linker_object_at((void *)access->address))
+        return static_allows(access, limit);
+    return heap_find(access->address, &block) ? heap_allows(access, &block, limit) : mappings_allow(access, limit);
+}
+
+bool extent_is_known_to_allow(const struct host_access *access) {
+    struct heap_block block;
+    if (is_on_live_stack(access->address))
+        return memo_allows(memo_key(access, true), access->size);
+    if (linker_object_at((void *)access->address))
+        return memo_allows(memo_key(access, false), access->size);
+    return !heap_has_protected_pages && heap_find(access->address, &block) && !block.freed &&
+           access->size <= block.start + block.size - access->address;
 }
 
 bool extent_allows_string(struct host_access *access, struct extent *limit) {

@@ -27,11 +27,13 @@ struct host_access {
     uintptr_t address;
     size_t size;
     bool writes, is_string;
-    const void *caller, *frame; // of the OpenCL call; together they stand for the layout of the stack
+    const void *caller, *anchor; // of the OpenCL call; together they stand for the layout of the stack
 };
 
 // If the access is certainly out of bounds, returns false and says what it runs out of.
 bool extent_allows(const struct host_access *access, struct extent *limit);
+// A quick yes, or no answer. Needs no lock.
+bool extent_is_known_to_allow(const struct host_access *access);
 // Likewise for a string, whose length is put in the access, with the terminator.
 bool extent_allows_string(struct host_access *access, struct extent *limit);
 

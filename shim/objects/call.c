@@ -51,6 +51,14 @@ void threads_after_fork(void) {
     }
 }
 
+bool other_thread_is_enqueueing(void) {
+    LIST_EACH (struct thread, thread, &threads, link) {
+        if (thread != this_thread && thread->current && thread->current->command)
+            return true;
+    }
+    return false;
+}
+
 static void show_in_trace(struct thread *thread) {
     if (thread->slot)
         thread->slot->function = thread->current ? record_function(thread->current->function) : 0;
@@ -105,6 +113,7 @@ struct call *call_begin(enum function function, const uint64_t *words, const voi
     call->function = function;
     call->caller = caller;
     call->frame = frame;
+    call->anchor = words;
     call->blocks = call->row->kind == FUNCTION_WAIT;
     call->commands_before = newest_command;
     memcpy(call->args.words, words, call->row->parameter_count * sizeof *words);
@@ -128,12 +137,7 @@ void call_end(struct call *call) {
 }
 
 struct site *call_site(struct call *call) {
-    return call->site ? call->site : (call->site = site_here(call->caller));
-}
-
-uint64_t call_word(const struct call *call, const char *parameter) {
-    int index = parameter_named(call->function, parameter);
-    return index == NO_PARAMETER ? 0 : (uint64_t)call_array(call, index);
+    return call->site ? call->site : (call->site = site_of_call(call->caller, call->anchor));
 }
 
 struct object *call_context(const struct call *call) {

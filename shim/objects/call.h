@@ -11,6 +11,7 @@ struct call {
     const struct function_row *row;
     enum function function;
     const void *caller, *frame;
+    const void *anchor;                     // in the wrapper's frame, and so at a fixed distance from the caller's
     union arguments args;                   // as the program gave them
     union arguments forwarded;              // as the driver gets them
     struct object *objects[MAX_PARAMETERS]; // pinned; NULL where a parameter is no live handle of the right kind
@@ -73,6 +74,8 @@ void call_end(struct call *call);
 // Only the forking thread lives on in a child, and its slot in the trace is gone.
 void threads_after_fork(void);
 
+bool other_thread_is_enqueueing(void);
+
 // Taken when first needed, since most calls are neither traced nor at fault.
 struct site *call_site(struct call *call);
 
@@ -83,11 +86,16 @@ struct object *call_context(const struct call *call);
 void call_add_wait(struct call *call, cl_event event);
 void call_release_added_waits(struct call *call);
 
-// For code that serves several functions. Both give 0 if there is no such parameter, or it cannot be read.
-uint64_t call_word(const struct call *call, const char *parameter);
-static inline void *call_pointer(const struct call *call, const char *parameter) {
-    return (void *)call_word(call, parameter);
-}
+// For code that serves several functions: a parameter's index by its name, looked up once for each place of use.
+#define CALL_PARAMETER(call, name) \
+    ({ \
+        static int8_t known_[FUNCTIONS]; \
+        int8_t *index_ = &known_[(call)->function]; \
+        (*index_ ? *index_ : (*index_ = (int8_t)(parameter_named((call)->function, "" name) + 2))) - 2; \
+    })
+// Both give 0 if there is no such parameter, or it cannot be read.
+#define CALL_POINTER(call, name) ((void *)call_array(call, CALL_PARAMETER(call, name)))
+#define CALL_WORD(call, name) ((uint64_t)CALL_POINTER(call, name))
 
 // How many elements a parameter points to.
 static inline uint64_t call_count(const struct call *call, int index) {
@@ -97,7 +105,7 @@ static inline uint64_t call_count(const struct call *call, int index) {
 
 // The array that a parameter points to, or NULL if it must not be read.
 static inline const uint64_t *call_array(const struct call *call, int index) {
-    return call->unreadable >> index & 1 ? NULL : (const uint64_t *)call->args.words[index];
+    return index == NO_PARAMETER || call->unreadable >> index & 1 ? NULL : (const uint64_t *)call->args.words[index];
 }
 
 static inline bool call_creates_buffer(const struct call *call) {

@@ -6,6 +6,22 @@
 #include "objects/signature.h"
 #include "record/records.h"
 
+static struct object *pin_as_argument(struct object *object) {
+    if (object)
+        object->argument_pins++;
+    return object;
+}
+
+static void unpin_as_argument(struct object *object) {
+    if (object && !--object->argument_pins && !object->pins)
+        object_discard(object);
+}
+
+// An exchange, so that two threads that race to set one argument cannot both let go of its old object.
+static struct object *exchange_object(struct argument *argument, struct object *object) {
+    return __atomic_exchange_n(&argument->object, pin_as_argument(object), __ATOMIC_RELAXED);
+}
+
 static uint8_t *copy_of(const void *bytes, size_t size) {
     return memcpy(arena_allocate(size), bytes, size);
 }
@@ -31,7 +47,7 @@ struct object *kernel_cloned(cl_kernel handle, const struct object *original, st
         struct argument *argument = &clone->kernel.arguments[i];
         *argument = original->kernel.arguments[i];
         argument->thread = argument->displaced_thread = 0;
-        object_pin(argument->object);
+        pin_as_argument(argument->object);
         if (argument->long_value)
             argument->long_value = copy_of(argument->long_value, argument->size);
     }
@@ -40,7 +56,7 @@ struct object *kernel_cloned(cl_kernel handle, const struct object *original, st
 
 void kernel_destroyed(struct object *kernel) {
     for (size_t i = 0; i < kernel->kernel.signature->count; i++) {
-        object_unpin(kernel->kernel.arguments[i].object);
+        unpin_as_argument(kernel->kernel.arguments[i].object);
         arena_free(kernel->kernel.arguments[i].long_value);
         kernel->kernel.arguments[i] = (struct argument){0};
     }
@@ -81,7 +97,7 @@ static void take_value(struct argument *argument, const struct kernel_parameter 
     struct object *object = object_find((void *)argument->pointer);
     if (object && !object->destroyed) {
         argument->state = ARGUMENT_OBJECT;
-        argument->object = object_pin(object);
+        argument->object = object;
     } else if (parameter_kinds(parameter)) {
         argument->state = ARGUMENT_POINTER;
     }
@@ -98,21 +114,43 @@ void kernel_argument_set(const struct call *call) {
             argument->state = ARGUMENT_FAILED;
         return;
     }
-    struct argument old = *argument;
-    *argument = (struct argument){.thread = this_thread->id};
+    struct argument set = {0};
     if (call->function == FN_clSetKernelArg) {
-        take_value(argument, &kernel->signature->parameters[args->arg_index], args->arg_value, args->arg_size);
+        take_value(&set, &kernel->signature->parameters[args->arg_index], args->arg_value, args->arg_size);
     } else {
-        argument->state = ARGUMENT_POINTER;
-        argument->pointer = (uintptr_t)call->args.clSetKernelArgSVMPointer.arg_value;
-        argument->object = object_pin(shared_allocation_at(argument->pointer));
+        set.state = ARGUMENT_POINTER;
+        set.pointer = (uintptr_t)call->args.clSetKernelArgSVMPointer.arg_value;
+        set.object = shared_allocation_at(set.pointer);
         call->kernel->kernel.has_unified_pointers |= call->function == FN_clSetKernelArgMemPointerINTEL;
     }
-    if (old.thread != argument->thread && old.thread && !old.is_launched &&
-        (old.pointer != argument->pointer || memcmp(old.bytes, argument->bytes, sizeof old.bytes) != 0))
-        argument->displaced_thread = old.thread;
-    object_unpin(old.object);
-    arena_free(old.long_value);
+    bool displaces = argument->thread != this_thread->id && !argument->is_launched &&
+                     (argument->pointer != set.pointer || memcmp(argument->bytes, set.bytes, sizeof set.bytes) != 0);
+    set.displaced_thread = displaces ? argument->thread : 0;
+    set.thread = this_thread->id;
+    unpin_as_argument(exchange_object(argument, set.object));
+    arena_free(argument->long_value);
+    memcpy(argument, &set, offsetof(struct argument, object));
+    object_offer_unlocked(call->kernel);
+    object_offer_unlocked(set.object);
+}
+
+void kernel_argument_replace_unlocked(struct kernel *kernel, const union arguments *arguments, struct object *object) {
+    const __auto_type args = &arguments->clSetKernelArg;
+    struct argument *argument = &kernel->arguments[args->arg_index];
+    if (object != argument->object) {
+        struct object *old = exchange_object(argument, object);
+        if (old)
+            old->argument_pins--;
+    }
+    argument->size = args->arg_size;
+    argument->pointer = object ? (uintptr_t)object_handle(object) : 0;
+    argument->is_launched = false;
+    argument->displaced_thread = 0;
+    // The usual sizes are constants, which need no call.
+    if (args->arg_value && args->arg_size == sizeof(uint32_t))
+        memcpy(argument->bytes, args->arg_value, sizeof(uint32_t));
+    else if (args->arg_value)
+        memcpy(argument->bytes, args->arg_value, args->arg_size);
 }
 
 void kernel_launched(struct object *kernel) {

@@ -49,13 +49,13 @@ enum argument_state {
 struct argument {
     enum argument_state state;
     size_t size;
-    struct object *object; // pinned; for a pointer, its shared allocation if it has one
     uintptr_t pointer;
     uint32_t thread;           // that set it
     bool is_launched;          // by that thread, since
     uint32_t displaced_thread; // whose value this one replaced before that thread could launch
     uint8_t bytes[32];
-    uint8_t *long_value; // all of one that does not fit there, if a twin will need it
+    uint8_t *long_value;   // all of one that does not fit there, if a twin will need it
+    struct object *object; // pinned; for a pointer, its shared allocation if it has one
 };
 
 struct object *kernel_created(cl_kernel handle, struct object *program, struct site *site);
@@ -65,6 +65,8 @@ void kernel_record(const struct object *kernel);
 
 // For any of the functions that set an argument, whether it succeeded or not.
 void kernel_argument_set(const struct call *call);
+// For a value of the kind that the argument has, from the thread that set that. Any object that it had is alive.
+void kernel_argument_replace_unlocked(struct kernel *kernel, const union arguments *arguments, struct object *object);
 void kernel_launched(struct object *kernel);
 
 // The kinds of object that a parameter takes.

@@ -15,7 +15,7 @@ static struct object *new_memory(enum object_kind kind, struct call *call, struc
     struct object *object =
         object_create(kind, (void *)call->result, parent ? parent->context : call->objects[0], parent, call->site);
     struct memory *memory = &object->memory;
-    memory->flags = call_word(call, "flags");
+    memory->flags = CALL_WORD(call, "flags");
     memory->size = size;
     if (!parent && object->context)
         object->context->as_context.memory_in_use += size;
@@ -58,7 +58,7 @@ static struct object *new_other_memory(struct call *call) {
 
 static void take_host_pointer(struct call *call, struct object *object) {
     struct memory *memory = &object->memory;
-    const uint64_t *properties = call_pointer(call, "properties");
+    const uint64_t *properties = CALL_POINTER(call, "properties");
     // Properties can import memory that has contents already.
     memory->may_be_written =
         memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) || (properties && *properties);
@@ -86,7 +86,7 @@ struct object *memory_created(struct call *call) {
         object->memory.root_offset += region->origin;
     } else if (call_creates_buffer(call) || call_creates_image(call)) {
         object =
-            call_creates_image(call) ? new_image(call) : new_memory(OBJECT_BUFFER, call, NULL, call_word(call, "size"));
+            call_creates_image(call) ? new_image(call) : new_memory(OBJECT_BUFFER, call, NULL, CALL_WORD(call, "size"));
         take_host_pointer(call, object);
     } else {
         object = new_other_memory(call);
@@ -163,7 +163,7 @@ void shared_allocation_freed(uintptr_t start, struct site *site) {
 }
 
 struct object *shared_allocation_created(struct call *call) {
-    struct interval range = {.start = call->result, .end = call->result + call_word(call, "size")};
+    struct interval range = {.start = call->result, .end = call->result + CALL_WORD(call, "size")};
     // Any that are in the way were freed unseen, by a callback or with their context.
     for (struct interval *stale; (stale = intervals_next(&shared_allocations, range.start, range.end, NULL));)
         shared_allocation_freed(stale->start, NULL);
@@ -286,8 +286,8 @@ static void note_launch(const struct kernel *kernel, struct command *command) {
 }
 
 static void note_listed_objects(const struct call *call) {
-    const cl_mem *handles = call_pointer(call, "objects");
-    for (size_t i = 0; handles && i < call_word(call, "num_objects"); i++) {
+    const cl_mem *handles = CALL_POINTER(call, "objects");
+    for (size_t i = 0; handles && i < CALL_WORD(call, "num_objects"); i++) {
         const struct object *object = object_find(handles[i]);
         if (object && object_is_memory(object))
             object->memory.root->memory.may_be_written = true;

@@ -24,6 +24,24 @@ struct object *object_find(const void *handle) {
     return (struct object *)table_find(&handles, (uintptr_t)handle);
 }
 
+static struct object *_Atomic *offer_for(uintptr_t handle) {
+    static struct object *_Atomic offers[4096];
+    return &offers[hash_mix(0, handle) % COUNT_OF(offers)];
+}
+
+// A record outlasts its object by thousands of others, so one that is being destroyed can still be read.
+struct object *object_find_unlocked(const void *handle) {
+    struct object *object = *offer_for((uintptr_t)handle);
+    return object && object_handle(object) == handle ? object : NULL;
+}
+
+void object_offer_unlocked(struct object *object) {
+    if (object && !object->destroyed && object->kind != OBJECT_SVM) {
+        *offer_for(object->entry.key) = object;
+        object->is_offered = true;
+    }
+}
+
 struct object *object_next(const struct object *previous) {
     return (struct object *)table_next(&handles, previous ? &previous->entry : NULL);
 }
@@ -32,6 +50,8 @@ static void destroy_if_unused(struct object *object) {
     if (object->references || object->holders || object->destroyed)
         return;
     object->destroyed = true;
+    if (object->is_offered && *offer_for(object->entry.key) == object)
+        *offer_for(object->entry.key) = NULL;
     if (object_is_memory(object)) {
         record_object_end(object->kind, object->serial);
         memory_destroyed(object);

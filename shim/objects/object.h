@@ -101,9 +101,9 @@ struct program {
 struct kernel {
     struct signature *signature;
     struct argument *arguments;
-    bool reaches_other_memory; // by pointers that are not among its arguments
-    bool has_unified_pointers; // set with Intel's extension
-    uint32_t setting_thread;   // the thread that is inside clSetKernelArg
+    bool reaches_other_memory;       // by pointers that are not among its arguments
+    bool has_unified_pointers;       // set with Intel's extension
+    _Atomic uint32_t setting_thread; // the thread that is inside clSetKernelArg
 };
 
 struct event {
@@ -114,15 +114,16 @@ struct event {
 struct object {
     struct table_entry entry; // keyed by the handle
     enum object_kind kind;
-    bool destroyed;
+    bool destroyed, is_offered;
     bool diagnosed; // its misuse has been reported, so that further misuse is the same cause
     bool context_is_diagnosed;
     uint32_t in_trace; // the generation of the trace that describes it
     int creator;       // the process
     uint64_t serial;
-    uint32_t references; // the program's own
-    uint32_t holders;    // objects and callbacks that keep it alive, as the specification says
-    uint32_t pins;       // reasons to keep this record, alive or not
+    uint32_t references;            // the program's own
+    uint32_t holders;               // objects and callbacks that keep it alive, as the specification says
+    uint32_t pins;                  // reasons to keep this record, alive or not
+    _Atomic uint32_t argument_pins; // likewise, from kernels' arguments, which are set without the lock
     uint32_t held_count;
     struct object **held; // a context's devices, or a command buffer's queues
     struct object *platform, *context, *parent;
@@ -153,6 +154,9 @@ static inline bool is_on_pocl(const struct object *object) {
 
 // The newest object with this handle. The most recently destroyed are remembered too.
 struct object *object_find(const void *handle);
+// Without the lock, this finds live objects that have been offered, unless another has taken their place.
+struct object *object_find_unlocked(const void *handle);
+void object_offer_unlocked(struct object *object);
 struct object *object_next(const struct object *previous);
 
 // It has one reference, and holds its context and parent.
@@ -173,7 +177,7 @@ static inline struct object *object_pin(struct object *object) {
 }
 
 static inline void object_unpin(struct object *object) {
-    if (object && !--object->pins)
+    if (object && !--object->pins && !object->argument_pins)
         object_discard(object);
 }
 

@@ -63,7 +63,7 @@ size_t image_pixel_size(const cl_image_format *format) {
 }
 
 cl_image_desc image_requested(const struct call *call, const cl_image_format **format) {
-    *format = call_pointer(call, "format");
+    *format = CALL_POINTER(call, "format");
     if (call->function == FN_clCreateImage2D) {
         const __auto_type args = &call->args.clCreateImage2D;
         return (cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE2D,
@@ -80,7 +80,7 @@ cl_image_desc image_requested(const struct call *call, const cl_image_format **f
                                .image_row_pitch = args->row_pitch,
                                .image_slice_pitch = args->slice_pitch};
     }
-    const cl_image_desc *description = call_pointer(call, "desc");
+    const cl_image_desc *description = CALL_POINTER(call, "desc");
     return description ? *description : (cl_image_desc){0};
 }
 
@@ -178,11 +178,11 @@ static uint64_t packed_size(struct block block) {
 
 static void describe_creation(struct builder *to, bool is_image) {
     const struct call *call = to->call;
-    if (!(call_word(call, "flags") & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+    if (!(CALL_WORD(call, "flags") & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
         return;
-    int host_pointer = parameter_named(call->function, "host_ptr");
+    int host_pointer = CALL_PARAMETER(call, "host_ptr");
     if (!is_image)
-        return add_run(to, host_pointer, false, 0, call_word(call, "size"));
+        return add_run(to, host_pointer, false, 0, CALL_WORD(call, "size"));
     const cl_image_format *format;
     cl_image_desc description = image_requested(call, &format);
     struct image image = image_shape(&description, format ? image_pixel_size(format) : 0);
@@ -242,7 +242,7 @@ static void describe_buffers(struct builder *to) {
     case FN_clEnqueueSVMMemFill:
     case FN_clEnqueueMemFillINTEL:
     case FN_clEnqueueMemsetINTEL:
-        return add_run(to, PARAMETER_INDEX(clEnqueueSVMMemFill, pointer), true, 0, call_word(to->call, "size"));
+        return add_run(to, PARAMETER_INDEX(clEnqueueSVMMemFill, pointer), true, 0, CALL_WORD(to->call, "size"));
     case FN_clEnqueueSVMMap:
         return add_run(to, PARAMETER_INDEX(clEnqueueSVMMap, pointer), all->clEnqueueSVMMap.flags != CL_MAP_READ, 0,
                        all->clEnqueueSVMMap.size);

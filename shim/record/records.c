@@ -27,7 +27,7 @@ uint32_t record_string(struct interned *string) {
 
 uint32_t record_function(enum function function) {
     static uint32_t in_trace[FUNCTIONS];
-    const uint32_t id = function + 1;
+    const uint32_t id = function_id(function);
     if (needs_defining(&in_trace[function])) {
         const struct function_row *row = &function_rows[function];
         struct encoder out = record_begin();

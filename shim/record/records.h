@@ -11,6 +11,10 @@ bool needs_defining(uint32_t *in_trace);
 // Calls and findings share one series of ids.
 uint64_t record_next_id(void);
 
+static inline uint32_t function_id(enum function function) {
+    return function + 1;
+}
+
 // Both define what they are given, unless this trace has it already, and return its id there.
 uint32_t record_string(struct interned *string);
 uint32_t record_function(enum function function);

@@ -83,6 +83,9 @@ static int move_window(int file) {
     uint8_t *window = map_file(file, offset, size);
     if (!window)
         return errno;
+    // One call is cheaper than a fault for each page.
+    if (offset)
+        madvise(window, size, MADV_POPULATE_WRITE);
     if (trace.window)
         pages_unmap(trace.window, trace.window_size);
     trace.window = window;

@@ -2,11 +2,12 @@
 
 #include "base/arena.h"
 #include "base/linker.h"
+#include "stack/known_stacks.h"
 #include "stack/modules.h"
 #include "stack/python.h"
 #include "stack/unwind.h"
 
-enum { CALL_DEPTH = 24, CRASH_DEPTH = 64, PYTHON_DEPTH = 16 };
+enum { CRASH_DEPTH = 64, PYTHON_DEPTH = 16 };
 
 static struct frame native_frame(uintptr_t instruction) {
     const struct module *module = module_at(instruction);
@@ -29,13 +30,10 @@ static struct site *new_site(const uintptr_t *native, size_t native_count, const
     return site;
 }
 
-static struct site *site_for(const uintptr_t *native, size_t native_count) {
+static struct site *site_for(uint64_t key, const uintptr_t *native, size_t native_count) {
     static struct table sites;
     struct python_frame python[PYTHON_DEPTH];
     size_t python_count = python_frames(python, COUNT_OF(python));
-    uint64_t key = 0;
-    for (size_t i = 0; i < native_count; i++)
-        key = hash_mix(key, native[i]);
     for (size_t i = 0; i < python_count; i++)
         key = python_hash(key, &python[i]);
 
@@ -49,14 +47,23 @@ static struct site *site_for(const uintptr_t *native, size_t native_count) {
     return site;
 }
 
-struct site *site_here(const void *caller) {
+static uint64_t hash_of(const uintptr_t *instructions, size_t count) {
+    return hash_bytes(0, instructions, count * sizeof *instructions);
+}
+
+struct site *site_of_call(const void *caller, const void *anchor) {
+    const struct native_stack *known = known_stack_here(caller, anchor);
+    if (known)
+        return site_for(known->hash, known->instructions, known->count);
     void *returns[CALL_DEPTH];
-    uintptr_t instructions[CALL_DEPTH] = {(uintptr_t)caller - 1};
-    size_t found = unwind_return_addresses(returns, COUNT_OF(returns)), count = 0;
-    for (size_t i = 0; i < found; i++)
+    struct native_stack stack = {.instructions = {(uintptr_t)caller - 1}};
+    for (size_t i = 0, found = unwind_return_addresses(returns, COUNT_OF(returns)); i < found; i++)
         if (!linker_is_clsan(returns[i]))
-            instructions[count++] = (uintptr_t)returns[i] - 1;
-    return site_for(instructions, larger(count, 1));
+            stack.instructions[stack.count++] = (uintptr_t)returns[i] - 1;
+    stack.count = larger(stack.count, 1);
+    stack.hash = hash_of(stack.instructions, stack.count);
+    known_stack_consider(caller, anchor, &stack);
+    return site_for(stack.hash, stack.instructions, stack.count);
 }
 
 struct site *site_of_signal(const ucontext_t *context) {
@@ -65,5 +72,5 @@ struct site *site_of_signal(const ucontext_t *context) {
     size_t count = unwind_frames(context, frames, COUNT_OF(frames));
     for (size_t i = 0; i < count; i++)
         instructions[i] = frames[i].instruction;
-    return site_for(instructions, count);
+    return site_for(hash_of(instructions, count), instructions, count);
 }

@@ -30,7 +30,13 @@ struct site {
 };
 
 // Where this thread is. `caller` is the return address into the program, in case the stack cannot be walked.
-struct site *site_here(const void *caller);
+// `anchor` is in the frame of the wrapper that it called.
+struct site *site_of_call(const void *caller, const void *anchor);
+
+static inline struct site *site_here(const void *caller) {
+    return site_of_call(caller, NULL);
+}
+
 // Where a signal interrupted this thread.
 struct site *site_of_signal(const ucontext_t *context);
 

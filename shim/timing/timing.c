@@ -6,7 +6,7 @@
 #include "record/records.h"
 
 // A program that never waits is polled once this many commands are pending, so that memory stays flat.
-enum { BACKLOG = 4096, POLL_EVERY = 256, BATCH = 128 };
+enum { BACKLOG = 4096, POLL_EVERY = 256, BATCH = 128, MOST_BUSY_QUEUES = 256 };
 enum { STILL_RUNNING = 2 };
 
 void (*timing_on_failure)(const struct command *command, cl_int status);
@@ -133,6 +133,10 @@ void timing_collect_later(struct command *command) {
     list_append(&postponed, &command->link);
 }
 
+void timing_after_fork(void) {
+    postponed = (struct list){0};
+}
+
 bool timing_has_postponed(void) {
     return postponed.first;
 }
@@ -205,6 +209,18 @@ static void trim_backlog(struct object *queue) {
         command_await(oldest);
 }
 
+// A program that makes a queue for each job, and never waits for it, would fill the list.
+static void forget_finished_queues(void) {
+    for (int tries = 0; tries < 2 && busy_queues.count > MOST_BUSY_QUEUES; tries++) {
+        struct object *queue = LIST_ITEM(busy_queues.first, struct object, queue.link);
+        list_remove(&busy_queues, &queue->queue.link);
+        list_append(&busy_queues, &queue->queue.link);
+        for (struct command *oldest;
+             !queue->references && (oldest = (struct command *)queue->queue.pending.first) && oldest->is_recorded;)
+            command_await(oldest);
+    }
+}
+
 static bool asks_for_reference_count(const struct call *call) {
     if (call->function != FN_clGetCommandQueueInfo && call->function != FN_clGetContextInfo &&
         call->function != FN_clGetMemObjectInfo && call->function != FN_clGetKernelInfo &&
@@ -252,6 +268,8 @@ void timing_after(struct call *call) {
         if (call->command->queue->queue.pending.count > BACKLOG &&
             ++call->command->queue->queue.since_poll % POLL_EVERY == 0)
             trim_backlog(call->command->queue);
+    } else if (call->function == FN_clReleaseCommandQueue) {
+        forget_finished_queues();
     } else if (call->function == FN_clGetEventInfo && call->objects[0]) {
         struct query query = call_query(call);
         const struct command *command = call->objects[0]->event.command;

@@ -18,5 +18,8 @@ void timing_collect_postponed(void);
 // Records the pending commands that happen to be complete, without waiting for any.
 void timing_poll_all(void);
 
+// A forked child must leave its parent's events alone: their locks may be held by threads that it lacks.
+void timing_after_fork(void);
+
 // Called for each command that ended in an error.
 extern void (*timing_on_failure)(const struct command *command, cl_int status);
