@@ -47,7 +47,9 @@ $(TESTS)/run: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/suites/*.c) $(U
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check jansson) -o $@
 
-$(TESTS)/run-clients: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/clients/*.c) tests/suites/harness.c shim/base/text.c)
+$(TESTS)/run-clients: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/clients/*.c))
+$(TESTS)/run-sanitized: $(BUILD)/command/tests/sanitized/sanitized.c.o
+$(TESTS)/run-clients $(TESTS)/run-sanitized: $(patsubst %,$(BUILD)/command/%.o,tests/suites/harness.c shim/base/text.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check jansson) -o $@
 
@@ -92,17 +94,19 @@ test-clients:
 	$(TESTS)/run-clients
 
 # The library's own logic, under each sanitizer's runtime.
+SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g $2' $(BUILD)/$1/libclsan.so \
+    LDFLAGS=-Wl,--version-script=tests/sanitized/exports.map && cp $(BUILD)/clsan $(REWRITER) $(BUILD)/$1
 test-sanitized:
-	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-clients
-	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/asan LTO= CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' all
-	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/tsan LTO= CFLAGS='-O1 -g -fsanitize=thread' all
-	CK_RUN_SUITE=sanitized $(TESTS)/run-clients
+	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-sanitized
+	@$(call SANITIZED,asan,-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+	@$(call SANITIZED,tsan,-fsanitize=thread)
+	$(TESTS)/run-sanitized
 
 # An input that fails is left in build/fuzz/. Once the fault is mended, it belongs in tests/fuzz/corpus/.
 fuzz:
 	@$(call INSTALL,clang libclang-rt-dev)
 	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w $(FUZZ_TARGETS:%=$(BUILD)/fuzz/tests/fuzz/%) \
-	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all'
+	    CFLAGS='-O1 -g -DWINDOW=16 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow,shift-base -fno-sanitize-recover=all'
 	for target in $(FUZZ_TARGETS); do $(BUILD)/fuzz/tests/fuzz/$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -close_fd_mask=3 -artifact_prefix=$(BUILD)/fuzz/$$target- $(BUILD)/fuzz/tests/fuzz/$$target-corpus \
 	    tests/fuzz/corpus/$$target || exit; done

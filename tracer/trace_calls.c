@@ -3,7 +3,10 @@
 
 #include <stdlib.h>
 
-enum { WINDOW = 1 << 16 };
+// The fuzzer needs a small one to get past its end.
+#ifndef WINDOW
+#define WINDOW (1U << 16)
+#endif
 
 struct slot {
     struct traced_call call; // an id of 0 marks the slot as free

@@ -17,6 +17,9 @@
 #define STACK_SIZE (64 * KIB)
 #define REPLY_LIMIT (32 * MIB)
 
+// ThreadSanitizer takes a plain clone for a fork, and would stop watching the thread that shares its memory with it.
+extern __typeof__(clone) __clone;
+
 struct reply {
     bool complete;
     char text[];
@@ -36,7 +39,7 @@ void run_apart(int (*function)(void *), void *argument) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     // A child with no exit signal is invisible to a plain wait. It must not exec, which would give it one.
-    pid_t child = clone(function, stack + sizeof stack, CLONE_VM | CLONE_VFORK, argument);
+    pid_t child = __clone(function, stack + sizeof stack, CLONE_VM | CLONE_VFORK, argument);
     if (child > 0)
         syscall(SYS_wait4, child, NULL, __WALL, NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
@@ -69,7 +72,7 @@ static int supervise_command(void *argument) {
     syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
     if ((job->input && !provide_input(job->input)) || pipe2(job->pipe, O_CLOEXEC) != 0)
         return EXIT_FAILURE;
-    pid_t command = clone(execute_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
+    pid_t command = __clone(execute_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
     close(job->pipe[1]);
     size_t length = 0;
     for (long got; (got = syscall(SYS_read, job->pipe[0], job->reply->text + length, REPLY_LIMIT - length)) > 0;)

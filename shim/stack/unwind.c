@@ -66,7 +66,9 @@ void unwind_load(void) {
         output_notice("stacks show one frame only: %s", dlerror());
         return;
     }
-    BIND(backtrace, unw_backtrace);
+    // Its cache takes a mutex in a thread's very last moment, which ThreadSanitizer does not survive.
+    if (!linker_find(RTLD_DEFAULT, "__tsan_init"))
+        BIND(backtrace, unw_backtrace);
     BIND(init_local, unw_init_local2);
     BIND(step, unw_step);
     BIND(get_reg, unw_get_reg);
@@ -94,7 +96,13 @@ void unwind_start_thread(void) {
 }
 
 size_t unwind_return_addresses(void **addresses, size_t capacity) {
-    return loaded ? (size_t)libunwind.backtrace(addresses, (int)capacity) : 0;
+    if (loaded && libunwind.backtrace)
+        return libunwind.backtrace(addresses, (int)capacity);
+    struct unwound_frame frames[32];
+    size_t count = unwind_frames(NULL, frames, smaller(capacity, COUNT_OF(frames)));
+    for (size_t i = 0; i < count; i++)
+        addresses[i] = (void *)(frames[i].instruction + 1);
+    return count;
 }
 
 struct unwound_frame unwind_interrupted_frame(const ucontext_t *context) {

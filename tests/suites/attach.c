@@ -116,6 +116,15 @@ START_TEST(other_builds_are_diagnosed) {
     ck_assert_str_eq(result.err, "");
 }
 
+START_TEST(thread_sanitizer_build_is_unharmed) {
+    struct result result = shell(
+        "cc -g -fsanitize=thread $ROOT/tests/programs/threads.c -lOpenCL -o program && "
+        "TSAN_OPTIONS=ignore_noninstrumented_modules=1:die_after_fork=0 setarch -R env " PRELOAD "./program 4 3 50");
+    ASSERT_STATUS(result, 0);
+    ck_assert_str_eq(result.err, "");
+    ck_assert_uint_eq(count_timed(exported_lines(), "clEnqueueNDRangeKernel"), 600);
+}
+
 START_TEST(optimised_scenarios_are_quiet) {
     struct result result =
         shell("(cd $ROOT; cc -O2 -g -w -D_GNU_SOURCE -DFIXED -fstack-protector-strong "
@@ -159,6 +168,7 @@ SUITE(attach) {
     ADD(suite, cxx_is_unharmed);
     ADD_EACH(suite, python_line_is_named, python_ways);
     ADD_EACH(suite, other_builds_are_diagnosed, compilers);
+    ADD(suite, thread_sanitizer_build_is_unharmed);
     ADD(suite, optimised_scenarios_are_quiet);
     ADD(suite, forked_children_have_their_own_traces);
     ADD(suite, slurm_ranks_are_named);
