@@ -74,12 +74,22 @@ enum function function_named(const char *name) {
     return function;
 }
 
+uint16_t parameters_by_role[FUNCTIONS][ROLES], pointer_parameters[FUNCTIONS], handle_parameters[FUNCTIONS];
+
+void functions_index(void) {
+    for (enum function function = 0; function < FUNCTIONS; function++) {
+        for (int i = 0; i < function_rows[function].parameter_count; i++) {
+            enum role role = function_rows[function].parameters[i].role;
+            parameters_by_role[function][role] |= 1U << i;
+            pointer_parameters[function] |= (role > ROLE_HANDLE) << i;
+            handle_parameters[function] |=
+                (role == ROLE_HANDLE || role == ROLE_HANDLES || role == ROLE_WAIT_LIST || role == ROLE_PROPERTIES) << i;
+        }
+    }
+}
+
 int parameter_with_role(enum function function, enum role role) {
-    const struct function_row *row = &function_rows[function];
-    for (int i = 0; i < row->parameter_count; i++)
-        if (row->parameters[i].role == role)
-            return i;
-    return NO_PARAMETER;
+    return __builtin_ffs(parameters_by_role[function][role]) - 1;
 }
 
 int parameter_named(enum function function, const char *name) {

@@ -106,6 +106,7 @@ enum role {
     ROLE_HANDLES_OUT,
     ROLE_EVENT_OUT,
     ROLE_STATUS_OUT,
+    ROLES
 };
 
 struct parameter {
@@ -129,6 +130,15 @@ struct function_row {
 };
 
 extern const struct function_row function_rows[FUNCTIONS];
+
+// For each function and role, a bit for each parameter that has it. Filled in as clsan starts.
+extern uint16_t parameters_by_role[FUNCTIONS][ROLES];
+// Likewise for those that point to memory, and for those that hold handles however they do.
+extern uint16_t pointer_parameters[FUNCTIONS], handle_parameters[FUNCTIONS];
+void functions_index(void);
+
+#define EACH_PARAMETER(index, mask) \
+    for (unsigned left_ = (mask), index; left_ && (index = __builtin_ctz(left_), 1); left_ &= left_ - 1)
 
 // FUNCTIONS if there is no such row.
 enum function function_named(const char *name);

@@ -64,8 +64,10 @@ static uint64_t take_flags(enum name_group group, uint64_t flags, struct text *t
 }
 
 uint64_t unnamed_flags(enum name_group group, uint64_t flags) {
-    LOCAL_TEXT(unused, 1);
-    return take_flags(group, flags, &unused);
+    for (const struct name *name = groups[group]; flags && name->text; name++)
+        if ((flags & name->value) == (uint64_t)name->value)
+            flags &= ~name->value;
+    return flags;
 }
 
 struct value_name value_name(enum name_group group, uint64_t value) {

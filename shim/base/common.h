@@ -13,6 +13,7 @@
 // The default model may call malloc on first use, which the malloc hooks and signal handlers cannot afford.
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+#define CACHE_LINE 64
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 

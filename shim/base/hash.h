@@ -11,15 +11,18 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
 }
 
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
-    const char *next = bytes;
-    uint64_t word = 0;
-    for (; size >= sizeof word; next += sizeof word, size -= sizeof word) {
+    const uint8_t *next = bytes, *end = next + size;
+    uint64_t word = size;
+    if (size < sizeof word) {
+        while (next < end)
+            word = word << 8 | *next++;
+        return hash_mix(hash, word);
+    }
+    for (hash += size; (size_t)(end - next) > sizeof word; next += sizeof word) {
         memcpy(&word, next, sizeof word);
         hash = hash_mix(hash, word);
     }
-    word = size;
-    while (size--)
-        word = word << 8 | (uint8_t)next[size];
+    memcpy(&word, end - sizeof word, sizeof word);
     return hash_mix(hash, word);
 }
 

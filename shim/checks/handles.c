@@ -240,8 +240,10 @@ static void check_parameter(struct call *call, int index) {
 }
 
 void check_handles(struct call *call) {
-    for (int i = 0; i < call->row->parameter_count && !call->refused; i++) {
+    EACH_PARAMETER (i, handle_parameters[call->function]) {
         enum role role = call->row->parameters[i].role;
+        if (call->refused)
+            return;
         if (role == ROLE_HANDLE && !call->objects[i])
             check_parameter(call, i);
         else if (role == ROLE_HANDLES || role == ROLE_WAIT_LIST)

@@ -93,9 +93,9 @@ void check_parameter_memory(struct call *call) {
     struct extent limit, first_limit;
     int first = NO_PARAMETER;
     // All are looked at before any is reported, because a finding shows the whole call.
-    for (int i = 0; i < call->row->parameter_count; i++) {
+    EACH_PARAMETER (i, pointer_parameters[call->function]) {
         enum role role = call->row->parameters[i].role;
-        if (role <= ROLE_HANDLE || !call->args.words[i])
+        if (!call->args.words[i])
             continue;
         // The driver rejects such a dimension count without looking at the arrays.
         if (role == ROLE_WORK_SIZES && call_count(call, i) > 3) {

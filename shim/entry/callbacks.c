@@ -170,7 +170,7 @@ static bool needs_callback_anyway(const struct call *call) {
 }
 
 void callbacks_before(struct call *call) {
-    void *trampoline = trampoline_for(call->function);
+    void *trampoline = parameters_by_role[call->function][ROLE_CALLBACK] ? trampoline_for(call->function) : NULL;
     if (!trampoline)
         return;
     int index = parameter_with_role(call->function, ROLE_CALLBACK);

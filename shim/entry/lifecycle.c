@@ -149,6 +149,7 @@ static void start(enum route route) {
         for (char *problems = process.option_problems, *problem; (problem = strsep(&problems, "\n")) && *problem;)
             output_notice("CLSAN_OPTIONS: %s", problem);
         process.option_problems[0] = '\0';
+        functions_index();
         ledger_add(LEDGER_PROCESS, "");
         suppressions_load();
         trace_open();

@@ -2,10 +2,9 @@
 
 #include "base/linker.h"
 #include "host/heap.h"
+#include "host/memo.h"
 #include "host/variables.h"
 #include "stack/unwind.h"
-
-#include <stdatomic.h>
 
 #define SMALLEST_PAGE (4 * KIB)
 
@@ -92,35 +91,37 @@ static bool mappings_allow(const struct host_access *access, struct extent *limi
     return false;
 }
 
-// Finding a variable is slow, and a call site mostly passes the same ones each time. An entry is a key with the size
-// that is allowed in its low bits, so that it can be read without the lock.
-enum { MEMO_SIZE_MASK = (1 << 20) - 1 };
-static _Atomic uint64_t memos[1024];
+// The stack's depth tells apart most of the ways to one call site.
+static uint64_t layout_of(const struct host_access *access) {
+    return hash_mix((uintptr_t)access->caller, (thread_stack.high - (uintptr_t)access->anchor) << 32);
+}
 
 static uint64_t memo_key(const struct host_access *access, bool is_on_stack) {
-    uint64_t place = is_on_stack ? hash_mix((uintptr_t)access->caller, access->address - (uintptr_t)access->anchor)
-                                 : access->address + access->writes;
-    return hash_mix(0, place);
+    return is_on_stack ? hash_mix(layout_of(access), access->address - (uintptr_t)access->anchor)
+                       : hash_mix(access->writes, access->address);
 }
 
-static bool memo_allows(uint64_t key, size_t size) {
-    uint64_t memo = atomic_load_explicit(&memos[key % COUNT_OF(memos)], memory_order_relaxed);
-    return (memo ^ key) <= MEMO_SIZE_MASK && size <= (memo & MEMO_SIZE_MASK);
-}
-
-static void memo_allow(uint64_t key, size_t size) {
-    atomic_store_explicit(&memos[key % COUNT_OF(memos)],
-                          (key & ~(uint64_t)MEMO_SIZE_MASK) | smaller(size, MEMO_SIZE_MASK), memory_order_relaxed);
-}
-
+// Walking the stack is slow, and a call site mostly passes the same variables each time, or parts of one array.
 static bool stack_allows(const struct host_access *access, struct extent *limit) {
-    uint64_t key = memo_key(access, true);
+    static struct {
+        uint64_t layout;
+        uintptr_t start, end; // from the anchor
+    } arrays[256];
+    uint64_t key = memo_key(access, true), layout = layout_of(access);
     if (memo_allows(key, access->size))
         return true;
+    __auto_type array = &arrays[layout % COUNT_OF(arrays)];
+    uintptr_t offset = access->address - (uintptr_t)access->anchor;
+    if (array->layout == layout && offset >= array->start && saturating_add(offset, access->size) <= array->end) {
+        memo_allow(key, array->end - offset);
+        return true;
+    }
     bool known = stack_extent(access->address, limit);
     if (known ? access->size > limit->available : !mappings_allow(access, limit))
         return false;
     memo_allow(key, known ? limit->available : access->size);
+    if (known && limit->available > access->size)
+        *array = (__typeof__(*array)){layout, limit->start - (uintptr_t)access->anchor, offset + limit->available};
     return true;
 }
 

@@ -64,28 +64,34 @@ static void show_in_trace(struct thread *thread) {
         thread->slot->function = thread->current ? record_function(thread->current->function) : 0;
 }
 
-static void resolve_parameters(struct call *call) {
+static void resolve_handle(struct call *call, unsigned index) {
+    struct object *object = object_find((void *)call->args.words[index]);
+    if (!object || object->destroyed || !(call->row->parameters[index].kinds >> object->kind & 1))
+        return;
+    call->objects[index] = object_pin(object);
+    if (object->kind == OBJECT_QUEUE)
+        call->queue = object;
+    else if (object->kind == OBJECT_KERNEL)
+        call->kernel = object;
+}
+
+static void resolve_parameters(struct call *call, const uint64_t *words) {
+    const uint16_t *by_role = parameters_by_role[call->function];
     for (int i = 0; i < call->row->parameter_count; i++) {
-        const struct parameter *parameter = &call->row->parameters[i];
-        uint64_t word = call->forwarded.words[i] = call->args.words[i];
+        call->forwarded.words[i] = call->args.words[i] = words[i];
         call->objects[i] = NULL;
-        if (parameter->role == ROLE_HANDLE) {
-            struct object *object = object_find((void *)word);
-            if (!object || object->destroyed || !(parameter->kinds >> object->kind & 1))
-                continue;
-            call->objects[i] = object_pin(object);
-            if (object->kind == OBJECT_QUEUE)
-                call->queue = object;
-            else if (object->kind == OBJECT_KERNEL)
-                call->kernel = object;
-        } else if (parameter->role == ROLE_BLOCKING) {
-            call->blocks = word;
-        } else if (parameter->role == ROLE_STATUS_OUT) {
-            call->status_parameter = i;
-        } else if (parameter->role == ROLE_EVENT_OUT) {
-            call->event_parameter = i;
-        } else if (parameter->kinds == KIND(EVENT) && word) {
-            call->waits = (const cl_event *)word;
+    }
+    EACH_PARAMETER (i, by_role[ROLE_HANDLE])
+        resolve_handle(call, i);
+    EACH_PARAMETER (i, by_role[ROLE_BLOCKING])
+        call->blocks = words[i];
+    EACH_PARAMETER (i, by_role[ROLE_STATUS_OUT])
+        call->status_parameter = i;
+    EACH_PARAMETER (i, by_role[ROLE_EVENT_OUT])
+        call->event_parameter = i;
+    EACH_PARAMETER (i, by_role[ROLE_WAIT_LIST] | by_role[ROLE_HANDLES]) {
+        if (words[i] && call->row->parameters[i].kinds == KIND(EVENT)) {
+            call->waits = (const cl_event *)words[i];
             call->wait_count = call_count(call, i);
         }
     }
@@ -116,8 +122,7 @@ struct call *call_begin(enum function function, const uint64_t *words, const voi
     call->anchor = words;
     call->blocks = call->row->kind == FUNCTION_WAIT;
     call->commands_before = newest_command;
-    memcpy(call->args.words, words, call->row->parameter_count * sizeof *words);
-    resolve_parameters(call);
+    resolve_parameters(call, words);
     if (!thread->slot)
         thread->slot = trace_claim_slot(thread->id);
     show_in_trace(thread);
@@ -125,7 +130,7 @@ struct call *call_begin(enum function function, const uint64_t *words, const voi
 }
 
 void call_end(struct call *call) {
-    for (int i = 0; i < call->row->parameter_count; i++)
+    EACH_PARAMETER (i, parameters_by_role[call->function][ROLE_HANDLE])
         object_unpin(call->objects[i]);
     command_unpin(call->command);
     if (call->scratch)

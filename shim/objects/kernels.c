@@ -30,7 +30,8 @@ static struct object *new_kernel(cl_kernel handle, struct object *program, struc
                                  struct site *site) {
     struct object *kernel = object_create(OBJECT_KERNEL, handle, program->context, program, site);
     kernel->kernel.signature = signature;
-    kernel->kernel.arguments = arena_allocate(signature->count * sizeof(struct argument));
+    // The spare room keeps two threads' kernels off one cache line.
+    kernel->kernel.arguments = arena_allocate(signature->count * sizeof(struct argument) + CACHE_LINE);
     object_record(kernel);
     return kernel;
 }

@@ -71,10 +71,15 @@ static void destroy_if_unused(struct object *object) {
     struct object **grave = &graveyard->graves[graveyard->next++ % GRAVES], *oldest = *grave;
     *grave = object;
     object_unpin(oldest);
+    // The next to go has long left the cache.
+    const char *next = (const char *)graveyard->graves[graveyard->next % GRAVES];
+    for (size_t at = 0; at < sizeof *object; at += CACHE_LINE)
+        __builtin_prefetch(next + at, 1);
 }
 
 void object_discard(struct object *object) {
-    table_remove(&handles, &object->entry);
+    if (!object->is_superseded)
+        table_remove(&handles, &object->entry);
     if (object_is_memory(object)) {
         memory_discarded(object);
     } else if (object->kind == OBJECT_PROGRAM) {
@@ -114,6 +119,7 @@ struct object *object_create(enum object_kind kind, const void *handle, struct o
     struct object *namesake = kind == OBJECT_SVM ? NULL : object_find(handle);
     if (namesake) {
         table_remove(&handles, &namesake->entry);
+        namesake->is_superseded = true;
         namesake->references = 0;
         destroy_if_unused(namesake);
     }

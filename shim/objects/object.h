@@ -115,7 +115,8 @@ struct object {
     struct table_entry entry; // keyed by the handle
     enum object_kind kind;
     bool destroyed, is_offered;
-    bool diagnosed; // its misuse has been reported, so that further misuse is the same cause
+    bool is_superseded; // by a newer object with its handle
+    bool diagnosed;     // its misuse has been reported, so that further misuse is the same cause
     bool context_is_diagnosed;
     uint32_t in_trace; // the generation of the trace that describes it
     int creator;       // the process

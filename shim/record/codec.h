@@ -20,7 +20,7 @@ static inline size_t encoded_size(const struct encoder *out) {
     return out->at - out->start;
 }
 
-static inline void put_number(struct encoder *out, uint64_t number) {
+static inline __attribute__((always_inline)) void put_number(struct encoder *out, uint64_t number) {
     uint8_t *at = out->at;
     if (out->end - at < LONGEST_NUMBER)
         return;

@@ -25,21 +25,23 @@ uint32_t record_string(struct interned *string) {
     return string->id;
 }
 
+static __attribute__((noinline)) void define_function(enum function function) {
+    const struct function_row *row = &function_rows[function];
+    struct encoder out = record_begin();
+    put_number(&out, function_id(function));
+    put_string(&out, row->name);
+    put_number(&out, row->kind);
+    put_number(&out, row->parameter_count);
+    for (size_t i = 0; i < row->parameter_count; i++)
+        put_string(&out, row->parameters[i].name);
+    record_commit(RECORD_FUNCTION, &out);
+}
+
 uint32_t record_function(enum function function) {
     static uint32_t in_trace[FUNCTIONS];
-    const uint32_t id = function_id(function);
-    if (needs_defining(&in_trace[function])) {
-        const struct function_row *row = &function_rows[function];
-        struct encoder out = record_begin();
-        put_number(&out, id);
-        put_string(&out, row->name);
-        put_number(&out, row->kind);
-        put_number(&out, row->parameter_count);
-        for (size_t i = 0; i < row->parameter_count; i++)
-            put_string(&out, row->parameters[i].name);
-        record_commit(RECORD_FUNCTION, &out);
-    }
-    return id;
+    if (needs_defining(&in_trace[function]))
+        define_function(function);
+    return function_id(function);
 }
 
 static uint32_t record_site(struct site *site) {

@@ -106,7 +106,7 @@ static int reopen(void) {
     return file;
 }
 
-static void grow(void) {
+static __attribute__((noinline)) void grow(void) {
     UNCANCELLABLE_SCOPE;
     int file = reopen();
     int error = file < 0 ? errno : move_window(file);
@@ -250,10 +250,13 @@ void record_commit_lasting(enum record_type type, const struct encoder *payload)
 }
 
 struct thread_slot *trace_claim_slot(uint32_t thread) {
+    // The first threads get a cache line each.
+    enum { PER_LINE = CACHE_LINE / sizeof(struct thread_slot), LINES = TRACE_THREAD_SLOTS / PER_LINE };
     for (size_t i = 0; trace.header && i < TRACE_THREAD_SLOTS; i++) {
-        if (!trace.header->threads[i].thread) {
-            trace.header->threads[i].thread = thread;
-            return &trace.header->threads[i];
+        struct thread_slot *slot = &trace.header->threads[i % LINES * PER_LINE + i / LINES];
+        if (!slot->thread) {
+            slot->thread = thread;
+            return slot;
         }
     }
     return NULL;

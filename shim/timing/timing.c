@@ -19,11 +19,15 @@ struct reading {
 };
 
 static bool read_stamps(struct reading *reading) {
+    struct driver_visit visit = driver_enter(FN_clGetEventProfilingInfo);
+    __typeof__(&clGetEventProfilingInfo) ask = visit.address;
+    int left = COUNT_OF(reading->stamps);
     // The end comes first: it is the one that is missing if any is.
-    for (int i = (int)COUNT_OF(reading->stamps) - 1; i >= 0; i--)
-        if (!DRIVER_ASK(clGetEventProfilingInfo, &reading->stamps[i], reading->event, CL_PROFILING_COMMAND_QUEUED + i))
-            return false;
-    return true;
+    while (left && succeeded(ask(reading->event, CL_PROFILING_COMMAND_QUEUED + left - 1, sizeof(cl_ulong),
+                                 &reading->stamps[left - 1], NULL)))
+        left--;
+    driver_leave(&visit);
+    return !left;
 }
 
 // The lock is not held.
