@@ -17,11 +17,6 @@ static void before_release(struct object *released) {
     }
 }
 
-static bool asks_for_context_references(const struct call *call) {
-    return call->function == FN_clGetContextInfo && call_query(call).name == CL_CONTEXT_REFERENCE_COUNT &&
-           call_query(call).value;
-}
-
 void exact_before(struct call *call) {
     if (options.kernels != KERNELS_EXACT || call->refused || !call->objects[0])
         return;
@@ -29,26 +24,11 @@ void exact_before(struct call *call) {
         launch_twin(call);
     else if (call->row->kind == FUNCTION_RELEASE)
         before_release(call->objects[0]);
-    else if (asks_for_context_references(call))
+    else if (call_asks_for_context_references(call))
         twins_release_reports(call->objects[0]);
     // A callback may launch a kernel before the build has returned.
     else if (call->function == FN_clBuildProgram && call->args.clBuildProgram.callback)
         twins_build(call);
-}
-
-static cl_uint reference_count(const struct object *context) {
-    cl_uint count = 0;
-    DRIVER_ASK(clGetContextInfo, &count, object_handle(context), CL_CONTEXT_REFERENCE_COUNT);
-    return count;
-}
-
-// Some drivers count a context's objects among its references, and some do not.
-static void hide_own_objects(struct object *context, cl_uint *answer) {
-    cl_uint own = context->as_context.own_objects, before = reference_count(context);
-    cl_mem trial = own_zeroed_buffer(context, 1);
-    if (reference_count(context) > before && *answer > own)
-        *answer -= own;
-    release_own_buffer(context, trial);
 }
 
 void exact_after(struct call *call) {
@@ -59,6 +39,4 @@ void exact_after(struct call *call) {
         return;
     if (call->function == FN_clBuildProgram && !call->args.clBuildProgram.callback)
         twins_build(call);
-    else if (asks_for_context_references(call))
-        hide_own_objects(first, call_query(call).value);
 }

@@ -43,9 +43,6 @@ void guard_before(struct call *call) {
         guard_creation(call);
     } else if (call->function == FN_clEnqueueUnmapMemObject) {
         canaries_before_unmap(call);
-    } else if (call->function == FN_clGetContextInfo && call->objects[0] &&
-               call_query(call).name == CL_CONTEXT_REFERENCE_COUNT) {
-        side_queue_close(call->objects[0]);
     }
 }
 
@@ -61,6 +58,9 @@ void guard_after(struct call *call) {
     } else if (call->created && call->created->parent) {
         // A view's release may be what ends its root, whose own handle is dead by then.
         guard_follow_destruction(guard_of(call->created));
+    } else if (call_asks_for_context_references(call) && call->status == CL_SUCCESS) {
+        cl_uint *count = call_query(call).value;
+        *count = without_own_references(call->objects[0], *count);
     } else if (call->function == FN_clGetMemObjectInfo && call->status == CL_SUCCESS) {
         guard_disguise_query(call);
     }

@@ -29,3 +29,28 @@ void side_queue_close(struct object *context) {
     context->as_context.side_queue = NULL;
     DRIVER(clReleaseCommandQueue, queue);
 }
+
+static cl_uint reference_count(const struct object *context) {
+    cl_uint count = 0;
+    DRIVER_ASK(clGetContextInfo, &count, object_handle(context), CL_CONTEXT_REFERENCE_COUNT);
+    return count;
+}
+
+// Some drivers count a context's queues and other objects among its references, and some do not.
+cl_uint without_own_references(struct object *context, cl_uint count) {
+    const struct context *own = &context->as_context;
+    if (!own->side_queue && !own->own_objects)
+        return count;
+    cl_uint before = reference_count(context);
+    cl_command_queue queue =
+        DRIVER(clCreateCommandQueue, object_handle(context), object_handle(context->held[0]), 0, NULL);
+    cl_uint with_queue = reference_count(context);
+    cl_mem buffer = DRIVER(clCreateBuffer, object_handle(context), 0, 1, NULL, NULL);
+    cl_uint added =
+        (own->side_queue && with_queue > before) + (reference_count(context) > with_queue ? own->own_objects : 0);
+    if (buffer)
+        DRIVER(clReleaseMemObject, buffer);
+    if (queue)
+        DRIVER(clReleaseCommandQueue, queue);
+    return count > added ? count - added : count;
+}

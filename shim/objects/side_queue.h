@@ -6,5 +6,7 @@
 // NULL if there can be none. Either way it has to be given back.
 cl_command_queue side_queue_take(struct object *context);
 void side_queue_give_back(struct object *context);
-// A queue keeps its context alive, which would show.
+// When the program is done with the context, which the queue would keep alive.
 void side_queue_close(struct object *context);
+// The answer to a query of the context's reference count, less what the queue and `own_objects` add to it.
+cl_uint without_own_references(struct object *context, cl_uint count);
