@@ -2,11 +2,14 @@
 #include "guard/internal.h"
 
 #include "base/clock.h"
+#include "base/lock.h"
 #include "guard/overrun.h"
 #include "objects/describe.h"
 #include "objects/kernels.h"
 #include "objects/memory.h"
 #include "objects/side_queue.h"
+
+#include <sched.h>
 
 // A canary stays broken, so a look at a device's can be put off. After the first few, looks take this share of the run.
 enum { ONE_PART_IN = 400, FREE_LOOKS = 32, FREE_LAST_LOOKS = 1024, MOST_LOOKS_PER_WAIT = 256 };
@@ -210,7 +213,7 @@ static void check(struct guard *guard) {
     uint64_t newest = newest_command;
     // A kernel that has faulted has been reported, and has most likely been through the slack on its way.
     if ((guard->kind == GUARD_PADDING ? look_on_device(guard, &offset) : look_in_place(guard, &offset)) &&
-        !guard->is_breached)
+        !guard->is_breached && !guard->is_abandoned)
         report_broken(guard, offset);
     if (guard->is_breached)
         block_close_guards(guard->block);
@@ -248,11 +251,33 @@ void guard_check_settled(bool all) {
     }
 }
 
+// Another thread's look must not find the memory gone. Returns whether that thread is left to discard the guard.
+static bool outlast_look(struct guard *guard) {
+    const struct object *root = guard->root;
+    while (guard->is_busy) {
+        if (root->kind == OBJECT_BUFFER) {
+            DRIVER(clRetainMemObject, object_handle(root));
+            if ((guard->is_retained = guard->is_busy)) {
+                retained_bytes += root->memory.size;
+                return true;
+            }
+            DRIVER(clReleaseMemObject, object_handle(root));
+        } else if (whereabouts.in_callback) {
+            // The look may need this very thread.
+            return guard->is_abandoned = true;
+        } else {
+            unsigned depth = lock_suspend();
+            sched_yield();
+            lock_resume(depth);
+        }
+    }
+    return false;
+}
+
 bool canaries_last_check(struct guard *guard) {
     const struct object *root = guard->root;
-    // Whoever is looking at it now will discard it.
-    if (guard->is_busy)
-        return !(guard->is_abandoned = true);
+    if (outlast_look(guard))
+        return false;
     if (!guard->suspect_count || (guard->kind == GUARD_PADDING && whereabouts.in_callback))
         return true;
     if (guard->kind == GUARD_PAGES || is_at_rest(guard)) {

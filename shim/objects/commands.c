@@ -88,6 +88,7 @@ struct command *command_describe(struct call *call) {
     command->pins = 1;
     command->function = call->function;
     command->site = call->site;
+    command->commands_before = call->commands_before;
     command->queue = object_pin(queue);
     command->encoded_size = encoded_size(arguments);
     memcpy(command->encoded, arguments->start, command->encoded_size);
@@ -167,10 +168,10 @@ static void settle_up_to(struct queue *queue, uint64_t newest) {
         settle(oldest);
 }
 
-// A command that the driver is still taking has no sequence number yet, and follows all that are pending.
+// Two calls that overlap in time may have reached the driver in either order, whatever their sequence numbers say.
 static void settle_direct_predecessors(const struct command *command) {
     if (command->follows_all_earlier)
-        settle_up_to(&command->queue->queue, command->sequence - 1);
+        settle_up_to(&command->queue->queue, command->commands_before);
     for (size_t i = 0; i < command->dependency_count; i++)
         settle(command->dependencies[i]);
 }

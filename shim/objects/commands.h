@@ -15,6 +15,7 @@ struct work {
 struct command {
     struct link link; // in its queue's pending list, and then in `settled_commands`
     uint64_t sequence;
+    uint64_t commands_before; // the sequence number of the newest when its call began
     uint64_t call_id;
     uint32_t pins;
     enum function function;

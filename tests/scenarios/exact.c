@@ -121,6 +121,11 @@ MISS(device_macros, "writes cells\\[64\\]", "-cl-fast-relaxed-math",
          "#ifdef cl_khr_fp64\ncells[2] = 0;\n#endif\n#if defined __NV_CL_C_VERSION || defined(__SPIR__) || FLT_DIG != "
          "6\ncells[3] = 0;\n#endif\n"
          "#ifndef M_PI_F\ncells[4] = 0;\n#endif\ncells[5] = __OPENCL_VERSION__ + CLK_ADDRESS_CLAMP + __LINE__; }"))
+MISS(generic_pointers, "reads scratch\\[8\\]", "-cl-std=CL2.0",
+     "int at(const int *p, int i) { return p[i]; }\n" KERNEL(
+         ID "int own[2] = {1, i}; scratch[i] = i; work_group_barrier(CLK_LOCAL_MEM_FENCE);"
+            "int *any = i & 1 ? (int *)cells + 9 : own; cells[i] = at(any, 1) + at(scratch, 7 + bad);"))
+MISS(language_1_1, "writes cells\\[64\\]", "-cl-std=CL1.1", KERNEL(FIRST "cells[63 + bad] = 1;"))
 MISS(language_3, "writes cells\\[64\\]", "-cl-std=CL3.0", KERNEL(FIRST "cells[63 + bad] = __OPENCL_C_VERSION__;"))
 
 DIVERGENCE(barrier_in_branch,

@@ -23,6 +23,7 @@ static const struct expectation hardships[] = {
 
 static const struct expectation crowds[] = {
     {PRELOAD "threads 16 10 300", 0, "^$", "^$"},
+    {"FAKE_GPU=1 LD_PRELOAD=$LIB:$BUILD/tests/programs/fake_driver.so threads 16 100 4", 0, "^$", "^$"},
     {PRELOAD "threads 16 200 1", 0, "^$", "^$"},
     {"CLSAN_OPTIONS=calls=all:trace_limit=256K " PRELOAD "threads 16 20 50", 0, "^$", "^$"},
 };
@@ -31,6 +32,10 @@ static const struct expectation random_sequences[] = {
     {"for seed in {1..12}; do random_calls $seed 1500 >bare && " PRELOAD
      "random_calls $seed 1500 | cmp - bare && wc -l <bare || exit; done",
      0, "^([0-9]{3}\n){12}$", "^$"},
+    {"for seed in {1..6}; do random_calls $seed 1500 >bare; FAKE_GPU=1 CLSAN_OPTIONS=kernels=exact "
+     "LD_PRELOAD=$LIB:$BUILD/tests/programs/fake_driver.so "
+     "random_calls $seed 1500 | cmp - bare || exit; done",
+     0, "^$", "^$"},
     {"for seed in {1..42}; do " PRELOAD "random_calls $seed 100 $((seed + 20)) 2>err >/dev/null || exit;"
      "grep -c '^clsan: ' err; grep -q -e '--> random_calls.c' err || exit; done",
      0, "^(1\n){42}$"},

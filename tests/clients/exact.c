@@ -1,0 +1,38 @@
+// kernels=exact on kernels that we did not write, and beside Oclgrind.
+#include "../suites/harness.h"
+
+#define PIGLIT_TESTS "/usr/lib/*/piglit/tests/cl/program/execute/"
+#define PYTEST \
+    "PYOPENCL_TEST=0 /usr/bin/python3 -m pytest -p no:cacheprovider -q /usr/share/doc/python-pyopencl-doc/examples/"
+#define UNCHANGED(command, filter) \
+    { \
+        "export PYOPENCL_NO_CACHE=1 OPENCV_OPENCL_CACHE_ENABLE=0 OPENCV_OPENCL_DEVICE=:CPU:; echo '" command "' >job;" \
+        "diff <(bash job" filter ") <(clsan run --kernels=exact -- bash job 2>err" filter ") && tail -1 err", \
+            0, "^clsan: 0 errors, [0-9]+ warnings?[^;]*; ([0-9]+) of \\1 kernels had exact checks" \
+    }
+
+static const struct expectation checked_clients[] = {
+    UNCHANGED("/usr/bin/python3 $ROOT/tests/clients/umat.py", ""),
+    UNCHANGED("clblast_test_xaxpy -q; clblast_test_xdot -q", ""),
+    UNCHANGED(PYTEST "test_a{rray,lgorithm}.py -k \"test_arange or test_copy_if or test_sum or test_struct_reduce\"",
+              " | grep -oE '[0-9]+ (passed|failed)'"),
+    UNCHANGED("for test in " PIGLIT_TESTS
+              "{calls-struct,local-memory,i32-stack-array,negative-private-base-pointer,program-scope-arrays,"
+              "switch-case,vector-store-int4,builtin/atomic/atomic_add-global}.cl; do "
+              "/usr/lib/*/piglit/bin/cl-program-tester $test; done",
+              " | grep PIGLIT:"),
+};
+
+// tests/suites/exact.c holds clsan to what the generator says. This holds the generator to Oclgrind.
+static const struct expectation second_opinion[] = {
+    {"for seed in {1..6}; do BUILD_OPTIONS=-cl-opt-disable oclgrind generated $seed >said 2>found;"
+     "diff <(grep -v gives said | cut -d' ' -f1 | sort) <(grep -oP 'Kernel: \\K.*' found | sort -u) || exit;"
+     "clsan run --kernels=exact -- generated $seed 2>&1 >checked | grep -oP 'kernel \\Kk\\d+ (reads|writes)' >named;"
+     "diff named <(grep -v gives said | cut -d' ' -f1,2) && diff checked said && cat named || exit; done | wc -l",
+     0, "^[2-5][0-9]\n$"},
+};
+
+SUITE(exact) {
+    EXPECT_EACH(suite, checked_clients);
+    EXPECT_EACH(suite, second_opinion);
+}
