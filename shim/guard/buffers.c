@@ -31,6 +31,17 @@ static bool works_in_place(struct object *context) {
     return shows;
 }
 
+// Some drivers answer that a buffer made with no flags at all is CL_MEM_READ_WRITE.
+static cl_mem_flags flags_shown_for_none(const struct object *context) {
+    cl_mem_flags flags = 0;
+    cl_mem buffer = DRIVER(clCreateBuffer, object_handle(context), 0, 1, NULL, NULL);
+    if (buffer) {
+        DRIVER_ASK(clGetMemObjectInfo, &flags, buffer, CL_MEM_FLAGS);
+        DRIVER(clReleaseMemObject, buffer);
+    }
+    return flags;
+}
+
 // The alignment that guarded buffers need in this context, or 0 if its devices have memory of their own.
 static size_t alignment_in_place(struct object *context) {
     size_t alignment = 0;
@@ -41,8 +52,10 @@ static size_t alignment_in_place(struct object *context) {
         alignment = larger(alignment, device->base_alignment);
     }
     signed char *known = alignment ? &context->held[0]->device.works_in_place : NULL;
-    if (known && !*known)
+    if (known && !*known) {
+        context->held[0]->device.flags_for_none = flags_shown_for_none(context);
         *known = is_on_pocl(context) || works_in_place(context) ? 1 : -1;
+    }
     return known && *known > 0 ? alignment : 0;
 }
 
@@ -74,9 +87,8 @@ static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size
     memset(guard->data + size, CANARY, guard->tail);
     if (contents)
         copy_unlocked(guard->data, contents, size);
-    // PoCL answers that a buffer made with no flags at all is CL_MEM_READ_WRITE.
-    if (!flags && is_on_pocl(call->objects[0]))
-        flags = CL_MEM_READ_WRITE;
+    if (!flags)
+        flags = call->objects[0]->held[0]->device.flags_for_none;
     call->forwarded.words[CALL_PARAMETER(call, "flags")] = (flags & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
     call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)guard->data;
     return true;

@@ -16,7 +16,6 @@ static const struct suspect *suspect_like(const struct guard *guard, const struc
     return NULL;
 }
 
-// The thread is in a kernel, so it holds none of the driver's locks and may ask it.
 static cl_int execution_status(struct command *command) {
     cl_event event = command->event;
     cl_int status = CL_QUEUED;
@@ -45,7 +44,23 @@ static struct command *running_launch(const struct guard *guard, const struct ob
     return NULL;
 }
 
+static struct command *only_unfinished_suspect(const struct guard *guard) {
+    struct command *found = NULL;
+    for (size_t i = 0; i < guard->suspect_count; i++) {
+        struct command *command = guard->suspects[i].command;
+        if (command->awaited || command->is_recorded || command == found)
+            continue;
+        if (found)
+            return NULL;
+        found = command;
+    }
+    return found ? command_pin(found) : NULL;
+}
+
 static struct command *faulting_launch(const struct guard *guard) {
+    const struct object *platform = guard->root->platform;
+    if (!platform || !platform->as_platform.answers_inside_kernels)
+        return only_unfinished_suspect(guard);
     struct command *launch = NULL;
     for (size_t i = 0; i < guard->suspect_count && !launch; i++)
         launch = running_launch(guard, guard->suspects[i].command->queue);

@@ -19,6 +19,8 @@ struct object *platform_learn(cl_platform_id handle) {
     char name[64] = "";
     DRIVER_ASK(clGetPlatformInfo, &name, handle, CL_PLATFORM_NAME);
     platform->as_platform.is_pocl = strcmp(name, "Portable Computing Language") == 0;
+    platform->as_platform.answers_inside_kernels =
+        platform->as_platform.is_pocl || strcmp(name, "Intel(R) OpenCL") == 0;
     return platform;
 }
 

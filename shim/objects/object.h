@@ -12,6 +12,7 @@ struct command;
 struct platform {
     struct object *next;
     bool is_pocl;
+    bool answers_inside_kernels;        // about a running command's event; rusticl holds its lock meanwhile
     const void *dispatch;               // the first word of each of its objects
     signed char gives_argument_info[2]; // for builds without and with options: 1, -1, or 0 if not tried yet
 };
@@ -27,7 +28,8 @@ struct device {
     size_t base_alignment; // in bytes
     int64_t clock_offset;  // from the device's clock to the host's
     bool clock_is_aligned;
-    signed char works_in_place; // on the host's memory: 1, -1, or 0 if not tried yet
+    cl_mem_flags flags_for_none; // what a buffer that was made without flags says it has
+    signed char works_in_place;  // on the host's memory: 1, -1, or 0 if not tried yet
 };
 
 struct context {

@@ -128,18 +128,20 @@ FAULT(two_threads_crash_at_once, "crash", "in store_through_target", .signal = S
     pthread_join(thread, NULL);
 }
 
-// With a second thread, malloc takes its arena's lock, and holds it as it crashes.
-static void *nothing(void *unused) {
-    return unused;
-}
-
-FAULT(crash_inside_malloc, "crash", "SIG(SEGV|ABRT).*#[0-9]+ [_a-z]*malloc", .signal = SIGSEGV) {
-    run_on_thread(nothing, NULL);
-    void *volatile block = malloc(100000), *fence = malloc(100000);
+// A new thread has a fresh arena, whose lock malloc holds as it follows the links.
+static void *spoil_free_list(void *unused) {
+    void *volatile before = malloc(5000), *volatile block = malloc(5000), *volatile after = malloc(5000);
     uintptr_t *volatile links = block;
     free(block);
     if (!IS_FIXED)
         links[0] = links[1] = 8;
-    free(malloc(200000 - 100001));
-    free(fence);
+    block = malloc(4000);
+    free(block);
+    free(before);
+    free(after);
+    return unused;
+}
+
+FAULT(crash_inside_malloc, "crash", "SIGSEGV.*#[0-9]+ [_a-z]*malloc", .signal = SIGSEGV) {
+    run_on_thread(spoil_free_list, NULL);
 }

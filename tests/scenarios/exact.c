@@ -259,7 +259,7 @@ SCENARIO(kernel_fills_local_memory) {
         KERNEL(ID "scratch[i] = i; barrier(CLK_LOCAL_MEM_FENCE); cells[i] = scratch[7 - i];"), NULL, cells);
     clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof all, &all, NULL);
     clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof own, &own, NULL);
-    clSetKernelArg(kernel, 2, all - own + GROUP * sizeof(int), NULL);
+    clSetKernelArg(kernel, 2, all - (own > GROUP * sizeof(int) ? own - GROUP * sizeof(int) : 0), NULL);
     launch_group(kernel);
     EXPECT(int_at(cells, 0) == 7);
 }

@@ -37,7 +37,8 @@ FAULT(null_after_failed_search, "invalid-handle", "got NULL.*clCreateContextFrom
 FAULT(stray_buffer_under_image, "invalid-handle", "desc->mem_object") {
     cl_image_desc shape = {
         .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = COUNT, .buffer = PICK(STRAY, ramp_buffer(COUNT))};
-    clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}, &shape, NULL, NULL);
+    skip_unless(clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}, &shape, NULL, NULL) ||
+                !IS_FIXED);
 }
 
 FAULT(released_event_in_wait_list, "released-handle",
