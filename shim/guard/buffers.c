@@ -12,6 +12,25 @@
 
 enum { LEAST_PADDING = 256 };
 
+static bool takes_image(const struct object *context, cl_mem buffer) {
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1, .buffer = buffer};
+    cl_mem image = DRIVER(clCreateImage, object_handle(context), 0, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8},
+                          &shape, NULL, NULL);
+    if (image)
+        DRIVER(clReleaseMemObject, image);
+    return image;
+}
+
+// rusticl makes images over plain buffers only.
+static bool loses_images(const struct object *context, cl_mem in_place, size_t size) {
+    cl_mem plain =
+        takes_image(context, in_place) ? NULL : DRIVER(clCreateBuffer, object_handle(context), 0, size, NULL, NULL);
+    bool loses = plain && takes_image(context, plain);
+    if (plain)
+        DRIVER(clReleaseMemObject, plain);
+    return loses;
+}
+
 // Fills a CL_MEM_USE_HOST_PTR buffer, and sees whether that shows in the host's memory without a map.
 static bool works_in_place(struct object *context) {
     struct block *block = block_take(1);
@@ -23,7 +42,7 @@ static bool works_in_place(struct object *context) {
     cl_mem buffer =
         bytes ? DRIVER(clCreateBuffer, object_handle(context), CL_MEM_USE_HOST_PTR, size, (void *)bytes, NULL) : NULL;
     bool shows = buffer && DRIVER(clEnqueueFillBuffer, queue, buffer, "\1", 1, 0, size, 0, NULL, NULL) == CL_SUCCESS &&
-                 DRIVER(clFinish, queue) == CL_SUCCESS && *bytes;
+                 DRIVER(clFinish, queue) == CL_SUCCESS && *bytes && !loses_images(context, buffer, size);
     if (buffer)
         DRIVER(clReleaseMemObject, buffer);
     if (queue)

@@ -29,6 +29,7 @@ struct device {
     int64_t clock_offset;  // from the device's clock to the host's
     bool clock_is_aligned;
     cl_mem_flags flags_for_none; // what a buffer that was made without flags says it has
+    signed char withholds_times; // on a queue without profiling: 1, -1, or 0 if not tried yet
     signed char works_in_place;  // on the host's memory: 1, -1, or 0 if not tried yet
 };
 

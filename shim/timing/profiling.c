@@ -61,12 +61,34 @@ static void answer_from_twin(struct call *call) {
     }
 }
 
+// Against the specification, rusticl gives times on any queue. A callback cannot wait to find out.
+static bool driver_withholds_times(const struct object *queue) {
+    struct object *device = queue->queue.device;
+    if (!device || !queue->context || is_on_pocl(queue))
+        return true;
+    if (!device->device.withholds_times && !whereabouts.in_callback) {
+        cl_command_queue plain =
+            DRIVER(clCreateCommandQueue, object_handle(queue->context), object_handle(device), 0, NULL);
+        cl_event marker = NULL;
+        cl_ulong end;
+        bool gives = plain && succeeded(DRIVER(clEnqueueMarker, plain, &marker)) &&
+                     succeeded(DRIVER(clFinish, plain)) &&
+                     DRIVER_ASK(clGetEventProfilingInfo, &end, marker, CL_PROFILING_COMMAND_END);
+        device->device.withholds_times = gives ? -1 : 1;
+        if (marker)
+            DRIVER(clReleaseEvent, marker);
+        if (plain)
+            DRIVER(clReleaseCommandQueue, plain);
+    }
+    return device->device.withholds_times >= 0;
+}
+
 void profiling_before(struct call *call) {
     if (needs_profiling_added(call)) {
         add_profiling(call);
     } else if (call->function == FN_clGetEventProfilingInfo) {
         const struct object *queue = call->objects[0] ? call->objects[0]->parent : NULL;
-        if (queue && queue->queue.profiling_is_hidden)
+        if (queue && queue->queue.profiling_is_hidden && driver_withholds_times(queue))
             call_answer_with_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
     } else if (call->function == FN_clGetCommandQueueInfo && call->queue && call->queue->queue.properties &&
                call_query(call).name == CL_QUEUE_PROPERTIES_ARRAY) {
