@@ -88,18 +88,25 @@ static inline enum tier tier_of(size_t size) {
     return size >> MEDIUM_BITS == 0 ? SMALL : size >> LARGE_BITS == 0 ? MEDIUM : LARGE;
 }
 
+static __attribute__((noinline)) void note_any_block(uintptr_t address, size_t size) {
+    struct region *region = region_at(address, true);
+    enum tier tier = tier_of(size);
+    if (region)
+        store_cell(region, tier, address, pack(tier, address, size, LIVE));
+    if (size > largest_block)
+        largest_block = size;
+}
+
 void heap_note_allocated(const void *start, size_t size) {
     uintptr_t address = (uintptr_t)start;
     // Some allocators align blocks of a few bytes to 8. Those go untracked.
-    struct region *region = start && address % (1 << SMALL_BITS) == 0 ? region_at(address, true) : NULL;
-    if (!region)
+    if (!start || address % (1 << SMALL_BITS))
         return;
-    enum tier tier = tier_of(size);
-    if (tier == SMALL)
-        return store_cell(region, SMALL, address, pack(SMALL, address, size, LIVE));
-    store_cell(region, tier, address, pack(tier, address, size, LIVE));
-    if (size > largest_block)
-        largest_block = size;
+    struct region *region = region_at(address, false);
+    if (region && tier_of(size) == SMALL)
+        store_cell(region, SMALL, address, pack(SMALL, address, size, LIVE));
+    else
+        note_any_block(address, size);
 }
 
 static inline bool mark_freed(struct region *region, enum tier tier, uintptr_t address, struct heap_block *block) {

@@ -103,6 +103,14 @@ struct command *command_describe(struct call *call) {
     return command;
 }
 
+// Short pieces that do not depend on one another let the processor work on several at once.
+static uint64_t piecewise_hash(uint64_t seed, const char *bytes, size_t size) {
+    uint64_t sum = 0;
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        sum += hash_bytes(seed + at, bytes + at, smaller(size - at, CACHE_LINE));
+    return sum;
+}
+
 uint64_t source_checksum(const struct host_use *use) {
     enum { SAMPLES = 32, SAMPLE_SIZE = 128, ALL_SAMPLED = SAMPLES * SAMPLE_SIZE };
     size_t size = use->range.end - use->range.start;
@@ -113,9 +121,9 @@ uint64_t source_checksum(const struct host_use *use) {
         const char *sample = (const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1);
         // The heap is kept from being freed, but a thread's stack may be gone by now.
         if (use->is_in_heap && !heap_has_protected_pages)
-            checksum = hash_bytes(checksum, sample, sample_size);
+            checksum += piecewise_hash(i << 32, sample, sample_size);
         else
-            checksum = hash_bytes(checksum, copy, peek_some(copy, sample, sample_size));
+            checksum += piecewise_hash(i << 32, copy, peek_some(copy, sample, sample_size));
     }
     return checksum | 1;
 }

@@ -80,6 +80,7 @@ size_t python_frames(struct python_frame *frames, size_t capacity) {
 struct characters {
     const char *data;
     size_t count, width;
+    bool is_ascii;
 };
 
 static struct characters characters_of(const char *code, int member) {
@@ -88,7 +89,8 @@ static struct characters characters_of(const char *code, int member) {
     bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
     return (struct characters){.data = string + (ascii ? layout->ascii_header : layout->compact_header),
                                .count = compact ? *(const size_t *)(string + STRING_LENGTH) : 0,
-                               .width = state >> 2 & 7};
+                               .width = state >> 2 & 7,
+                               .is_ascii = ascii};
 }
 
 uint64_t python_hash(uint64_t hash, const struct python_frame *frame) {
@@ -99,6 +101,8 @@ uint64_t python_hash(uint64_t hash, const struct python_frame *frame) {
 }
 
 static struct interned *as_utf8(struct characters characters) {
+    if (characters.is_ascii)
+        return intern_bytes(characters.data, characters.count);
     LOCAL_TEXT(text, PATH_MAX);
     for (size_t i = 0; i < characters.count; i++) {
         uint32_t code = 0;
