@@ -104,7 +104,7 @@ test-sanitized:
 
 # An input that fails is left in build/fuzz/. Once the fault is mended, it belongs in tests/fuzz/corpus/.
 fuzz:
-	@$(call INSTALL,clang libclang-rt-dev)
+	@$(call INSTALL,libclang-rt-dev)
 	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w $(FUZZ_TARGETS:%=$(BUILD)/fuzz/tests/fuzz/%) \
 	    CFLAGS='-O1 -g -DWINDOW=16 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow,shift-base -fno-sanitize-recover=all'
 	for target in $(FUZZ_TARGETS); do $(BUILD)/fuzz/tests/fuzz/$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 \

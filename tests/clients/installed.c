@@ -13,6 +13,8 @@ static void assert_works_from(const char *prefix) {
     ASSERT_MATCHES(result.err, "buffer-overflow[^\n]*\n  --> launches.c:[0-9]+ in fill_past");
     ASSERT_MATCHES(shell("LD_PRELOAD=$PWD/%s/lib/libclsan.so launches 5 segv", prefix).err, "crash.*--> launches.c");
     ASSERT_MATCHES(shell("%s/bin/clsan report *.cltrace; rm *.cltrace", prefix).out, "SIGSEGV.*add_one +10 ");
+    ASSERT_MATCHES(shell("%s/bin/clsan run --kernels=exact --trace-dir=exact -- launches", prefix).err,
+                   "1 of 1 kernel had exact");
     ASSERT_MATCHES(shell("%s/bin/clsan --version", prefix).out, "^clsan [0-9]+\\.[0-9]+\\.[0-9]+\n$");
     result = shell("groff -man -Tascii -ww -P-cbu %s/share/man/man1/clsan.1*", prefix);
     ASSERT_MATCHES(result.out, "clsan run.*--trace-dir=DIR.*host-overflow");
