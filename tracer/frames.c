@@ -21,7 +21,7 @@ static void add_frame(struct source_frame **frames, const struct raw_frame *raw,
         frame.line = line;
     } else {
         frame.file = format_string("%s", "");
-        frame.location = format_string("%s%s0x%lx", basename(raw->path), *raw->path ? "+" : "", raw->position);
+        frame.location = format_string("%s%s0x%lx", basename(frame.module), *frame.module ? "+" : "", raw->position);
     }
     arrput(*frames, frame);
 }

@@ -65,9 +65,10 @@ struct object *sub_device_created(cl_device_id handle, struct object *parent, st
     DRIVER_ASK(clGetDeviceInfo, &platform, handle, CL_DEVICE_PLATFORM);
     struct object *known_platform = platform_learn(platform);
     // Another thread may have learnt of a root device while the lock was let go.
-    if (!parent && known_device(handle)) {
+    struct object *learnt = parent ? NULL : known_device(handle);
+    if (learnt) {
         arena_free(facts.extensions);
-        return known_device(handle);
+        return learnt;
     }
     struct object *device = object_create(OBJECT_DEVICE, handle, NULL, parent, site);
     device->platform = known_platform;

@@ -4,7 +4,7 @@
 #include "objects/call.h"
 
 struct object *platform_learn(cl_platform_id handle);
-struct object *device_learn(cl_device_id handle) __attribute__((returns_nonnull));
+struct object *device_learn(cl_device_id handle);
 struct object *sub_device_created(cl_device_id handle, struct object *parent, struct site *site);
 
 // The platform that the program knows by this index, or NULL. Asking also teaches the model of it.

@@ -131,10 +131,9 @@ FAULT(two_threads_crash_at_once, "crash", "in store_through_target", .signal = S
 // A new thread has a fresh arena, whose lock malloc holds as it follows the links.
 static void *spoil_free_list(void *unused) {
     void *volatile before = malloc(5000), *volatile block = malloc(5000), *volatile after = malloc(5000);
-    uintptr_t *volatile links = block;
     free(block);
     if (!IS_FIXED)
-        links[0] = links[1] = 8;
+        ((uintptr_t *)block)[0] = ((uintptr_t *)block)[1] = 8;
     block = malloc(4000);
     free(block);
     free(before);

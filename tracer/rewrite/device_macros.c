@@ -111,7 +111,7 @@ void device_macros_add_flags(const char ***flags) {
         if (expansion && has_names(expansion) && !is_quoted_name(name))
             expansion = name;
         // To OpenCL's preprocessor this keyword counts as 1.
-        if (!expansion && strcmp(name, "true") == 0)
+        else if (!expansion && strcmp(name, "true") == 0)
             expansion = "1";
         arrput(*flags, format_string("-U%s", name));
         if (expansion)
