@@ -74,9 +74,15 @@ CLANG_PACKAGES = $(patsubst llvm%,$(COMMA) clang%,$(notdir $(LLVM)))$(patsubst l
 COMMA := ,
 VERSION := $(shell sed -n 's/.*CLSAN_VERSION "\(.*\)"/\1/p' shim/base/common.h)
 
-install: all
-	$(BUILD)/clsan manual man >$(BUILD)/clsan.1
-	$(BUILD)/clsan manual bash >$(BUILD)/clsan.bash
+.DELETE_ON_ERROR:
+$(BUILD)/clsan.1: $(BUILD)/clsan
+	$< manual man >$@
+$(BUILD)/clsan.bash: $(BUILD)/clsan
+	$< manual bash >$@
+
+install deb: all $(BUILD)/clsan.1 $(BUILD)/clsan.bash
+
+install:
 	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/clsan $(REWRITER)
 	install -D -m 644 $(BUILD)/libclsan.so '$(DESTDIR)$(PREFIX)/lib/libclsan.so'
 	install -D -m 644 $(BUILD)/clsan.1 '$(DESTDIR)$(PREFIX)/share/man/man1/clsan.1'
@@ -89,7 +95,7 @@ uninstall:
 
 deb:
 	rm -rf $(BUILD)/package
-	@$(MAKE_IN_PARALLEL) install DESTDIR=$(BUILD)/package PREFIX=/usr
+	@$(MAKE) -s install DESTDIR=$(BUILD)/package PREFIX=/usr
 	install -d -m 755 $(BUILD)/package/DEBIAN
 	printf '%s\n' 'Package: clsan' 'Version: $(VERSION)' "Architecture: $$(dpkg --print-architecture)" \
 	    'Maintainer: The clsan maintainers' 'Section: devel' 'Priority: optional' \

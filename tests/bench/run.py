@@ -140,8 +140,8 @@ def print_exact(build: Path, preload: list[str]) -> None:
         return statistics.median(per_operation(run_in_scratch(command)) for _ in range(rounds))
 
     for name, side in sides.items():
-        pairs = [[median(prefix, name, side * scale, 1) for prefix in ([], exact)] for _ in range(3)]
-        bare, checked = map(statistics.median, zip(*pairs))
+        pairs = [(median([], name, side * scale, 1), median(exact, name, side * scale, 1)) for _ in range(3)]
+        bare, checked = (statistics.median(pair[column] for pair in pairs) for column in range(2))
         slowdowns.append(checked / bare)
         print(f"{'exact-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x", end="")
         if shutil.which("oclgrind"):
