@@ -34,14 +34,8 @@ void print_rules_page(void) {
 }
 
 static const struct rule_text *find_rule(const char *id) {
-    const struct rule_text *nearest = rule_texts;
-    unsigned least = UINT_MAX;
-    for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
-        unsigned distance = edit_distance(id, strlen(id), rule->id, strlen(rule->id));
-        nearest = distance < least ? rule : nearest;
-        least = smaller(least, distance);
-    }
-    if (least)
+    const struct rule_text *nearest = NEAREST_ROW(id, rule_texts, id, COUNT_OF(rule_texts) - 1);
+    if (strcasecmp(id, nearest->id) != 0)
         give_up("unknown rule '%s'; did you mean '%s'? `clsan explain` lists them all", id, nearest->id);
     return nearest;
 }

@@ -51,16 +51,14 @@ static bool is_help(const char *argument) {
 }
 
 static const struct command *find_command(const char *name) {
-    const struct command *nearest = commands;
-    unsigned least = UINT_MAX;
+    size_t for_users = 0;
     for (const struct command *command = commands; command->name; command++) {
         if (strcmp(name, command->name) == 0)
             return command;
-        unsigned distance = edit_distance(name, strlen(name), command->name, strlen(command->name));
-        nearest = command->usage && distance < least ? command : nearest;
-        least = command->usage ? smaller(least, distance) : least;
+        for_users += !!command->usage;
     }
-    give_up("unknown command '%s'; did you mean '%s'? See clsan --help", name, nearest->name);
+    give_up("unknown command '%s'; did you mean '%s'? See clsan --help", name,
+            NEAREST_ROW(name, commands, name, for_users)->name);
 }
 
 static int dispatch(int count, char **arguments) {

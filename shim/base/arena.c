@@ -110,9 +110,12 @@ void arena_free(const void *block) {
     }
 }
 
+void *arena_copy(const void *bytes, size_t size) {
+    return memcpy(arena_allocate(size), bytes, size);
+}
+
 char *arena_copy_string(const char *string) {
-    size_t size = strlen(string) + 1;
-    return memcpy(arena_allocate(size), string, size);
+    return arena_copy(string, strlen(string) + 1);
 }
 
 void *arena_grow(void *block, size_t old_size, size_t new_size) {

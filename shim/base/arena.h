@@ -12,6 +12,7 @@ void pages_unmap(void *pages, size_t size);
 // Zeroed memory, never NULL. The caller holds the lock.
 void *arena_allocate(size_t size) __attribute__((returns_nonnull));
 void arena_free(const void *block);
+void *arena_copy(const void *bytes, size_t size);
 char *arena_copy_string(const char *string);
 // Moves a block to a larger one; the new part is zero.
 void *arena_grow(void *block, size_t old_size, size_t new_size);

@@ -14,19 +14,6 @@ const struct option_row option_rows[] = {
 };
 const size_t option_count = COUNT_OF(option_rows);
 
-static const struct option_row *nearest_row(const char *key) {
-    const struct option_row *nearest = option_rows;
-    unsigned least = UINT_MAX;
-    for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
-        unsigned distance = edit_distance(key, strlen(key), row->key, strlen(row->key));
-        if (distance < least) {
-            least = distance;
-            nearest = row;
-        }
-    }
-    return nearest;
-}
-
 static bool set_choice(const struct option_row *row, int64_t *field, const char *value, struct text *problem) {
     const char *nearest = row->values;
     unsigned least = UINT_MAX;
@@ -118,7 +105,7 @@ static bool set_field(const struct option_row *row, void *field, const char *val
 }
 
 bool options_set(struct options *into, const char *key, const char *value, struct text *problems) {
-    const struct option_row *row = nearest_row(key);
+    const struct option_row *row = NEAREST_ROW(key, option_rows, key, option_count);
     LOCAL_TEXT(problem, 512);
     LOCAL_TEXT(reason, 256);
     if (strcmp(row->key, key) != 0)

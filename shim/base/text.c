@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -75,4 +76,18 @@ unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_l
         }
     }
     return row[b_length];
+}
+
+size_t nearest_name(const char *word, const char *const *first_name, size_t row_size, size_t count) {
+    size_t nearest = 0;
+    unsigned least = UINT_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = *(const char *const *)((const char *)first_name + i * row_size);
+        unsigned distance = edit_distance(word, strlen(word), name, strlen(name));
+        if (distance < least) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    return nearest;
 }

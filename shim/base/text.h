@@ -4,6 +4,7 @@
 #include "base/common.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 struct text {
     char *data;
@@ -29,3 +30,11 @@ void text_add_printable(struct text *text, const char *bytes, size_t size);
 
 // How many edits turn one word into the other, ignoring case.
 unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length);
+
+// The index of the table's row whose name is fewest edits from the word; the first, if several are.
+size_t nearest_name(const char *word, const char *const *first_name, size_t row_size, size_t count);
+#define NEAREST_ROW(word, rows, member, count) (&(rows)[nearest_name(word, &(rows)->member, sizeof *(rows), count)])
+
+static inline bool starts_with(const char *string, const char *prefix) {
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}

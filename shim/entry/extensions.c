@@ -3,10 +3,6 @@
 #include "base/linker.h"
 #include "entry/intercept.h"
 
-static bool starts_with(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static unsigned blind_spots_of(const char *name) {
     if (starts_with(name, "clIcd") ||
         (starts_with(name, "clGet") && (strstr(name, "Info") || strstr(name, "Suggested"))))

@@ -151,7 +151,7 @@ void launch_twin(struct call *call) {
     }
     if (with.is_risky)
         provocation_begins();
-    call->substitution = memcpy(arena_allocate(sizeof with), &with, sizeof with);
+    call->substitution = arena_copy(&with, sizeof with);
     call->forwarded.words[KERNEL_INDEX] = (uintptr_t)with.handle;
 }
 

@@ -18,21 +18,11 @@ static char *trimmed(char *text) {
     return text;
 }
 
-static const char *nearest_rule(const char *id) {
-    const char *nearest = rule_rows[0].id;
-    unsigned least = UINT_MAX;
-    for (size_t i = 0; i < RULES; i++) {
-        unsigned distance = edit_distance(id, strlen(id), rule_rows[i].id, strlen(rule_rows[i].id));
-        nearest = distance < least ? rule_rows[i].id : nearest;
-        least = smaller(least, distance);
-    }
-    return nearest;
-}
-
 static void parse_line(struct suppressions *into, char *line, unsigned number, struct text *problem) {
     const char *rule = trimmed(strsep(&line, ":")), *pattern = line ? trimmed(line) : "";
-    if (strcmp(rule, "*") != 0 && strcmp(rule, nearest_rule(rule)) != 0)
-        text_add(problem, "unknown rule '%.64s'; did you mean '%s'?", rule, nearest_rule(rule));
+    const char *nearest = NEAREST_ROW(rule, rule_rows, id, RULES)->id;
+    if (strcmp(rule, "*") != 0 && strcmp(rule, nearest) != 0)
+        text_add(problem, "unknown rule '%.64s'; did you mean '%s'?", rule, nearest);
     else if (!*pattern)
         text_add(problem, "a line is rule:pattern; %s:* would suppress the whole rule", rule);
     else if (into->count == MOST_SUPPRESSIONS)

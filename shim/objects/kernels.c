@@ -22,10 +22,6 @@ static struct object *exchange_object(struct argument *argument, struct object *
     return __atomic_exchange_n(&argument->object, pin_as_argument(object), __ATOMIC_RELAXED);
 }
 
-static uint8_t *copy_of(const void *bytes, size_t size) {
-    return memcpy(arena_allocate(size), bytes, size);
-}
-
 static struct object *new_kernel(cl_kernel handle, struct object *program, struct signature *signature,
                                  struct site *site) {
     struct object *kernel = object_create(OBJECT_KERNEL, handle, program->context, program, site);
@@ -50,7 +46,7 @@ struct object *kernel_cloned(cl_kernel handle, const struct object *original, st
         argument->thread = argument->displaced_thread = 0;
         pin_as_argument(argument->object);
         if (argument->long_value)
-            argument->long_value = copy_of(argument->long_value, argument->size);
+            argument->long_value = arena_copy(argument->long_value, argument->size);
     }
     return clone;
 }
@@ -90,7 +86,7 @@ static void take_value(struct argument *argument, const struct kernel_parameter 
     argument->state = ARGUMENT_VALUE;
     memcpy(argument->bytes, value, smaller(size, sizeof argument->bytes));
     if (size > sizeof argument->bytes && options.kernels == KERNELS_EXACT)
-        argument->long_value = copy_of(value, size);
+        argument->long_value = arena_copy(value, size);
     // A typedef can hide a sampler, and a binary hides everything, so a live handle is taken for one.
     if (size != sizeof(void *) || (parameter->kind == PARAMETER_VALUE && parameter->size))
         return;

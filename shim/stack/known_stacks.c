@@ -70,5 +70,5 @@ void known_stack_consider(const void *caller, const void *anchor, const struct n
         way++;
     struct known_stack known = {.caller = caller, .depth = depth, .stack = *stack};
     if (way < WAYS && find_distances(&known, anchor))
-        bucket->ways[way] = memcpy(arena_allocate(sizeof known), &known, sizeof known);
+        bucket->ways[way] = arena_copy(&known, sizeof known);
 }

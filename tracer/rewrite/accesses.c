@@ -10,10 +10,6 @@ static const char *or_unknown(const char *bounds) {
     return bounds ? bounds : "clsan_unknown()";
 }
 
-static enum space pointee_space(const struct node *pointer) {
-    return space_of(pointer->type.kind == CXType_Pointer ? pointee_of(pointer->type) : pointer->type);
-}
-
 static const char *pointer_temporary(enum space space) {
     return temporary(format_string("__%s char *", space_name(space)));
 }
@@ -23,7 +19,7 @@ static struct saved_pointer saved(struct node *pointer, struct edit *opening, co
     while (is_implicit_conversion(written) && is_pointer(written->children[0]->type))
         written = written->children[0];
     // An array's own type says where it is; so does the pointer that it first decays to.
-    enum space space = pointee_space(written);
+    enum space space = pointee_space(written->type);
     const char *text = unevaluated_text(pointer, opening), *variable = pointer_temporary(space);
     opening->text = format_string("%s = (__%s char *)(", variable, space_name(space));
     insert(pointer->end, ")");

@@ -2,6 +2,7 @@
 
 #include "../support.h"
 #include "accesses.h"
+#include "base/text.h"
 #include "objects/tokens.h"
 #include "tables.h"
 
@@ -85,10 +86,6 @@ static void visit_asynchronous_copy(struct node *call, const char *name) {
            from.variable, count, is_strided ? ", (size_t)" : "", is_strided ? stride : "");
     visit_value(event);
     insert(call->end, ")");
-}
-
-static bool starts_with(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
 const char *visit_call(struct node *call) {

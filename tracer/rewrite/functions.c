@@ -130,9 +130,8 @@ static void take_given_bounds(void) {
         CXType type = clang_getCanonicalType(clang_getCursorType(parameter));
         if (current->is_kernel)
             declare(format_string(" %s = clsan_argument(clsan_address_%s(%s), clsan_before%d, clsan_size%d, %zu);",
-                                  shadow_of(parameter),
-                                  space_name(space_of(type.kind == CXType_Pointer ? pointee_of(type) : type)),
-                                  name_of(parameter), i, i, object_number(parameter, i)));
+                                  shadow_of(parameter), space_name(pointee_space(type)), name_of(parameter), i, i,
+                                  object_number(parameter, i)));
         else
             declare(format_string(" %s = *clsan_given%d;", shadow_of(parameter), i));
     }

@@ -30,14 +30,13 @@ size_t object_number(CXCursor declaration, int argument) {
         bool has_index = (argument >= 0 || is_array) && pointee_of(type).kind != CXType_ConstantArray;
         long long element =
             has_index && pointee_of(type).kind != CXType_Void ? clang_Type_getSizeOf(pointee_of(type)) : 0;
-        hmput(
-            objects, key,
-            format_string("O\t%d\t%lld\t%s %s\t%s", argument, element < 0 ? 0 : element,
-                          space_name(space_of(type.kind == CXType_Pointer && argument >= 0 ? pointee_of(type) : type)),
-                          argument >= 0 ? "buffer"
-                          : is_array    ? "array"
-                                        : "variable",
-                          name_of(declaration)));
+        hmput(objects, key,
+              format_string("O\t%d\t%lld\t%s %s\t%s", argument, element < 0 ? 0 : element,
+                            space_name(argument >= 0 ? pointee_space(type) : space_of(type)),
+                            argument >= 0 ? "buffer"
+                            : is_array    ? "array"
+                                          : "variable",
+                            name_of(declaration)));
     }
     return hmgeti(objects, key);
 }

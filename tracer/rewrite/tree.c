@@ -123,6 +123,10 @@ enum space space_of(CXType type) {
     return space ? space : SPACE_PRIVATE;
 }
 
+enum space pointee_space(CXType type) {
+    return space_of(type.kind == CXType_Pointer ? pointee_of(type) : type);
+}
+
 const char *space_name(enum space space) {
     static const char *const names[SPACES] = {"", "global", "local", "constant", "private", "generic"};
     return names[space];

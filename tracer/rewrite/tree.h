@@ -40,6 +40,8 @@ bool is_true_array(const struct node *node);
 bool is_vector(CXType type);
 // Of an object of this type.
 enum space space_of(CXType type);
+// Of what a pointer points to, or of an array.
+enum space pointee_space(CXType type);
 const char *space_name(enum space space);
 
 bool is_implicit_conversion(const struct node *node);
