@@ -10,6 +10,8 @@
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define EXPORTED __attribute__((visibility("default")))
+// For the path of every call: all that the function calls is inlined, except what is marked noinline.
+#define FLATTENED __attribute__((flatten))
 // The default model may call malloc on first use, which the malloc hooks and signal handlers cannot afford.
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
@@ -27,6 +29,11 @@ static inline uint64_t larger(uint64_t a, uint64_t b) {
 
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
+}
+
+// The same without a division, for a power of two.
+static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
+    return (value + alignment - 1) & -alignment;
 }
 
 // Sizes come from the program and may be anything, so arithmetic on them sticks at the maximum.

@@ -34,11 +34,11 @@ static __attribute__((noinline)) bool must_keep(const char *function, uintptr_t 
     return keep;
 }
 
-EXPORTED __attribute__((flatten)) void *malloc(size_t size) {
+EXPORTED FLATTENED void *malloc(size_t size) {
     return noted(NEXT(malloc)(size), size);
 }
 
-EXPORTED __attribute__((flatten)) void free(void *pointer) {
+EXPORTED FLATTENED void free(void *pointer) {
     if (!pointer)
         return;
     struct heap_block block = heap_note_freed(pointer);

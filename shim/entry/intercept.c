@@ -1,7 +1,7 @@
 #include "entry/intercept.h"
 
 #include "base/arena.h"
-#include "base/clock.h"
+#include "base/call_clock.h"
 #include "base/linker.h"
 #include "base/lock.h"
 #include "base/options.h"
@@ -58,7 +58,7 @@ static bool is_traced_from_entry(const struct call *call) {
 static void record_entry(struct call *call) {
     object_record(call->queue);
     object_record(call->kernel);
-    call->start_ns = now_ns();
+    call->start_ns = call_clock_ns();
     call->id = record_call(&(struct call_record){call->function, this_thread->id, call_site(call), call->start_ns,
                                                  call->transfer.bytes, call_arguments(call)});
 }
@@ -117,7 +117,7 @@ static void prepare(struct call *call) {
 
 static void conclude(struct call *call) {
     if (call->id)
-        call->end_ns = now_ns();
+        call->end_ns = call_clock_ns();
     if (call->command && call->status == CL_SUCCESS)
         timing_keep_event(call);
     callbacks_after(call);

@@ -1,6 +1,7 @@
 #include "entry/lifecycle.h"
 
 #include "base/arena.h"
+#include "base/call_clock.h"
 #include "base/linker.h"
 #include "base/lock.h"
 #include "base/options.h"
@@ -150,6 +151,7 @@ static void start(enum route route) {
             output_notice("CLSAN_OPTIONS: %s", problem);
         process.option_problems[0] = '\0';
         functions_index();
+        call_clock_start();
         ledger_add(LEDGER_PROCESS, "");
         suppressions_load();
         trace_open();

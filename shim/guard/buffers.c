@@ -99,9 +99,9 @@ static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size
     struct guard *guard = new_guard(call, GUARD_PAGES);
     // The end is what kernels mostly run past, so that is put against the guard page.
     guard->block = block;
-    guard->data = (uint8_t *)block->end - round_up(size, alignment);
+    guard->data = (uint8_t *)block->end - align_up(size, alignment);
     guard->front = (uintptr_t)guard->data - block->start;
-    guard->tail = round_up(size, alignment) - size;
+    guard->tail = align_up(size, alignment) - size;
     memset(guard->data - guard->front, CANARY, guard->front);
     memset(guard->data + size, CANARY, guard->tail);
     if (contents)

@@ -1,9 +1,8 @@
 #include "guard/pages.h"
 
 #include "base/arena.h"
-#include "base/output.h"
+#include "base/kernel_setting.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -21,8 +20,13 @@ static struct intervals blocks;
 static size_t block_count, pooled_bytes;
 static struct list pool_by_age, pool_by_size[SIZE_BUCKETS];
 
+static unsigned page_bits(void) {
+    static unsigned bits;
+    return bits ? bits : (bits = __builtin_ctz(getpagesize()));
+}
+
 static size_t page_size(void) {
-    return getpagesize();
+    return (size_t)1 << page_bits();
 }
 
 // A block takes two mappings, and half of them all are left to the program.
@@ -30,15 +34,9 @@ static size_t block_limit(void) {
     static size_t limit;
     if (limit)
         return limit;
-    UNCANCELLABLE_SCOPE;
-    char text[32] = "";
-    int file = open("/proc/sys/vm/max_map_count", O_RDONLY | O_CLOEXEC);
-    size_t mappings =
-        file >= 0 && read(file, text, sizeof text - 1) > 0 ? strtoul(text, NULL, 10) : USUAL_MAPPING_LIMIT;
-    if (file >= 0)
-        close(file);
+    size_t mappings = strtoul(kernel_setting("/proc/sys/vm/max_map_count").text, NULL, 10);
     // Many more would slow down every fork and every reading of the maps.
-    return limit = smaller(mappings, USUAL_MAPPING_LIMIT) / 4 + 1;
+    return limit = (mappings ? smaller(mappings, USUAL_MAPPING_LIMIT) : USUAL_MAPPING_LIMIT) / 4 + 1;
 }
 
 static bool protect(uintptr_t start, uintptr_t end, int protection) {
@@ -46,7 +44,7 @@ static bool protect(uintptr_t start, uintptr_t end, int protection) {
 }
 
 static struct list *bucket_for(size_t size) {
-    return &pool_by_size[size / page_size() % SIZE_BUCKETS];
+    return &pool_by_size[(size >> page_bits()) % SIZE_BUCKETS];
 }
 
 static void leave_pool(struct block *block) {
@@ -90,7 +88,7 @@ static struct block *map_block(size_t size) {
 }
 
 struct block *block_take(size_t size) {
-    size = round_up(size, page_size());
+    size = align_up(size, page_size());
     for (struct link *link = bucket_for(size)->last; link; link = link->previous) {
         struct block *block = LIST_ITEM(link, struct block, by_size);
         if (block->end - block->start == size) {

@@ -145,11 +145,11 @@ static void narrow_to_variable(const struct unwound_frame *frame, uintptr_t fram
 
 bool stack_object_at(uintptr_t address, struct stack_object *object) {
     static struct unwound_frame frames[DEEPEST_FRAME];
-    size_t count = unwind_frames(NULL, frames, COUNT_OF(frames));
+    size_t count = unwind_frames_past(address, frames, COUNT_OF(frames));
     for (size_t i = 0; i + 1 < count; i++) {
         uintptr_t start = frames[i].stack_pointer, end = frames[i + 1].stack_pointer;
         // Code without unwind tables, or a switch of stacks, makes the rest a guess.
-        if (end <= start || end > thread_stack.high || !frames[i].has_tables)
+        if (end <= start || end > thread_stack.high || !unwind_has_tables(frames[i].instruction))
             return false;
         if (address >= start && address < end) {
             *object = (struct stack_object){.limit = end};

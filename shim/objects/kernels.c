@@ -65,7 +65,7 @@ void kernel_record(const struct object *kernel) {
     size_t count = smaller(signature->count, VALUE_LIST_LIMIT);
     for (size_t i = 0; i < count; i++)
         names[1 + i] = signature->parameters[i].name;
-    record_object(OBJECT_KERNEL, kernel->serial, 0, names, 1 + count);
+    record_object(OBJECT_KERNEL, kernel->serial, names, 1 + count);
 }
 
 unsigned parameter_kinds(const struct kernel_parameter *parameter) {

@@ -166,9 +166,9 @@ void object_record(struct object *object) {
     if (object->kind == OBJECT_KERNEL)
         kernel_record(object);
     else if (object->kind == OBJECT_DEVICE)
-        record_object(OBJECT_DEVICE, object->serial, 0, &object->device.name, 1);
+        record_object(OBJECT_DEVICE, object->serial, &object->device.name, 1);
     else if (object->kind == OBJECT_QUEUE && object->queue.device)
-        record_object(OBJECT_QUEUE, object->serial, 0, &object->queue.device->device.name, 1);
+        record_object(OBJECT_QUEUE, object->serial, &object->queue.device->device.name, 1);
     else if (object_is_memory(object))
-        record_object(object->kind, object->serial, object->memory.root == object ? object->memory.size : 0, NULL, 0);
+        record_memory(object->kind, object->serial, object->memory.root == object ? object->memory.size : 0);
 }

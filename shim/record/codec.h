@@ -20,18 +20,25 @@ static inline size_t encoded_size(const struct encoder *out) {
     return out->at - out->start;
 }
 
-static inline __attribute__((always_inline)) void put_number(struct encoder *out, uint64_t number) {
-    uint8_t *at = out->at;
-    if (out->end - at < LONGEST_NUMBER)
-        return;
+// For where there is known to be room. Returns the end of what it wrote.
+static inline __attribute__((always_inline)) uint8_t *write_number(uint8_t *at, uint64_t number) {
     for (; number >= 0x80; number >>= 7)
         *at++ = (uint8_t)(number | 0x80);
     *at++ = (uint8_t)number;
-    out->at = at;
+    return at;
+}
+
+static inline uint64_t zigzag(int64_t number) {
+    return (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
+}
+
+static inline __attribute__((always_inline)) void put_number(struct encoder *out, uint64_t number) {
+    if (out->end - out->at >= LONGEST_NUMBER)
+        out->at = write_number(out->at, number);
 }
 
 static inline void put_signed(struct encoder *out, int64_t number) {
-    put_number(out, (uint64_t)number << 1 ^ (uint64_t)(number >> 63));
+    put_number(out, zigzag(number));
 }
 
 static inline void put_raw(struct encoder *out, const void *bytes, size_t size) {

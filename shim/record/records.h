@@ -40,8 +40,8 @@ struct device_times {
 void record_command(uint64_t call_id, int outcome, const struct device_times *times);
 
 // The names are a device's name, or a kernel's followed by those of its parameters.
-void record_object(enum object_kind kind, uint64_t serial, uint64_t size, struct interned *const *names,
-                   size_t name_count);
+void record_object(enum object_kind kind, uint64_t serial, struct interned *const *names, size_t name_count);
+void record_memory(enum object_kind kind, uint64_t serial, uint64_t size);
 void record_object_end(enum object_kind kind, uint64_t serial);
 
 struct finding_record {

@@ -35,6 +35,7 @@ static struct {
     uint8_t *window;
     size_t window_offset, window_size;
     size_t used, allocated;
+    size_t room_end;     // up to here a record needs no further thought
     size_t lasting_used; // where the next record goes that is never dropped
     bool writing;
 } trace;
@@ -43,6 +44,7 @@ static void stop_tracing(const char *action, int error) {
     output_notice("cannot %s the trace %s: %s; the checks go on without it", action, trace.path,
                   strerrordesc_np(error));
     trace.writing = false;
+    trace.room_end = 0;
     if (trace.header)
         trace.header->stopped = error;
 }
@@ -194,6 +196,7 @@ void trace_end(enum ending ending, int code) {
     if (file < 0)
         return;
     trace.allocated = smaller(trace.used, trace.allocated);
+    trace.room_end = 0;
     if (ftruncate(file, (off_t)trace.allocated) != 0)
         trace.writing = false;
     close(file);
@@ -208,34 +211,55 @@ void trace_count(enum count count) {
         trace.header->counts[count]++;
 }
 
-struct encoder record_begin(void) {
-    static uint8_t payload[TRACE_PAYLOAD_LIMIT];
-    return encoder_over(payload, sizeof payload);
-}
+// Takes the records that the trace cannot.
+static uint8_t nowhere[sizeof(struct record_header) + TRACE_PAYLOAD_LIMIT];
 
-void record_commit(enum record_type type, const struct encoder *payload) {
-    size_t size = encoded_size(payload), total = sizeof(struct record_header) + size;
+static __attribute__((noinline)) bool make_room(size_t total) {
     if (trace.used % TRACE_BLOCK_SIZE + total > TRACE_BLOCK_SIZE)
         trace.used = round_up(trace.used, TRACE_BLOCK_SIZE);
     if (trace.writing && trace.used + total > trace.allocated)
         grow();
-    if (!trace.writing)
-        return;
-    struct record_header *header = (struct record_header *)(trace.window + (trace.used - trace.window_offset));
-    // With its size in place, a record that a signal handler interrupts can be stepped over.
-    header->size = size;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    trace.used += total;
-    memcpy(header + 1, payload->start, size);
-    header->check = record_check(type, payload->start, size);
-    __atomic_store_n(&header->type, type, __ATOMIC_RELEASE);
-    if (!trace.header->limit)
-        trace.header->used = trace.used;
+    trace.room_end = trace.writing ? smaller(round_up(trace.used + 1, TRACE_BLOCK_SIZE), trace.allocated) : 0;
+    return trace.writing;
 }
 
-void record_commit_lasting(enum record_type type, const struct encoder *payload) {
+uint8_t *record_begin(size_t most) {
+    size_t total = sizeof(struct record_header) + most;
+    if (trace.used + total > trace.room_end && !make_room(total))
+        return nowhere + sizeof(struct record_header);
+    struct record_header *header = (struct record_header *)(trace.window + (trace.used - trace.window_offset));
+    // With a size in place, a record that a signal handler or a kill interrupts can be stepped over.
+    header->size = most;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    trace.used += total;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return (uint8_t *)(header + 1);
+}
+
+void record_commit(enum record_type type, const uint8_t *start, const uint8_t *end) {
+    struct record_header *header = (struct record_header *)start - 1;
+    if ((uint8_t *)header == nowhere)
+        return;
+    size_t size = end - start, used = end - trace.window + trace.window_offset;
+    bool is_last = trace.used == used - size + header->size;
+    header->size = size;
+    header->check = record_check(type, start, size);
+    __atomic_store_n(&header->type, type, __ATOMIC_RELEASE);
+    if (!is_last)
+        return;
+    trace.used = used;
+    if (!trace.header->limit)
+        trace.header->used = used;
+}
+
+void record_append(enum record_type type, const struct encoder *payload) {
+    uint8_t *start = record_begin(encoded_size(payload));
+    record_commit(type, start, mempcpy(start, payload->start, encoded_size(payload)));
+}
+
+void record_append_lasting(enum record_type type, const struct encoder *payload) {
     if (!trace.writing || !trace.header->limit)
-        return record_commit(type, payload);
+        return record_append(type, payload);
     UNCANCELLABLE_SCOPE;
     size_t total = sizeof(struct record_header) + encoded_size(payload);
     int file = reopen(), error = file < 0 ? errno : 0;

@@ -19,10 +19,14 @@ uint64_t trace_time(uint64_t host_ns);
 
 void trace_count(enum count count);
 
-struct encoder record_begin(void);
-void record_commit(enum record_type type, const struct encoder *payload);
-// For a record that trace_limit must never drop.
-void record_commit_lasting(enum record_type type, const struct encoder *payload);
+// A record is written in place: this gives room for a payload of at most `most` bytes, and the next takes its end.
+uint8_t *record_begin(size_t most);
+void record_commit(enum record_type type, const uint8_t *start, const uint8_t *end);
+
+// For a payload that has been put together elsewhere.
+void record_append(enum record_type type, const struct encoder *payload);
+// Likewise, for a record that trace_limit must never drop.
+void record_append_lasting(enum record_type type, const struct encoder *payload);
 
 // NULL if there is no trace or no free slot. A slot is given back by zeroing it.
 struct thread_slot *trace_claim_slot(uint32_t thread);

@@ -5,8 +5,8 @@
 #include "base/linker.h"
 #include "stack/unwind.h"
 
-// Learning a stack costs as much as some hundreds of walks.
-enum { BUCKETS = 512, WAYS = 8, WALKS_BEFORE_LEARNING = 256, MOST_OWN_FRAMES = 16 };
+// Learning a stack costs as much as some dozens of walks.
+enum { BUCKETS = 2048, WAYS = 7, WALKS_BEFORE_LEARNING = 32, MOST_OWN_FRAMES = 16 };
 
 struct known_stack {
     const void *caller;
@@ -15,7 +15,7 @@ struct known_stack {
     struct native_stack stack;
 };
 
-static struct bucket {
+static _Alignas(CACHE_LINE) struct bucket {
     struct known_stack *ways[WAYS];
     unsigned walks;
 } buckets[BUCKETS];
@@ -37,7 +37,7 @@ static __attribute__((no_sanitize("address"))) bool is_in_place(const struct kno
     return true;
 }
 
-const struct native_stack *known_stack_here(const void *caller, const void *anchor) {
+struct native_stack *known_stack_here(const void *caller, const void *anchor) {
     size_t depth = depth_of(anchor);
     struct known_stack *const *ways = bucket_for(caller, depth)->ways;
     for (size_t i = 0; i < WAYS && ways[i]; i++)

@@ -8,11 +8,12 @@ enum { CALL_DEPTH = 24 };
 
 struct native_stack {
     uint64_t hash;
+    struct site *site; // the latest that it was part of
     size_t count;
     uintptr_t instructions[CALL_DEPTH]; // without clsan's own
 };
 
 // `anchor` is in the frame of the wrapper that `caller` called. NULL if the stack is not one that is known.
-const struct native_stack *known_stack_here(const void *caller, const void *anchor);
+struct native_stack *known_stack_here(const void *caller, const void *anchor);
 // After each walk.
 void known_stack_consider(const void *caller, const void *anchor, const struct native_stack *stack);

@@ -49,6 +49,10 @@ void python_find(void) {
             layout = &layouts[i];
 }
 
+bool python_is_present(void) {
+    return layout;
+}
+
 bool python_is_interpreter(uintptr_t instruction) {
     return linker_object_at((void *)instruction) == interpreter;
 }

@@ -15,6 +15,7 @@ struct python_position {
 
 // Looks for an interpreter. Uses the dynamic linker, so the lock must not be held.
 void python_find(void);
+bool python_is_present(void);
 bool python_is_interpreter(uintptr_t instruction);
 
 // Innermost first.

@@ -51,10 +51,7 @@ static uint64_t hash_of(const uintptr_t *instructions, size_t count) {
     return hash_bytes(0, instructions, count * sizeof *instructions);
 }
 
-struct site *site_of_call(const void *caller, const void *anchor) {
-    const struct native_stack *known = known_stack_here(caller, anchor);
-    if (known)
-        return site_for(known->hash, known->instructions, known->count);
+static __attribute__((noinline)) struct site *site_by_walking(const void *caller, const void *anchor) {
     void *returns[CALL_DEPTH];
     struct native_stack stack = {.instructions = {(uintptr_t)caller - 1}};
     for (size_t i = 0, found = unwind_return_addresses(returns, COUNT_OF(returns)); i < found; i++)
@@ -64,6 +61,15 @@ struct site *site_of_call(const void *caller, const void *anchor) {
     stack.hash = hash_of(stack.instructions, stack.count);
     known_stack_consider(caller, anchor, &stack);
     return site_for(stack.hash, stack.instructions, stack.count);
+}
+
+struct site *site_of_call(const void *caller, const void *anchor) {
+    struct native_stack *known = known_stack_here(caller, anchor);
+    if (!known)
+        return site_by_walking(caller, anchor);
+    if (!known->site || python_is_present())
+        known->site = site_for(known->hash, known->instructions, known->count);
+    return known->site;
 }
 
 struct site *site_of_signal(const ucontext_t *context) {

@@ -20,6 +20,9 @@
 #error "clsan supports x86-64 and AArch64"
 #endif
 
+// libunwind's own 128 are too few for a real program, and each miss searches the loaded objects.
+enum { CACHED_FRAMES = 1024 };
+
 THREAD_LOCAL struct stack_bounds thread_stack;
 
 // Linked in the usual way, libunwind would take over _Unwind_* and break pthread_exit and C++ exceptions.
@@ -29,8 +32,9 @@ static struct {
     __typeof__(&unw_step) step;
     __typeof__(&unw_get_reg) get_reg;
     __typeof__(&unw_is_signal_frame) is_signal_frame;
-    __typeof__(&unw_get_proc_info) get_proc_info;
+    __typeof__(&unw_get_proc_info_by_ip) get_proc_info;
     __typeof__(&unw_get_accessors) get_accessors;
+    __typeof__(&unw_set_cache_size) set_cache_size;
     unw_addr_space_t *address_space;
 } libunwind;
 static _Atomic bool loaded;
@@ -73,13 +77,15 @@ void unwind_load(void) {
     BIND(step, unw_step);
     BIND(get_reg, unw_get_reg);
     BIND(is_signal_frame, unw_is_signal_frame);
-    BIND(get_proc_info, unw_get_proc_info);
+    BIND(get_proc_info, unw_get_proc_info_by_ip);
     BIND(get_accessors, unw_get_accessors);
+    BIND(set_cache_size, unw_set_cache_size);
     BIND(address_space, unw_local_addr_space);
     lock();
     run_apart(initialise_without_descriptors, NULL);
     unlock();
     libunwind.get_accessors(*libunwind.address_space)->access_mem = access_memory;
+    libunwind.set_cache_size(*libunwind.address_space, CACHED_FRAMES, 0);
     loaded = true;
 }
 
@@ -108,10 +114,9 @@ size_t unwind_return_addresses(void **addresses, size_t capacity) {
 struct unwound_frame unwind_interrupted_frame(const ucontext_t *context) {
 #if defined(__x86_64__)
     const greg_t *registers = context->uc_mcontext.gregs;
-    return (struct unwound_frame){registers[REG_RIP], registers[REG_RSP], registers[REG_RBP], false};
+    return (struct unwound_frame){registers[REG_RIP], registers[REG_RSP], registers[REG_RBP]};
 #else
-    return (struct unwound_frame){context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[29],
-                                  false};
+    return (struct unwound_frame){context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[29]};
 #endif
 }
 
@@ -144,7 +149,7 @@ static bool return_from_nowhere(ucontext_t *context) {
     return true;
 }
 
-static size_t walk(ucontext_t *start, bool interrupted, struct unwound_frame *frames, size_t capacity) {
+static size_t walk(ucontext_t *start, bool interrupted, uintptr_t past, struct unwound_frame *frames, size_t capacity) {
     size_t count = 0;
     unw_cursor_t cursor;
     if (!loaded || libunwind.init_local(&cursor, (unw_context_t *)start, interrupted ? UNW_INIT_SIGNAL_FRAME : 0) < 0)
@@ -155,25 +160,31 @@ static size_t walk(ucontext_t *start, bool interrupted, struct unwound_frame *fr
         libunwind.get_reg(&cursor, UNW_REG_SP, &stack_pointer);
         libunwind.get_reg(&cursor, FRAME_POINTER, &frame_pointer);
         interrupted = count ? libunwind.is_signal_frame(&cursor) > 0 : interrupted;
-        unw_proc_info_t procedure;
-        // Where it has no tables, libunwind makes up a procedure that is one byte long.
-        bool has_tables =
-            libunwind.get_proc_info(&cursor, &procedure) == 0 && procedure.end_ip > procedure.start_ip + 1;
-        frames[count++] = (struct unwound_frame){instruction - !interrupted, stack_pointer, frame_pointer, has_tables};
-    } while (count < capacity && libunwind.step(&cursor) > 0);
+        frames[count++] = (struct unwound_frame){instruction - !interrupted, stack_pointer, frame_pointer};
+    } while (count < capacity && frames[count - 1].stack_pointer <= past && libunwind.step(&cursor) > 0);
     return count;
 }
 
-size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity) {
+size_t unwind_frames_past(uintptr_t address, struct unwound_frame *frames, size_t capacity) {
     ucontext_t start;
-    if (!context) {
-        getcontext(&start);
-        return walk(&start, false, frames, capacity);
-    }
+    getcontext(&start);
+    return walk(&start, false, address, frames, capacity);
+}
+
+size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity) {
+    if (!context)
+        return unwind_frames_past(UINTPTR_MAX, frames, capacity);
+    ucontext_t start;
     // The kernel's context is shorter than glibc's type.
     memcpy(&start, context, offsetof(ucontext_t, uc_mcontext) + sizeof start.uc_mcontext);
     if (loaded && !return_from_nowhere(&start))
-        return walk(&start, true, frames, capacity);
+        return walk(&start, true, UINTPTR_MAX, frames, capacity);
     frames[0] = unwind_interrupted_frame(context);
-    return 1 + walk(&start, false, frames + 1, capacity - 1);
+    return 1 + walk(&start, false, UINTPTR_MAX, frames + 1, capacity - 1);
+}
+
+bool unwind_has_tables(uintptr_t instruction) {
+    unw_proc_info_t procedure;
+    return linker_is_clsan((void *)instruction) ||
+           libunwind.get_proc_info(*libunwind.address_space, instruction, &procedure, NULL) == 0;
 }

@@ -21,11 +21,15 @@ size_t unwind_return_addresses(void **addresses, size_t capacity);
 struct unwound_frame {
     uintptr_t instruction; // inside the call, or the instruction that a signal interrupted
     uintptr_t stack_pointer, frame_pointer;
-    bool has_tables; // otherwise the frames beyond it are libunwind's guess
 };
 
 // Frames from a signal's context outwards, or from the caller if that is NULL. Safe in a signal handler.
 size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity);
+
+// From the caller outwards, up to the first frame that lies beyond an address. Each frame costs two system calls.
+size_t unwind_frames_past(uintptr_t address, struct unwound_frame *frames, size_t capacity);
+// If the code has none, the frames beyond it are libunwind's guess.
+bool unwind_has_tables(uintptr_t instruction);
 
 struct unwound_frame unwind_interrupted_frame(const ucontext_t *context);
 bool fault_is_write(const ucontext_t *context);

@@ -1,6 +1,6 @@
 #include "timing/timing.h"
 
-#include "base/clock.h"
+#include "base/call_clock.h"
 #include "base/lock.h"
 #include "objects/answer.h"
 #include "record/records.h"
@@ -84,7 +84,7 @@ static void CL_CALLBACK record_from_callback(cl_event event, cl_int status, void
     if (status == CL_COMPLETE && read_stamps(&reading))
         reading.outcome = COMMAND_TIMED;
     lock();
-    record_reading(&reading, now_ns());
+    record_reading(&reading, call_clock_ns());
     command_unpin(command);
     unlock();
 }
@@ -120,7 +120,7 @@ void timing_collect(struct command **commands, size_t count) {
         for (size_t i = 0; i < claimed; i++)
             read_event(&readings[i], true);
         lock_resume(depth);
-        uint64_t seen_ns = now_ns();
+        uint64_t seen_ns = call_clock_ns();
         for (size_t i = 0; i < claimed; i++) {
             if (readings[i].outcome == STILL_RUNNING)
                 leave_to_callback(readings[i].command, readings[i].event);
@@ -170,7 +170,7 @@ static void poll_queue(const struct object *queue, enum poll_mode mode) {
         previous = command;
         read_event(&reading, false);
         if (reading.outcome != STILL_RUNNING) {
-            record_reading(&reading, now_ns());
+            record_reading(&reading, call_clock_ns());
         } else if (mode == ALL_AND_LET_GO || command->awaited) {
             leave_to_callback(command, reading.event);
         } else {
