@@ -74,22 +74,29 @@ enum function function_named(const char *name) {
     return function;
 }
 
-uint16_t parameters_by_role[FUNCTIONS][ROLES], pointer_parameters[FUNCTIONS], handle_parameters[FUNCTIONS];
+struct roles function_roles[FUNCTIONS];
 
-void functions_index(void) {
-    for (enum function function = 0; function < FUNCTIONS; function++) {
-        for (int i = 0; i < function_rows[function].parameter_count; i++) {
-            enum role role = function_rows[function].parameters[i].role;
-            parameters_by_role[function][role] |= 1U << i;
-            pointer_parameters[function] |= (role > ROLE_HANDLE) << i;
-            handle_parameters[function] |=
-                (role == ROLE_HANDLE || role == ROLE_HANDLES || role == ROLE_WAIT_LIST || role == ROLE_PROPERTIES) << i;
-        }
-    }
+static void index_parameter(struct roles *roles, const struct parameter *parameter, uint8_t index) {
+    enum role role = parameter->role;
+    bool is_list = role == ROLE_HANDLES || role == ROLE_WAIT_LIST;
+    roles->handles |= (role == ROLE_HANDLE) << index;
+    roles->handle_lists |= (is_list || role == ROLE_PROPERTIES) << index;
+    roles->pointers |= (role > ROLE_HANDLE) << index;
+    uint8_t *const singles[ROLES] = {[ROLE_BLOCKING] = &roles->blocking,
+                                     [ROLE_EVENT_OUT] = &roles->event_out,
+                                     [ROLE_STATUS_OUT] = &roles->status_out,
+                                     [ROLE_HANDLES_OUT] = &roles->handles_out,
+                                     [ROLE_CALLBACK] = &roles->callback};
+    if (singles[role])
+        *singles[role] = index;
+    else if (is_list && parameter->kinds == KIND(EVENT))
+        roles->waits = index;
 }
 
-int parameter_with_role(enum function function, enum role role) {
-    return __builtin_ffs(parameters_by_role[function][role]) - 1;
+void functions_index(void) {
+    for (enum function function = 0; function < FUNCTIONS; function++)
+        for (int i = 0; i < function_rows[function].parameter_count; i++)
+            index_parameter(&function_roles[function], &function_rows[function].parameters[i], i);
 }
 
 int parameter_named(enum function function, const char *name) {

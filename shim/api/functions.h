@@ -131,10 +131,14 @@ struct function_row {
 
 extern const struct function_row function_rows[FUNCTIONS];
 
-// For each function and role, a bit for each parameter that has it. Filled in as clsan starts.
-extern uint16_t parameters_by_role[FUNCTIONS][ROLES];
-// Likewise for those that point to memory, and for those that hold handles however they do.
-extern uint16_t pointer_parameters[FUNCTIONS], handle_parameters[FUNCTIONS];
+// A row in the form that the path of every call needs. Filled in as clsan starts.
+struct roles {
+    // A bit for each parameter that is a handle, that points to handles, and that points to any memory.
+    uint16_t handles, handle_lists, pointers;
+    // The index of the parameter with each of these roles, or 0, since none of them ever comes first.
+    uint8_t blocking, waits, event_out, status_out, handles_out, callback;
+};
+extern struct roles function_roles[FUNCTIONS];
 void functions_index(void);
 
 #define EACH_PARAMETER(index, mask) \
@@ -142,6 +146,5 @@ void functions_index(void);
 
 // FUNCTIONS if there is no such row.
 enum function function_named(const char *name);
-// The index of the first parameter with this role or name, or NO_PARAMETER.
-int parameter_with_role(enum function function, enum role role);
+// NO_PARAMETER if there is none.
 int parameter_named(enum function function, const char *name);

@@ -31,7 +31,7 @@ void call_clock_start(void) {
         strcmp(kernel_setting("/sys/devices/system/clocksource/clocksource0/current_clocksource").text, "tsc\n") == 0;
 }
 
-static __attribute__((noinline)) uint64_t read_clock(void) {
+static OUT_OF_LINE uint64_t read_clock(void) {
     if (!counter_is_steady)
         return now_ns();
     uint64_t before = ticks(), ns = now_ns(), after = ticks();

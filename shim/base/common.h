@@ -10,8 +10,11 @@
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define EXPORTED __attribute__((visibility("default")))
-// For the path of every call: all that the function calls is inlined, except what is marked noinline.
+// For the path of every call: all that the function calls is inlined, except what is out of line.
 #define FLATTENED __attribute__((flatten))
+// For what few calls need, so that the others do not pay for its registers and its stack.
+#define OUT_OF_LINE __attribute__((noinline))
+#define COLD __attribute__((noinline, cold))
 // The default model may call malloc on first use, which the malloc hooks and signal handlers cannot afford.
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
@@ -45,6 +48,14 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
 static inline uint64_t saturating_multiply(uint64_t a, uint64_t b) {
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+// For a constant multiple of 8 bytes. gcc makes a string instruction of such a memset, which is slow to start.
+static inline void zero_small(void *bytes, size_t size) {
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8)));
+#pragma GCC unroll 32
+    for (size_t at = 0; at < size; at += sizeof(pair))
+        *(volatile pair *)((char *)bytes + smaller(at, size - sizeof(pair))) = (pair){0};
 }
 
 static inline const char *plural(uint64_t count) {

@@ -75,7 +75,7 @@ void intervals_remove(struct intervals *set, struct interval *interval) {
     set->root = removed(set->root, interval);
 }
 
-struct interval *intervals_next(const struct intervals *set, uintptr_t start, uintptr_t end,
-                                const struct interval *previous) {
+OUT_OF_LINE struct interval *intervals_next(const struct intervals *set, uintptr_t start, uintptr_t end,
+                                            const struct interval *previous) {
     return first_overlap(set->root, start, end, previous);
 }

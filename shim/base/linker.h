@@ -28,7 +28,7 @@ bool linker_is_clsan(const void *address);
 enum { INTERPOSED(NEXT_INDEX) NEXT_COUNT };
 extern void *next_functions[NEXT_COUNT];
 // All are found at the first use of any, which is early. A later lookup could land inside dlerror, and free its text.
-void *linker_find_next(int index) __attribute__((noinline, cold));
+void *linker_find_next(int index) COLD;
 // The program break at that moment, which is before the first allocation.
 extern uintptr_t linker_initial_break;
 

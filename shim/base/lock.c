@@ -21,7 +21,7 @@ static bool try_to_take(void) {
 }
 
 // These are raw system calls because a thread can be cancelled in nanosleep.
-static __attribute__((noinline)) void wait_to_take(uint64_t deadline_ns) {
+static OUT_OF_LINE void wait_to_take(uint64_t deadline_ns) {
     int saved_errno = errno;
     long sleep_ns = SHORTEST_SLEEP_NS;
     for (uint64_t tries = 0; atomic_load_explicit(&is_taken, memory_order_relaxed) || !try_to_take(); tries++) {

@@ -11,7 +11,7 @@ bool output_append(const char *path, const char *bytes, size_t size);
 // The process began without standard error, so descriptor 2 is whatever file it has opened since.
 extern bool output_is_closed;
 // One line about clsan itself, as opposed to a finding about the program.
-void output_notice(const char *format, ...) PRINTF_LIKE(1);
+void output_notice(const char *format, ...) PRINTF_LIKE(1) COLD;
 bool output_is_coloured(void);
 
 // A thread cancelled in one of clsan's system calls would take the lock with it.

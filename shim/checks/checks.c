@@ -13,41 +13,46 @@ static void describe_command(struct call *call) {
     call->command = command_describe(call);
 }
 
-typedef void check(struct call *call);
+// Runs a check, and returns whether the call is still to be passed on.
+#define PASSES(check) (check(call), !call->refused)
 
-static check *const *checks_for(const struct call *call) {
-    static check *const usual[] = {check_parameter_memory, check_handles, check_nested_memory, NULL};
-    static check *const setting[] = {check_handles, check_argument, NULL};
-    static check *const creating[] = {check_parameter_memory, check_handles,  check_nested_memory,
-                                      describe_transfer,      check_transfer, NULL};
-    static check *const building[] = {check_parameter_memory, check_handles, check_nested_memory, check_link_inputs,
-                                      NULL};
-    static check *const freeing[] = {check_handles, check_shared_free, NULL};
-    static check *const waiting[] = {check_parameter_memory, check_handles, check_wait, NULL};
-    static check *const launching[] = {check_parameter_memory, check_handles,  check_launch,        describe_command,
-                                       check_buffer_use,       check_ordering, check_kernel_bounds, NULL};
-    static check *const enqueueing[] = {
-        check_parameter_memory, check_handles,    check_nested_memory, describe_transfer, check_transfer,
-        describe_command,       check_buffer_use, check_ordering,      check_wait,        NULL};
+static bool launch_passes(struct call *call) {
+    return PASSES(check_launch) && PASSES(describe_command) && PASSES(check_buffer_use) && PASSES(check_ordering) &&
+           PASSES(check_kernel_bounds);
+}
+
+static bool transfer_passes(struct call *call) {
+    return PASSES(check_nested_memory) && PASSES(describe_transfer) && PASSES(check_transfer);
+}
+
+static bool command_passes(struct call *call) {
+    return transfer_passes(call) && PASSES(describe_command) && PASSES(check_buffer_use) && PASSES(check_ordering) &&
+           PASSES(check_wait);
+}
+
+static bool particulars_pass(struct call *call) {
     switch (call->row->kind) {
+    case FUNCTION_RETAIN:
+    case FUNCTION_RELEASE:
+        return true;
     case FUNCTION_CREATE:
-        return creating;
+        return transfer_passes(call);
     case FUNCTION_BUILD:
-        return building;
+        return PASSES(check_nested_memory) && PASSES(check_link_inputs);
     case FUNCTION_FREE:
-        return freeing;
+        return PASSES(check_shared_free);
     case FUNCTION_WAIT:
-        return waiting;
+        return PASSES(check_wait);
     case FUNCTION_ENQUEUE:
-        return call->kernel ? launching : enqueueing;
+        return call->kernel ? launch_passes(call) : command_passes(call);
     default:
-        return call_sets_argument(call) ? setting : usual;
+        return call_sets_argument(call) ? PASSES(check_argument) : PASSES(check_nested_memory);
     }
 }
 
 void check_before(struct call *call) {
-    for (check *const *next = checks_for(call); *next && !call->refused; next++)
-        (*next)(call);
+    if ((!call->given_pointers || PASSES(check_parameter_memory)) && PASSES(check_handles))
+        particulars_pass(call);
 }
 
 void check_missing_function(struct call *call) {
@@ -58,7 +63,7 @@ void check_missing_function(struct call *call) {
     refuse(NULL, call, call->function == FN_clGetPlatformIDs ? CL_PLATFORM_NOT_FOUND_KHR : CL_INVALID_OPERATION);
 }
 
-void check_after(struct call *call) {
+static OUT_OF_LINE void check_outcome(struct call *call) {
     struct object *program = call->function == FN_clLinkProgram ? call->created : call->objects[0];
     bool has_callback = call->closure;
     if (call->row->kind == FUNCTION_BUILD && !call->refused && (call->status != CL_SUCCESS || !has_callback) && program)
@@ -72,6 +77,12 @@ void check_after(struct call *call) {
     } else {
         check_message_during_call(call);
     }
+}
+
+void check_after(struct call *call) {
+    if (call->status != CL_SUCCESS || call->driver_message || call->row->kind == FUNCTION_BUILD ||
+        call->function == FN_clCreateProgramWithSource)
+        check_outcome(call);
 }
 
 void check_at_exit(bool after_destructors) {

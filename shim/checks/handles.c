@@ -38,8 +38,8 @@ static enum object_kind first_kind(unsigned kinds) {
 
 void note_failed_outputs(struct call *call) {
     unsigned kinds = call->row->result_kinds;
-    int output = call->event_parameter ? call->event_parameter : parameter_with_role(call->function, ROLE_HANDLES_OUT);
-    if (output != NO_PARAMETER && call_array(call, output) && call_count(call, output)) {
+    int output = call->roles.event_out ? call->roles.event_out : call->roles.handles_out;
+    if (output && call_array(call, output) && call_count(call, output)) {
         kinds = call->row->parameters[output].kinds;
         if (call->reported)
             note_explained((void *)*call_array(call, output));
@@ -239,29 +239,42 @@ static void check_parameter(struct call *call, int index) {
         call->objects[index] = object_pin(object_find(handle));
 }
 
-void check_handles(struct call *call) {
-    EACH_PARAMETER (i, handle_parameters[call->function]) {
+static OUT_OF_LINE void check_parameters(struct call *call, unsigned parameters) {
+    EACH_PARAMETER (i, parameters) {
         enum role role = call->row->parameters[i].role;
         if (call->refused)
             return;
-        if (role == ROLE_HANDLE && !call->objects[i])
+        if (role == ROLE_HANDLE)
             check_parameter(call, i);
-        else if (role == ROLE_HANDLES || role == ROLE_WAIT_LIST)
-            check_list(call, i);
         else if (role == ROLE_PROPERTIES)
             check_properties(call, call_array(call, i));
+        else
+            check_list(call, i);
     }
+}
+
+// The reference that this would drop belongs to some other object.
+static COLD void refuse_release(struct call *call, struct object *object) {
+    struct finding *finding = report_known(call, &(struct handle_use){.kinds = 1U << object->kind}, object);
+    refuse(finding, call, status_for_invalid(1U << object->kind));
+}
+
+static OUT_OF_LINE void check_image_parent(struct call *call) {
+    const cl_image_desc *description = CALL_POINTER(call, "desc");
+    if (description && description->mem_object)
+        require_handle(call, &(struct handle_use){description->mem_object, KIND(BUFFER) | KIND(IMAGE),
+                                                  "desc->mem_object", CL_INVALID_IMAGE_DESCRIPTOR});
+}
+
+void check_handles(struct call *call) {
+    unsigned doubtful = call->unresolved | (call->roles.handle_lists & call->given_pointers);
+    if (doubtful)
+        check_parameters(call, doubtful);
     if (call->refused)
         return;
     struct object *first = call->objects[0];
-    if (call->row->kind == FUNCTION_RELEASE && first && !first->references && !(blind_spots & BLIND_TO_OBJECTS)) {
-        // The reference that this would drop belongs to some other object.
-        struct finding *finding = report_known(call, &(struct handle_use){.kinds = 1U << first->kind}, first);
-        refuse(finding, call, status_for_invalid(1U << first->kind));
-    } else if (call_creates_image(call)) {
-        const cl_image_desc *description = CALL_POINTER(call, "desc");
-        if (description && description->mem_object)
-            require_handle(call, &(struct handle_use){description->mem_object, KIND(BUFFER) | KIND(IMAGE),
-                                                      "desc->mem_object", CL_INVALID_IMAGE_DESCRIPTOR});
-    }
+    if (call->row->kind == FUNCTION_RELEASE && first && !first->references && !(blind_spots & BLIND_TO_OBJECTS))
+        refuse_release(call, first);
+    else if (call_creates_image(call))
+        check_image_parent(call);
 }

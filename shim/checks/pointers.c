@@ -20,7 +20,7 @@ static bool allows_properties(struct host_access *access, struct extent *limit) 
     return true;
 }
 
-static size_t true_answer_size(const struct call *call, int index) {
+static COLD size_t true_answer_size(const struct call *call, int index) {
     const struct parameter *parameter = &call->row->parameters[index];
     for (int i = 0; i < index; i++)
         if (call->row->parameters[i].role == ROLE_HANDLE ? call->args.words[i] && !call->objects[i]
@@ -93,10 +93,8 @@ void check_parameter_memory(struct call *call) {
     struct extent limit, first_limit;
     int first = NO_PARAMETER;
     // All are looked at before any is reported, because a finding shows the whole call.
-    EACH_PARAMETER (i, pointer_parameters[call->function]) {
+    EACH_PARAMETER (i, call->given_pointers) {
         enum role role = call->row->parameters[i].role;
-        if (!call->args.words[i])
-            continue;
         // The driver rejects such a dimension count without looking at the arrays.
         if (role == ROLE_WORK_SIZES && call_count(call, i) > 3) {
             call->unreadable |= 1U << i;
@@ -117,8 +115,8 @@ void check_parameter_memory(struct call *call) {
 }
 
 // An array of pointers, each to `sizes[i]` bytes, or to a string where there is no size.
-static void check_pointer_array(struct call *call, const char *name, const void *const *pointers, const size_t *sizes,
-                                size_t count, bool may_be_strings, bool writes) {
+static OUT_OF_LINE void check_pointer_array(struct call *call, const char *name, const void *const *pointers,
+                                            const size_t *sizes, size_t count, bool may_be_strings, bool writes) {
     for (size_t i = 0; pointers && i < count && !call->refused; i++) {
         struct host_access access = {(uintptr_t)pointers[i], sizes ? sizes[i] : 0, writes, false,
                                      call->caller,           call->anchor};
@@ -132,7 +130,7 @@ static void check_pointer_array(struct call *call, const char *name, const void 
     }
 }
 
-static void check_binary_destinations(struct call *call) {
+static OUT_OF_LINE void check_binary_destinations(struct call *call) {
     struct query query = call_query(call);
     size_t size = 0;
     if (query.name != CL_PROGRAM_BINARIES || !query.value || !call->objects[0] ||
@@ -146,7 +144,7 @@ static void check_binary_destinations(struct call *call) {
     arena_free(sizes);
 }
 
-static void check_fill_colour(struct call *call) {
+static OUT_OF_LINE void check_fill_colour(struct call *call) {
     const struct object *image = call->objects[PARAMETER_INDEX(clEnqueueFillImage, image)];
     uintptr_t colour = (uintptr_t)call->args.clEnqueueFillImage.fill_color;
     if (image && colour)

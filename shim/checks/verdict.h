@@ -4,15 +4,15 @@
 #include "objects/describe.h"
 
 // Opens a finding at the call's site, with the decoded call. NULL for a repeat.
-struct finding *call_finding(struct call *call, enum rule rule, const char *format, ...) PRINTF_LIKE(3);
+struct finding *call_finding(struct call *call, enum rule rule, const char *format, ...) PRINTF_LIKE(3) COLD;
 // For a call that may have several findings of one rule, such as one for each kernel argument.
 struct finding *call_finding_about(struct call *call, enum rule rule, uint64_t subject, const char *format, ...)
-    PRINTF_LIKE(4);
+    PRINTF_LIKE(4) COLD;
 
 // Each of these closes the finding, if there is one.
 
 // For a call that would crash or corrupt memory.
-void refuse(struct finding *finding, struct call *call, cl_int status);
+void refuse(struct finding *finding, struct call *call, cl_int status) COLD;
 // For an invalid call that does no harm. If the driver rejects it, that needs no further explanation.
 void pass_on(struct finding *finding, struct call *call);
 // For a call that the driver has rejected.

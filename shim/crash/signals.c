@@ -134,8 +134,7 @@ void signals_report_unrecovered(void) {
         report(&deferred.info, deferred.context);
 }
 
-static __attribute__((noinline)) void call_handler(const struct sigaction *action, siginfo_t *info, void *context,
-                                                   bool first) {
+static OUT_OF_LINE void call_handler(const struct sigaction *action, siginfo_t *info, void *context, bool first) {
     if (first)
         deferred = (struct deferred_fault){*info, context, __builtin_return_address(0),
                                            unwind_interrupted_frame(context).instruction};

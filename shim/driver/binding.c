@@ -76,7 +76,7 @@ void *driver_own_function(const char *name, const void *inside) {
     return function && linker_object_at(function) == object ? function : NULL;
 }
 
-static __attribute__((noinline, cold)) void bind_exports(const void *caller) {
+static COLD void bind_exports(const void *caller) {
     void *loader = NULL;
     bool searched = false;
     for (enum function function = 0; function < CORE_FUNCTIONS; function++) {

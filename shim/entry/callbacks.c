@@ -170,10 +170,10 @@ static bool needs_callback_anyway(const struct call *call) {
 }
 
 void callbacks_before(struct call *call) {
-    void *trampoline = parameters_by_role[call->function][ROLE_CALLBACK] ? trampoline_for(call->function) : NULL;
+    void *trampoline = call->roles.callback ? trampoline_for(call->function) : NULL;
     if (!trampoline)
         return;
-    int index = parameter_with_role(call->function, ROLE_CALLBACK);
+    int index = call->roles.callback;
     void *function = (void *)call->args.words[index], *user_data = (void *)call->args.words[index + 1];
     // user_data without a callback is a mistake that the driver has to see.
     if (!function && (user_data || !needs_callback_anyway(call)))

@@ -14,10 +14,7 @@ static unsigned blind_spots_of(const char *name) {
     return BLIND_TO_EVERYTHING;
 }
 
-void extensions_after(struct call *call) {
-    bool for_platform = call->function == FN_clGetExtensionFunctionAddressForPlatform;
-    if ((!for_platform && call->function != FN_clGetExtensionFunctionAddress) || !call->result)
-        return;
+static COLD void wrap_extension(struct call *call, bool for_platform) {
     const char *name = CALL_POINTER(call, "name");
     enum function function = name ? function_named(name) : FUNCTIONS;
     if (function == FUNCTIONS) {
@@ -27,4 +24,10 @@ void extensions_after(struct call *call) {
                               function, (void *)call->result);
         call->result = (uintptr_t)wrapper_for(ROUTE_EXTENSION, function);
     }
+}
+
+void extensions_after(struct call *call) {
+    bool for_platform = call->function == FN_clGetExtensionFunctionAddressForPlatform;
+    if ((for_platform || call->function == FN_clGetExtensionFunctionAddress) && call->result)
+        wrap_extension(call, for_platform);
 }

@@ -22,8 +22,7 @@ static void *noted(void *block, size_t size) {
 }
 
 // If OpenCL still needs the memory, that is reported, and the memory is left in place so that no harm comes of it.
-static __attribute__((noinline)) bool must_keep(const char *function, uintptr_t start, size_t size,
-                                                const void *caller) {
+static OUT_OF_LINE bool must_keep(const char *function, uintptr_t start, size_t size, const void *caller) {
     if (whereabouts.in_driver || lock_is_mine())
         return false;
     int saved_errno = errno;

@@ -23,8 +23,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-void retire_settled_commands(void) {
-    bool any = settled_commands.first || timing_has_postponed();
+static OUT_OF_LINE void retire_and_check(void) {
     while (settled_commands.first) {
         struct command *retired[256];
         size_t count = 0;
@@ -35,11 +34,14 @@ void retire_settled_commands(void) {
         }
         timing_collect(retired, count);
     }
-    if (any) {
-        timing_collect_postponed();
-        exact_check_settled();
-        guard_check_settled(false);
-    }
+    timing_collect_postponed();
+    exact_check_settled();
+    guard_check_settled(false);
+}
+
+void retire_settled_commands(void) {
+    if (settled_commands.first || timing_has_postponed())
+        retire_and_check();
 }
 
 static bool is_traced_from_entry(const struct call *call) {
@@ -91,8 +93,8 @@ static int forward(struct call *call, int program_errno) {
     call->forwarding = false;
     if (call->row->returns_status)
         call->status = (cl_int)call->result;
-    else if (call->status_parameter)
-        call->status = *(const cl_int *)call->forwarded.words[call->status_parameter];
+    else if (call->roles.status_out)
+        call->status = *(const cl_int *)call->forwarded.words[call->roles.status_out];
     else if (call->row->kind == FUNCTION_CREATE && !call->result)
         call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return program_errno;
@@ -100,7 +102,7 @@ static int forward(struct call *call, int program_errno) {
 
 static void answer_in_drivers_place(struct call *call) {
     call->result = call->row->returns_status ? (uint64_t)call->status : 0;
-    cl_int *status = call->status_parameter ? (cl_int *)call_array(call, call->status_parameter) : NULL;
+    cl_int *status = call->roles.status_out ? (cl_int *)call_array(call, call->roles.status_out) : NULL;
     if (status)
         *status = call->status;
 }

@@ -10,7 +10,7 @@ struct finding;
 // Returns NULL for a repeat: the same rule about the same subject at the same line.
 // The subject tells apart, say, two kernels launched by one line. Every function below accepts NULL.
 struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject, const char *format, ...)
-    PRINTF_LIKE(4);
+    PRINTF_LIKE(4) COLD;
 struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t subject, const char *format,
                                   va_list arguments);
 

@@ -66,7 +66,8 @@ static size_t alignment_in_place(struct object *context) {
     size_t alignment = 0;
     for (size_t i = 0; i < context->held_count; i++) {
         const struct device *device = &context->held[i]->device;
-        if ((device->type & ~CL_DEVICE_TYPE_DEFAULT) != CL_DEVICE_TYPE_CPU || device->base_alignment > 4 * KIB)
+        if ((device->type & ~CL_DEVICE_TYPE_DEFAULT) != CL_DEVICE_TYPE_CPU || device->base_alignment > 4 * KIB ||
+            device->base_alignment & (device->base_alignment - 1))
             return 0;
         alignment = larger(alignment, device->base_alignment);
     }
@@ -102,8 +103,10 @@ static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size
     guard->data = (uint8_t *)block->end - align_up(size, alignment);
     guard->front = (uintptr_t)guard->data - block->start;
     guard->tail = align_up(size, alignment) - size;
-    memset(guard->data - guard->front, CANARY, guard->front);
-    memset(guard->data + size, CANARY, guard->tail);
+    if (guard->front)
+        memset(guard->data - guard->front, CANARY, guard->front);
+    if (guard->tail)
+        memset(guard->data + size, CANARY, guard->tail);
     if (contents)
         copy_unlocked(guard->data, contents, size);
     if (!flags)
@@ -125,17 +128,20 @@ static bool add_padding(struct call *call, size_t size, const void *contents) {
     if (!has_room_for_padding(call->objects[0], size))
         return false;
     size_t padding = PADDING, rest_of_page = -((uintptr_t)contents + size) % (4 * KIB);
+    void *staging = NULL;
     // The driver copies the padding's worth too. Reading on to the end of a page is harmless, and saves a large copy.
     if (contents && size > LARGEST_STAGED && rest_of_page >= LEAST_PADDING && heap_allocator == ALLOCATOR_GLIBC) {
         padding = rest_of_page;
     } else if (contents) {
-        call->staging_size = size + padding;
-        if (!(call->staging = pages_map(call->staging_size)))
+        if (!(staging = pages_map(size + padding)))
             return false;
-        copy_unlocked(call->staging, contents, size);
-        call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)call->staging;
+        copy_unlocked(staging, contents, size);
+        call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)staging;
     }
-    new_guard(call, GUARD_PADDING)->tail = padding;
+    struct guard *guard = new_guard(call, GUARD_PADDING);
+    guard->tail = padding;
+    guard->staging = staging;
+    guard->staging_size = size + padding;
     call->forwarded.words[CALL_PARAMETER(call, "size")] = size + padding;
     return true;
 }
@@ -180,21 +186,21 @@ void guard_creation(struct call *call) {
     }
 }
 
-static void drop_staging(struct call *call) {
-    if (call->staging)
-        pages_unmap(call->staging, call->staging_size);
-    call->staging = NULL;
+static void drop_staging(struct guard *guard) {
+    if (guard->staging)
+        pages_unmap(guard->staging, guard->staging_size);
+    guard->staging = NULL;
 }
 
 bool guard_retry_plain(struct call *call) {
     if (!call->guard || call->status == CL_SUCCESS)
         return false;
-    drop_staging(call);
+    drop_staging(call->guard);
     guard_discard(call->guard);
     call->guard = NULL;
     call->status = CL_SUCCESS;
     for (int i = 0; i < call->row->parameter_count; i++)
-        if (!call->status_parameter || i != call->status_parameter)
+        if (!call->roles.status_out || i != call->roles.status_out)
             call->forwarded.words[i] = call->args.words[i];
     trace_count(COUNT_UNGUARDED_BUFFERS);
     return true;
@@ -223,7 +229,7 @@ static void CL_CALLBACK give_pages_back(cl_mem buffer, void *guard) {
 
 void guard_created(struct call *call) {
     struct guard *guard = call->guard;
-    drop_staging(call);
+    drop_staging(guard);
     guard->root = object_pin(call->created);
     guard->root->memory.guard = guard;
     if (guard->kind == GUARD_PAGES)

@@ -30,7 +30,7 @@ size_t (*heap_usable_size)(void *block);
 static void *_Atomic tables[1 << (ADDRESS_BITS - REGION_BITS - TABLE_BITS)];
 static _Atomic size_t largest_block;
 
-static __attribute__((noinline)) void *install(void *_Atomic *slot, size_t size) {
+static OUT_OF_LINE void *install(void *_Atomic *slot, size_t size) {
     void *fresh = pages_map(size), *present = NULL;
     if (!fresh) {
         heap_has_unseen_users = true;
@@ -88,7 +88,7 @@ static inline enum tier tier_of(size_t size) {
     return size >> MEDIUM_BITS == 0 ? SMALL : size >> LARGE_BITS == 0 ? MEDIUM : LARGE;
 }
 
-static __attribute__((noinline)) void note_any_block(uintptr_t address, size_t size) {
+static OUT_OF_LINE void note_any_block(uintptr_t address, size_t size) {
     struct region *region = region_at(address, true);
     enum tier tier = tier_of(size);
     if (region)

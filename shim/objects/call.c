@@ -59,15 +59,19 @@ bool other_thread_is_enqueueing(void) {
     return false;
 }
 
-static void show_in_trace(struct thread *thread) {
+static inline void make_current(struct call *call) {
+    struct thread *thread = this_thread;
+    thread->current = call;
     if (thread->slot)
-        thread->slot->function = thread->current ? record_function(thread->current->function) : 0;
+        thread->slot->function = call ? record_function(call->function) : 0;
 }
 
-static void resolve_handle(struct call *call, unsigned index) {
-    struct object *object = object_find((void *)call->args.words[index]);
-    if (!object || object->destroyed || !(call->row->parameters[index].kinds >> object->kind & 1))
+static void resolve_handle(struct call *call, unsigned index, uint64_t word) {
+    struct object *object = object_find((void *)word);
+    if (!object || object->destroyed || !(call->row->parameters[index].kinds >> object->kind & 1)) {
+        call->unresolved |= 1U << index;
         return;
+    }
     call->objects[index] = object_pin(object);
     if (object->kind == OBJECT_QUEUE)
         call->queue = object;
@@ -75,25 +79,18 @@ static void resolve_handle(struct call *call, unsigned index) {
         call->kernel = object;
 }
 
-static void resolve_parameters(struct call *call, const uint64_t *words) {
-    const uint16_t *by_role = parameters_by_role[call->function];
-    for (int i = 0; i < call->row->parameter_count; i++) {
+static void resolve_parameters(struct call *call, const struct function_row *row, const struct roles *roles,
+                               const uint64_t *words) {
+    for (size_t i = row->parameter_count; i--;)
         call->forwarded.words[i] = call->args.words[i] = words[i];
-        call->objects[i] = NULL;
-    }
-    EACH_PARAMETER (i, by_role[ROLE_HANDLE])
-        resolve_handle(call, i);
-    EACH_PARAMETER (i, by_role[ROLE_BLOCKING])
-        call->blocks = words[i];
-    EACH_PARAMETER (i, by_role[ROLE_STATUS_OUT])
-        call->status_parameter = i;
-    EACH_PARAMETER (i, by_role[ROLE_EVENT_OUT])
-        call->event_parameter = i;
-    EACH_PARAMETER (i, by_role[ROLE_WAIT_LIST] | by_role[ROLE_HANDLES]) {
-        if (words[i] && call->row->parameters[i].kinds == KIND(EVENT)) {
-            call->waits = (const cl_event *)words[i];
-            call->wait_count = call_count(call, i);
-        }
+    EACH_PARAMETER (i, roles->handles)
+        resolve_handle(call, i, words[i]);
+    EACH_PARAMETER (i, roles->pointers)
+        call->given_pointers |= !!words[i] << i;
+    call->blocks = roles->blocking ? words[roles->blocking] : row->kind == FUNCTION_WAIT;
+    if (roles->waits && words[roles->waits]) {
+        call->waits = (const cl_event *)words[roles->waits];
+        call->wait_count = call_count(call, roles->waits);
     }
 }
 
@@ -103,7 +100,7 @@ static bool was_abandoned(const struct call *call, const void *frame) {
     return earlier >= thread_stack.low && earlier <= later && later < thread_stack.high;
 }
 
-struct call *call_begin(enum function function, const uint64_t *words, const void *caller, const void *frame) {
+static OUT_OF_LINE struct call *place_for_call(const void *frame) {
     struct thread *thread = this_thread ? this_thread : (this_thread = meet_thread());
     while (thread->current && was_abandoned(thread->current, frame))
         call_end(thread->current);
@@ -112,33 +109,40 @@ struct call *call_begin(enum function function, const uint64_t *words, const voi
         *place = arena_allocate(sizeof **place);
         (*place)->outer = thread->current;
     }
-    struct call *call = thread->current = *place;
-    memset(&call->site, 0, offsetof(struct call, transfer) - offsetof(struct call, site));
+    if (!thread->slot)
+        thread->slot = trace_claim_slot(thread->id);
+    return *place;
+}
+
+FLATTENED struct call *call_begin(enum function function, const uint64_t *words, const void *caller,
+                                  const void *frame) {
+    struct thread *thread = this_thread;
+    struct call *call = thread && thread->slot && !thread->current ? thread->outermost : place_for_call(frame);
+    zero_small(&call->site, offsetof(struct call, transfer) - offsetof(struct call, site));
     call->transfer.count = call->transfer.bytes = 0;
     call->row = &function_rows[function];
     call->function = function;
+    call->roles = function_roles[function];
     call->caller = caller;
     call->frame = frame;
     call->anchor = words;
-    call->blocks = call->row->kind == FUNCTION_WAIT;
     call->commands_before = newest_command;
-    resolve_parameters(call, words);
-    if (!thread->slot)
-        thread->slot = trace_claim_slot(thread->id);
-    show_in_trace(thread);
+    resolve_parameters(call, &function_rows[function], &function_roles[function], words);
+    make_current(call);
     return call;
 }
 
 void call_end(struct call *call) {
-    EACH_PARAMETER (i, parameters_by_role[call->function][ROLE_HANDLE])
+    EACH_PARAMETER (i, call->roles.handles) {
         object_unpin(call->objects[i]);
+        call->objects[i] = NULL;
+    }
     command_unpin(call->command);
     if (call->scratch)
         arena_free(call->scratch);
     if (call->driver_message)
         arena_free(call->driver_message);
-    this_thread->current = call->outer;
-    show_in_trace(this_thread);
+    make_current(call->outer);
 }
 
 struct site *call_site(struct call *call) {
@@ -154,7 +158,7 @@ struct object *call_context(const struct call *call) {
 }
 
 void call_add_wait(struct call *call, cl_event event) {
-    uint64_t *count = &call->forwarded.words[call->event_parameter - 2], *list = count + 1;
+    uint64_t *count = &call->forwarded.words[call->roles.event_out - 2], *list = count + 1;
     // A list that does not match its count is a mistake that the driver has to see.
     if (!*count != !*list) {
         DRIVER(clReleaseEvent, event);

@@ -10,47 +10,48 @@
 struct call {
     const struct function_row *row;
     enum function function;
+    struct roles roles;
     const void *caller, *frame;
     const void *anchor;                     // in the wrapper's frame, and so at a fixed distance from the caller's
     union arguments args;                   // as the program gave them
     union arguments forwarded;              // as the driver gets them
-    struct object *objects[MAX_PARAMETERS]; // pinned; NULL where a parameter is no live handle of the right kind
+    struct object *objects[MAX_PARAMETERS]; // pinned; NULL where a parameter is no handle, or unresolved
+    void *address;                          // of the real function
+    uint64_t commands_before;               // the sequence number of the newest command when the call began
     struct call *outer, *inner;             // callbacks nest calls
 
     // Zeroed from here for each call.
     struct site *site; // see call_site
-    void *address;     // of the real function
     struct object *queue, *kernel;
     const cl_event *waits;
-    uint32_t wait_count;
-    uint16_t unreadable;                       // the parameters whose memory must not be touched
-    uint8_t event_parameter, status_parameter; // 0 if it has none
+    uint32_t wait_count, added_waits;
+    // Sets of parameters.
+    uint16_t given_pointers; // those that point to memory and are not NULL
+    uint16_t unreadable;     // those whose memory must not be touched
+    uint16_t unresolved;     // the handles that are no live object of the right kind
+    cl_int status;
     bool blocks;
     bool refused;  // it is not to be passed on, and returns `status`
     bool reported; // a finding explains it already
     bool forwarding;
-    cl_int status;
+    bool message_is_from_elsewhere;
     uint64_t result;
     uint64_t id; // in the trace; 0 if it has no record yet
     uint64_t start_ns, end_ns;
-    uint64_t commands_before; // the sequence number of the newest command when the call began
     struct object *created;
     struct command *command;
     void *scratch;        // arena memory that `forwarded` points to
     char *driver_message; // given to the context's callback during the call
-    bool message_is_from_elsewhere;
     struct closure *closure;
     struct substitution *substitution; // of a twin for the kernel
     struct guard *guard;               // of the buffer that is being created
-    void *staging;                     // pages with its contents and room for its padding
-    size_t staging_size;
-    uint32_t added_waits;
     struct encoder encoded;
     struct {
         cl_event event;
         cl_int status;
         cl_uint count;
     } outputs; // for those that the program did not ask for
+
     struct transfer transfer;
     uint8_t encoded_storage[8 * KIB];
 };

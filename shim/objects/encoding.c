@@ -3,16 +3,23 @@
 #include "objects/memory.h"
 #include "record/values.h"
 
+static void put_tag(struct encoder *out, enum value_tag tag) {
+    if (out->at < out->end)
+        *out->at++ = tag;
+}
+
 static void put_tagged(struct encoder *out, enum value_tag tag, uint64_t number) {
-    put_number(out, tag);
-    put_number(out, number);
+    if (out->end - out->at > LONGEST_NUMBER) {
+        *out->at = tag;
+        out->at = write_number(out->at + 1, number);
+    }
 }
 
 static void put_address(struct encoder *out, uint64_t address) {
     if (address)
         put_tagged(out, VALUE_ADDRESS, address);
     else
-        put_number(out, VALUE_NULL);
+        put_tag(out, VALUE_NULL);
 }
 
 static void put_named(struct encoder *out, enum name_group group, uint64_t value) {
@@ -85,43 +92,52 @@ static void put_input(struct encoder *out, const struct call *call, int index, c
     }
 }
 
-static void put_parameter(struct encoder *out, const struct call *call, int index) {
-    const struct parameter *parameter = &call->row->parameters[index];
+static void put_pointed_to(struct encoder *out, const struct call *call, int index) {
+    const uint64_t *words = (const uint64_t *)call->args.words[index];
+    switch (call->row->parameters[index].role) {
+    case ROLE_HANDLES:
+    case ROLE_WAIT_LIST:
+        return put_list(out, words, call_count(call, index), put_handle);
+    case ROLE_SIZES:
+    case ROLE_WORK_SIZES:
+        return put_list(out, words, call_count(call, index), put_size);
+    case ROLE_STRING:
+        put_tag(out, VALUE_STRING);
+        return put_bytes(out, words, strnlen((const char *)words, VALUE_STRING_LIMIT));
+    case ROLE_PROPERTIES:
+        return put_properties(out, words);
+    case ROLE_INPUT:
+        return put_input(out, call, index, words);
+    default:
+        return put_address(out, (uintptr_t)words);
+    }
+}
+
+static void put_parameter(struct encoder *out, const struct call *call, const struct parameter *parameter, int index) {
     uint64_t word = call->args.words[index];
-    // Most calls wait for nothing, and saying so would only be noise.
-    bool is_wait_count = parameter[1].role == ROLE_WAIT_LIST;
-    if ((is_wait_count && !word && !call->args.words[index + 1]) || parameter->role == ROLE_STATUS_OUT ||
-        (!word &&
-         (parameter->role == ROLE_EVENT_OUT || (parameter->role == ROLE_WAIT_LIST && !call_count(call, index)))))
-        return put_number(out, VALUE_OMITTED);
-    if (parameter->role > ROLE_HANDLE && !call_array(call, index))
-        return put_address(out, word);
     switch (parameter->role) {
     case ROLE_NUMBER:
-        return put_size(out, word);
+        // Most calls wait for nothing, and saying so would only be noise.
+        return !word && parameter[1].role == ROLE_WAIT_LIST && !call->args.words[index + 1]
+                   ? put_tag(out, VALUE_OMITTED)
+                   : put_size(out, word);
     case ROLE_NAMED:
         return put_named(out, parameter->names, word);
     case ROLE_BLOCKING:
         return put_tagged(out, VALUE_BLOCKING, word);
     case ROLE_HANDLE:
         return call->objects[index] ? put_object(out, call->objects[index]) : put_handle(out, word);
-    case ROLE_HANDLES:
-    case ROLE_WAIT_LIST:
-        return put_list(out, (const uint64_t *)word, call_count(call, index), put_handle);
-    case ROLE_SIZES:
-    case ROLE_WORK_SIZES:
-        return put_list(out, (const uint64_t *)word, call_count(call, index), put_size);
-    case ROLE_STRING:
-        put_number(out, VALUE_STRING);
-        return put_bytes(out, (const char *)word, strnlen((const char *)word, VALUE_STRING_LIMIT));
-    case ROLE_PROPERTIES:
-        return put_properties(out, (const uint64_t *)word);
-    case ROLE_INPUT:
-        return put_input(out, call, index, (const void *)word);
     case ROLE_ADDRESS:
         return put_pointer(out, word);
-    default:
+    case ROLE_CALLBACK:
         return put_address(out, word);
+    case ROLE_STATUS_OUT:
+        return put_tag(out, VALUE_OMITTED);
+    default:
+        if (!word &&
+            (parameter->role == ROLE_EVENT_OUT || (parameter->role == ROLE_WAIT_LIST && !call_count(call, index))))
+            return put_tag(out, VALUE_OMITTED);
+        return call_array(call, index) ? put_pointed_to(out, call, index) : put_address(out, word);
     }
 }
 
@@ -133,7 +149,7 @@ static void put_by_value(struct encoder *out, const struct argument *argument,
     enum scalar scalar = size == parameter->size ? parameter->scalar : SCALAR_NONE;
     if (scalar == SCALAR_SIGNED) {
         unsigned unused_bits = 64 - 8 * size;
-        put_number(out, VALUE_SIGNED);
+        put_tag(out, VALUE_SIGNED);
         put_signed(out, (int64_t)(bits << unused_bits) >> unused_bits);
     } else if (scalar != SCALAR_NONE) {
         put_tagged(out,
@@ -160,15 +176,16 @@ static void put_kernel_arguments(struct encoder *out, const struct kernel *kerne
         else if (argument->state == ARGUMENT_POINTER)
             put_pointer(out, argument->pointer);
         else
-            put_number(out, VALUE_UNSET);
+            put_tag(out, VALUE_UNSET);
     }
 }
 
-const struct encoder *call_arguments(struct call *call) {
+FLATTENED const struct encoder *call_arguments(struct call *call) {
     if (!call->encoded.start) {
         struct encoder out = encoder_over(call->encoded_storage, sizeof call->encoded_storage);
-        for (int i = 0; i < call->row->parameter_count; i++)
-            put_parameter(&out, call, i);
+        const struct parameter *parameters = call->row->parameters;
+        for (int i = 0, count = call->row->parameter_count; i < count; i++)
+            put_parameter(&out, call, &parameters[i], i);
         if (call_is_launch(call))
             put_kernel_arguments(&out, &call->kernel->kernel);
         call->encoded = out;
@@ -176,14 +193,13 @@ const struct encoder *call_arguments(struct call *call) {
     return &call->encoded;
 }
 
-void encode_results(struct encoder *out, const struct call *call) {
+FLATTENED void encode_results(struct encoder *out, const struct call *call) {
     if (call->status == CL_SUCCESS && call->row->returns_pointer && call->row->kind == FUNCTION_ENQUEUE)
         put_address(out, call->result);
     if (call->created)
         return put_object(out, call->created);
-    int list =
-        call->row->kind == FUNCTION_ENQUEUE ? NO_PARAMETER : parameter_with_role(call->function, ROLE_HANDLES_OUT);
-    if (list != NO_PARAMETER && call->status == CL_SUCCESS && call_array(call, list))
+    int list = call->roles.handles_out;
+    if (list && call->status == CL_SUCCESS && call_array(call, list))
         put_list(out, call_array(call, list), smaller(call_count(call, list), call->outputs.count), put_handle);
 }
 

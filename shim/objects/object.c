@@ -46,9 +46,7 @@ struct object *object_next(const struct object *previous) {
     return (struct object *)table_next(&handles, previous ? &previous->entry : NULL);
 }
 
-static void destroy_if_unused(struct object *object) {
-    if (object->references || object->holders || object->destroyed)
-        return;
+static OUT_OF_LINE void destroy(struct object *object) {
     object->destroyed = true;
     if (object->is_offered && *offer_for(object->entry.key) == object)
         *offer_for(object->entry.key) = NULL;
@@ -70,14 +68,23 @@ static void destroy_if_unused(struct object *object) {
     struct graveyard *graveyard = &graveyards[object->kind == OBJECT_EVENT];
     struct object **grave = &graveyard->graves[graveyard->next++ % GRAVES], *oldest = *grave;
     *grave = object;
+    object->grave = grave;
+    if (!oldest)
+        return;
+    oldest->grave = NULL;
     object_unpin(oldest);
     // The next to go has long left the cache.
     const char *next = (const char *)graveyard->graves[graveyard->next % GRAVES];
-    for (size_t at = 0; at < sizeof *object; at += CACHE_LINE)
+    for (size_t at = 0; next && at < sizeof *object; at += CACHE_LINE)
         __builtin_prefetch(next + at, 1);
 }
 
-void object_discard(struct object *object) {
+static void destroy_if_unused(struct object *object) {
+    if (!object->references && !object->holders && !object->destroyed)
+        destroy(object);
+}
+
+OUT_OF_LINE void object_discard(struct object *object) {
     if (!object->is_superseded)
         table_remove(&handles, &object->entry);
     if (object_is_memory(object)) {
@@ -113,16 +120,25 @@ void object_let_go(struct object *object) {
     }
 }
 
+// No handle leads to it any more, so its record can be used again while it is still in the cache.
+static void supersede(struct object *object) {
+    table_remove(&handles, &object->entry);
+    object->is_superseded = true;
+    object->references = 0;
+    destroy_if_unused(object);
+    if (object->grave && !object->is_offered) {
+        *object->grave = NULL;
+        object->grave = NULL;
+        object_unpin(object);
+    }
+}
+
 struct object *object_create(enum object_kind kind, const void *handle, struct object *context, struct object *parent,
                              struct site *site) {
     static uint64_t serials[OBJECT_KINDS];
     struct object *namesake = kind == OBJECT_SVM ? NULL : object_find(handle);
-    if (namesake) {
-        table_remove(&handles, &namesake->entry);
-        namesake->is_superseded = true;
-        namesake->references = 0;
-        destroy_if_unused(namesake);
-    }
+    if (namesake)
+        supersede(namesake);
     struct object *object =
         arena_allocate(kind == OBJECT_EVENT ? offsetof(struct object, event) + sizeof(struct event) : sizeof *object);
     object->entry.key = (uintptr_t)handle;

@@ -132,6 +132,7 @@ struct object {
     struct object **held; // a context's devices, or a command buffer's queues
     struct object *platform, *context, *parent;
     struct site *created, *released;
+    struct object **grave; // while it is remembered after its destruction
     union {
         struct platform as_platform;
         struct device device;

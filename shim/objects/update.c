@@ -37,11 +37,10 @@ static void set_user_event(const struct call *call) {
 }
 
 static void ask_for_outputs(struct call *call) {
-    if (call->status_parameter && !call->args.words[call->status_parameter])
-        call->forwarded.words[call->status_parameter] = (uintptr_t)&call->outputs.status;
-    int list =
-        call->row->kind == FUNCTION_ENQUEUE ? NO_PARAMETER : parameter_with_role(call->function, ROLE_HANDLES_OUT);
-    if (list != NO_PARAMETER && call->args.words[list] && !call->args.words[list + 1])
+    if (call->roles.status_out && !call->args.words[call->roles.status_out])
+        call->forwarded.words[call->roles.status_out] = (uintptr_t)&call->outputs.status;
+    int list = call->roles.handles_out;
+    if (list && call->args.words[list] && !call->args.words[list + 1])
         call->forwarded.words[list + 1] = (uintptr_t)&call->outputs.count;
 }
 
@@ -80,8 +79,8 @@ void model_before(struct call *call) {
 }
 
 static void learn_listed_handles(struct call *call) {
-    int list = parameter_with_role(call->function, ROLE_HANDLES_OUT);
-    if (list == NO_PARAMETER || !call->args.words[list])
+    int list = call->roles.handles_out;
+    if (!list || !call->args.words[list])
         return;
     call->outputs.count = *(const cl_uint *)call->forwarded.words[list + 1];
     void *const *handles = (void *const *)call->args.words[list];
@@ -149,7 +148,7 @@ static void await_event(const void *handle) {
 
 static void after_enqueue(struct call *call) {
     struct command *command = call->command;
-    cl_event *event = call->event_parameter ? (cl_event *)call->args.words[call->event_parameter] : NULL;
+    cl_event *event = call->roles.event_out ? (cl_event *)call->args.words[call->roles.event_out] : NULL;
     if (event) {
         struct object *queue = command ? command->queue : NULL;
         call->created = object_create(OBJECT_EVENT, *event, queue ? queue->context : NULL, queue, call->site);

@@ -108,7 +108,7 @@ static int reopen(void) {
     return file;
 }
 
-static __attribute__((noinline)) void grow(void) {
+static OUT_OF_LINE void grow(void) {
     UNCANCELLABLE_SCOPE;
     int file = reopen();
     int error = file < 0 ? errno : move_window(file);
@@ -214,7 +214,7 @@ void trace_count(enum count count) {
 // Takes the records that the trace cannot.
 static uint8_t nowhere[sizeof(struct record_header) + TRACE_PAYLOAD_LIMIT];
 
-static __attribute__((noinline)) bool make_room(size_t total) {
+static OUT_OF_LINE bool make_room(size_t total) {
     if (trace.used % TRACE_BLOCK_SIZE + total > TRACE_BLOCK_SIZE)
         trace.used = round_up(trace.used, TRACE_BLOCK_SIZE);
     if (trace.writing && trace.used + total > trace.allocated)

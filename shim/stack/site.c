@@ -51,7 +51,7 @@ static uint64_t hash_of(const uintptr_t *instructions, size_t count) {
     return hash_bytes(0, instructions, count * sizeof *instructions);
 }
 
-static __attribute__((noinline)) struct site *site_by_walking(const void *caller, const void *anchor) {
+static OUT_OF_LINE struct site *site_by_walking(const void *caller, const void *anchor) {
     void *returns[CALL_DEPTH];
     struct native_stack stack = {.instructions = {(uintptr_t)caller - 1}};
     for (size_t i = 0, found = unwind_return_addresses(returns, COUNT_OF(returns)); i < found; i++)
