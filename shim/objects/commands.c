@@ -116,6 +116,10 @@ uint64_t source_checksum(const struct host_use *use) {
     size_t size = use->range.end - use->range.start;
     size_t count = size <= ALL_SAMPLED ? 1 : SAMPLES, sample_size = size <= ALL_SAMPLED ? size : SAMPLE_SIZE;
     uint64_t checksum = 0;
+    // The samples are far apart and mostly out of the cache, so all are sent for at once.
+    for (size_t i = 0; i < count; i++)
+        for (size_t at = 0; at <= sample_size; at += CACHE_LINE)
+            __builtin_prefetch((const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1) + at);
     for (size_t i = 0; i < count; i++) {
         char copy[ALL_SAMPLED];
         const char *sample = (const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1);

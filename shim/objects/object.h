@@ -124,9 +124,10 @@ struct object {
     uint32_t in_trace; // the generation of the trace that describes it
     int creator;       // the process
     uint64_t serial;
-    uint32_t references;            // the program's own
-    uint32_t holders;               // objects and callbacks that keep it alive, as the specification says
-    uint32_t pins;                  // reasons to keep this record, alive or not
+    // These three are whole words, because gcc tests two halves with one load, which stalls behind a store to either.
+    size_t references;              // the program's own
+    size_t holders;                 // objects and callbacks that keep it alive, as the specification says
+    size_t pins;                    // reasons to keep this record, alive or not
     _Atomic uint32_t argument_pins; // likewise, from kernels' arguments, which are set without the lock
     uint32_t held_count;
     struct object **held; // a context's devices, or a command buffer's queues
