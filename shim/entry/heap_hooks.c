@@ -16,11 +16,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void *noted(void *block, size_t size) {
-    heap_note_allocated(block, size);
-    return block;
-}
-
 // If OpenCL still needs the memory, that is reported, and the memory is left in place so that no harm comes of it.
 static OUT_OF_LINE bool must_keep(const char *function, uintptr_t start, size_t size, const void *caller) {
     if (whereabouts.in_driver || lock_is_mine())
@@ -34,19 +29,25 @@ static OUT_OF_LINE bool must_keep(const char *function, uintptr_t start, size_t 
 }
 
 EXPORTED FLATTENED void *malloc(size_t size) {
-    return noted(NEXT(malloc)(size), size);
+    return heap_note_allocated(NEXT(malloc)(size), size);
 }
 
-EXPORTED FLATTENED void free(void *pointer) {
-    if (!pointer)
-        return;
+static OUT_OF_LINE void free_with_care(void *pointer, const void *caller) {
     struct heap_block block = heap_note_freed(pointer);
-    if (!block.watched || !must_keep("free", block.start, block.size, __builtin_return_address(0)))
+    if (!block.watched || !must_keep("free", block.start, block.size, caller))
         NEXT(free)(pointer);
 }
 
-EXPORTED void *calloc(size_t count, size_t size) {
-    return noted(NEXT(calloc)(count, size), count * size);
+// A block that has been noted came from the next malloc, so the next free has been found too.
+EXPORTED FLATTENED void free(void *pointer) {
+    if (heap_note_plainly_freed(pointer))
+        FOUND_NEXT(free)(pointer);
+    else if (pointer)
+        free_with_care(pointer, __builtin_return_address(0));
+}
+
+EXPORTED FLATTENED void *calloc(size_t count, size_t size) {
+    return heap_note_allocated(NEXT(calloc)(count, size), count * size);
 }
 
 EXPORTED void *realloc(void *pointer, size_t size) {
@@ -58,7 +59,7 @@ EXPORTED void *realloc(void *pointer, size_t size) {
         memcpy(moved, pointer, smaller(size, block.size));
     if (!moved && size && block.start)
         heap_note_allocated(pointer, block.size);
-    return noted(moved, size);
+    return heap_note_allocated(moved, size);
 }
 
 EXPORTED int posix_memalign(void **pointer, size_t alignment, size_t size) {
@@ -69,19 +70,19 @@ EXPORTED int posix_memalign(void **pointer, size_t alignment, size_t size) {
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-    return noted(NEXT(aligned_alloc)(alignment, size), size);
+    return heap_note_allocated(NEXT(aligned_alloc)(alignment, size), size);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size) {
-    return noted(NEXT(memalign)(alignment, size), size);
+    return heap_note_allocated(NEXT(memalign)(alignment, size), size);
 }
 
 EXPORTED void *valloc(size_t size) {
-    return noted(NEXT(valloc)(size), size);
+    return heap_note_allocated(NEXT(valloc)(size), size);
 }
 
 EXPORTED void *pvalloc(size_t size) {
-    return noted(NEXT(pvalloc)(size), round_up(size, getpagesize()));
+    return heap_note_allocated(NEXT(pvalloc)(size), round_up(size, getpagesize()));
 }
 
 // A program that asks is entitled to the whole of it.

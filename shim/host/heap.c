@@ -48,7 +48,7 @@ static inline struct region *region_at(uintptr_t address, bool create) {
         return NULL;
     void *_Atomic *slot = &tables[address >> (REGION_BITS + TABLE_BITS)];
     void *_Atomic *table = *slot;
-    if (!table && (!create || !(table = install(slot, sizeof(void *) << TABLE_BITS))))
+    if (__builtin_expect(!table, 0) && (!create || !(table = install(slot, sizeof(void *) << TABLE_BITS))))
         return NULL;
     slot = &table[address >> REGION_BITS & ((1 << TABLE_BITS) - 1)];
     struct region *region = *slot;
@@ -88,25 +88,41 @@ static inline enum tier tier_of(size_t size) {
     return size >> MEDIUM_BITS == 0 ? SMALL : size >> LARGE_BITS == 0 ? MEDIUM : LARGE;
 }
 
-static OUT_OF_LINE void note_any_block(uintptr_t address, size_t size) {
-    struct region *region = region_at(address, true);
-    enum tier tier = tier_of(size);
-    if (region)
-        store_cell(region, tier, address, pack(tier, address, size, LIVE));
-    if (size > largest_block)
-        largest_block = size;
+// Where a small block that starts there is noted, if that place exists already.
+static inline uint16_t *small_cell_at(uintptr_t address) {
+    const uintptr_t usual_bits = ((uintptr_t)1 << ADDRESS_BITS) - (1 << SMALL_BITS);
+    struct region *region = address & ~usual_bits ? NULL : region_at(address, false);
+    return __builtin_expect(!!region, 1) ? &region->small[(address & ((1 << REGION_BITS) - 1)) >> SMALL_BITS] : NULL;
 }
 
-void heap_note_allocated(const void *start, size_t size) {
+static OUT_OF_LINE void *note_any_block(void *start, size_t size) {
     uintptr_t address = (uintptr_t)start;
     // Some allocators align blocks of a few bytes to 8. Those go untracked.
-    if (!start || address % (1 << SMALL_BITS))
-        return;
-    struct region *region = region_at(address, false);
-    if (region && tier_of(size) == SMALL)
-        store_cell(region, SMALL, address, pack(SMALL, address, size, LIVE));
-    else
-        note_any_block(address, size);
+    struct region *region = start && address % (1 << SMALL_BITS) == 0 ? region_at(address, true) : NULL;
+    enum tier tier = tier_of(size);
+    if (!region)
+        return start;
+    store_cell(region, tier, address, pack(tier, address, size, LIVE));
+    if (size > largest_block)
+        largest_block = size;
+    return start;
+}
+
+void *heap_note_allocated(void *start, size_t size) {
+    uint16_t *cell = small_cell_at((uintptr_t)start);
+    if (__builtin_expect(!cell || !start || tier_of(size) != SMALL, 0))
+        return note_any_block(start, size);
+    __atomic_store_n(cell, pack(SMALL, 0, size, LIVE), __ATOMIC_RELAXED);
+    return start;
+}
+
+bool heap_note_plainly_freed(const void *start) {
+    uint16_t *cell = small_cell_at((uintptr_t)start);
+    unsigned before = cell ? __atomic_load_n(cell, __ATOMIC_RELAXED) : 0;
+    if (__builtin_expect((before & (LIVE | WATCHED)) != LIVE, 0))
+        return false;
+    __atomic_store_n(cell, before ^ (LIVE | FREED), __ATOMIC_RELAXED);
+    return true;
 }
 
 static inline bool mark_freed(struct region *region, enum tier tier, uintptr_t address, struct heap_block *block) {

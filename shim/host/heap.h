@@ -19,7 +19,10 @@ extern enum allocator heap_allocator;
 extern _Atomic bool heap_has_unseen_users;
 extern size_t (*heap_usable_size)(void *block);
 
-void heap_note_allocated(const void *start, size_t size);
+// Returns `start`, which may be NULL.
+void *heap_note_allocated(void *start, size_t size);
+// The quick way, for a small block that is not watched. Any other is left as it was.
+bool heap_note_plainly_freed(const void *start);
 // Returns the block as it was, with a start of 0 if it was not known.
 struct heap_block heap_note_freed(const void *start);
 void heap_watch(const struct heap_block *block);
