@@ -2,14 +2,12 @@
 #include "checks/subjects.h"
 
 #include "base/arena.h"
-#include "base/clock.h"
 #include "checks/reasons.h"
+#include "driver/echo.h"
 #include "objects/kernels.h"
 #include "objects/waits.h"
 
-#define ECHO_NS 2000000000
-
-static uint64_t last_failure_ns;
+static struct echo of_rejection;
 
 // PyOpenCL looks for a kernel whenever a program is asked for an attribute that it lacks, also by PyOpenCL itself.
 static bool is_attribute_lookup(struct call *call) {
@@ -122,7 +120,7 @@ static bool explain_by_own_rule(struct call *call) {
 
 void check_rejection(struct call *call) {
     if (call->row->kind != FUNCTION_QUERY && !call->refused)
-        last_failure_ns = now_ns();
+        echo_expect(&of_rejection);
     if (call->reported || call->refused || is_search(call))
         return;
     if (follows_from_reported_failure(call))
@@ -169,9 +167,8 @@ static void report_driver_message(const char *message, struct site *site) {
     finding_close(finding);
 }
 
-// NVIDIA speaks of a failed call from another thread, and possibly after the call has returned.
 void check_driver_message(const char *message, struct site *context_site) {
-    if (!message || (last_failure_ns && now_ns() - last_failure_ns < ECHO_NS))
+    if (!message || echo_is_expected(&of_rejection))
         return;
     struct call *call = this_thread ? this_thread->current : NULL;
     LIST_EACH (struct thread, thread, &threads, link) {

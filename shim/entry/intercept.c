@@ -15,6 +15,7 @@
 #include "guard/guard.h"
 #include "objects/encoding.h"
 #include "objects/programs.h"
+#include "objects/side_queue.h"
 #include "objects/update.h"
 #include "record/records.h"
 #include "timing/profiling.h"
@@ -110,10 +111,11 @@ static void answer_in_drivers_place(struct call *call) {
 static void prepare(struct call *call) {
     guard_before_model(call);
     model_before(call);
+    timing_before(call);
     guard_before(call);
     exact_before(call);
+    side_queue_before(call);
     profiling_before(call);
-    timing_before(call);
     callbacks_before(call);
 }
 
@@ -132,6 +134,7 @@ static void conclude(struct call *call) {
     timing_after(call);
     exact_after(call);
     guard_after(call);
+    side_queue_after(call);
     extensions_after(call);
     if (!call->id && call->status != CL_SUCCESS) {
         record_entry(call);

@@ -3,17 +3,15 @@
 #include "driver/driver.h"
 #include "exact/internal.h"
 #include "objects/answer.h"
-#include "objects/side_queue.h"
 
-static void before_release(struct object *released) {
-    struct object *context = released->kind == OBJECT_CONTEXT ? released : released->context;
+static void before_release(const struct call *call) {
+    const struct object *released = call->objects[0], *context = call_ended_context(call);
     const struct object *program = released->kind == OBJECT_KERNEL ? released->parent : released;
     if (program->kind == OBJECT_PROGRAM && program->destroyed)
         twins_drop(program);
-    if (context && context->destroyed) {
+    if (context) {
         reports_drop_context(context);
         twins_drop_context(context);
-        side_queue_close(context);
     }
 }
 
@@ -23,7 +21,7 @@ void exact_before(struct call *call) {
     if (call->command && call->kernel)
         launch_twin(call);
     else if (call->row->kind == FUNCTION_RELEASE)
-        before_release(call->objects[0]);
+        before_release(call);
     else if (call_asks_for_context_references(call))
         twins_release_reports(call->objects[0]);
     // A callback may launch a kernel before the build has returned.

@@ -1,16 +1,13 @@
 // Making, finding and releasing twins.
-#include "base/clock.h"
 #include "driver/driver.h"
+#include "driver/echo.h"
 #include "exact/internal.h"
 
 #include <limits.h>
 
-// NVIDIA speaks of a failed call from another thread, and possibly after the call has returned.
-#define ECHO_NS 200000000
-
 static struct table twins;
 static unsigned provocations;
-static uint64_t last_provocation_ns;
+static struct echo of_provocation;
 
 void provocation_begins(void) {
     provocations++;
@@ -18,11 +15,12 @@ void provocation_begins(void) {
 
 void provocation_ends(bool failed) {
     provocations--;
-    last_provocation_ns = failed ? now_ns() : last_provocation_ns;
+    if (failed)
+        echo_expect(&of_provocation);
 }
 
 bool exact_has_provoked_driver(void) {
-    return provocations || (last_provocation_ns && now_ns() - last_provocation_ns < ECHO_NS);
+    return provocations || echo_is_expected(&of_provocation);
 }
 
 static const char *first_error(cl_program program, cl_device_id device) {

@@ -2,9 +2,7 @@
 #include "guard/internal.h"
 
 #include "base/options.h"
-#include "objects/answer.h"
 #include "objects/memory.h"
-#include "objects/side_queue.h"
 
 static void end_guard(struct guard *guard) {
     if (guard && guard->kind == GUARD_PAGES)
@@ -21,14 +19,12 @@ void guard_before_model(struct call *call) {
         end_guard(guard_of(shared_allocation_at((uintptr_t)freeing->pointers[i])));
 }
 
-static void before_release(struct object *released) {
-    struct object *context = released->kind == OBJECT_CONTEXT ? released : released->context;
+static void before_release(const struct call *call) {
+    const struct object *released = call->objects[0];
     if (object_is_memory(released) && released->memory.root->destroyed)
         end_guard(guard_of(released));
-    if (context && context->destroyed) {
-        canaries_drop_context(context);
-        side_queue_close(context);
-    }
+    if (call_ended_context(call))
+        canaries_drop_context(call_ended_context(call));
 }
 
 void guard_before(struct call *call) {
@@ -38,7 +34,7 @@ void guard_before(struct call *call) {
         canaries_before_launch(call);
         read_only_before_launch(call);
     } else if (call->row->kind == FUNCTION_RELEASE && call->objects[0]) {
-        before_release(call->objects[0]);
+        before_release(call);
     } else if (call->row->kind == FUNCTION_CREATE) {
         guard_creation(call);
     } else if (call->function == FN_clEnqueueUnmapMemObject) {
@@ -58,9 +54,6 @@ void guard_after(struct call *call) {
     } else if (call->created && call->created->parent) {
         // A view's release may be what ends its root, whose own handle is dead by then.
         guard_follow_destruction(guard_of(call->created));
-    } else if (call_asks_for_context_references(call) && call->status == CL_SUCCESS) {
-        cl_uint *count = call_query(call).value;
-        *count = without_own_references(call->objects[0], *count);
     } else if (call->function == FN_clGetMemObjectInfo && call->status == CL_SUCCESS) {
         guard_disguise_query(call);
     }

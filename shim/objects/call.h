@@ -83,6 +83,13 @@ struct site *call_site(struct call *call);
 // That of its first object, or NULL.
 struct object *call_context(const struct call *call);
 
+// The context that a release leaves the program with no part of, or NULL. The model must have heard of the call.
+static inline struct object *call_ended_context(const struct call *call) {
+    struct object *released = call->row->kind == FUNCTION_RELEASE ? call->objects[0] : NULL;
+    struct object *context = released && released->kind != OBJECT_CONTEXT ? released->context : released;
+    return context && context->destroyed ? context : NULL;
+}
+
 // Makes an enqueue also wait for an event of clsan's own, and takes over the reference.
 void call_add_wait(struct call *call, cl_event event);
 void call_release_added_waits(struct call *call);

@@ -1,6 +1,7 @@
 #include "objects/side_queue.h"
 
 #include "driver/driver.h"
+#include "objects/answer.h"
 
 cl_command_queue side_queue_take(struct object *context) {
     struct context *own = &context->as_context;
@@ -22,7 +23,7 @@ void side_queue_give_back(struct object *context) {
     context->as_context.side_queue_users--;
 }
 
-void side_queue_close(struct object *context) {
+static void close_queue(struct object *context) {
     cl_command_queue queue = context->as_context.side_queue;
     if (!queue || context->as_context.side_queue_users)
         return;
@@ -37,7 +38,7 @@ static cl_uint reference_count(const struct object *context) {
 }
 
 // Some drivers count a context's queues and other objects among its references, and some do not.
-cl_uint without_own_references(struct object *context, cl_uint count) {
+static OUT_OF_LINE cl_uint without_own_references(struct object *context, cl_uint count) {
     const struct context *own = &context->as_context;
     if (!own->side_queue && !own->own_objects)
         return count;
@@ -53,4 +54,16 @@ cl_uint without_own_references(struct object *context, cl_uint count) {
     if (queue)
         DRIVER(clReleaseCommandQueue, queue);
     return count > added ? count - added : count;
+}
+
+void side_queue_before(const struct call *call) {
+    if (call_ended_context(call))
+        close_queue(call_ended_context(call));
+}
+
+void side_queue_after(const struct call *call) {
+    if (call_asks_for_context_references(call) && !call->refused && call->status == CL_SUCCESS) {
+        cl_uint *count = call_query(call).value;
+        *count = without_own_references(call->objects[0], *count);
+    }
 }

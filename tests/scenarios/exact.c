@@ -2,6 +2,7 @@
 // that is still right.
 #include "scenario.h"
 
+#include <CL/cl_icd.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -234,6 +235,28 @@ SCENARIO(exact_twin_does_not_show, EXACT) {
     clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
     EXPECT(!memmem(binary, size, "clsan_", strlen("clsan_")));
     free(binary);
+}
+
+// The wait goes straight to the driver, so to clsan the launch has merely had time to end.
+FAULT(exact_launch_never_awaited, "kernel-out-of-bounds", "reads cells\\[64\\]", EXACT) {
+    cl_program program = program_from("kernel void probe(global int *cells, int bad) { *cells = cells[63 + bad]; }");
+    require(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "probe", NULL);
+    cl_mem cells = ramp_buffer(CELLS);
+    int bad = PICK(1, 0);
+    cl_event done;
+    SET(kernel, 0, cells);
+    SET(kernel, 1, bad);
+    require(launch_on(queue, kernel, 1, 0, NULL, &done));
+    require((*(const cl_icd_dispatch *const *)done)->clWaitForEvents(1, &done));
+    clReleaseEvent(done);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+    clReleaseMemObject(cells);
+    clReleaseContext(context);
+    clReleaseCommandQueue(queue);
+    context = NULL;
+    queue = NULL;
 }
 
 // These cannot have exact checks; tests/suites/exact.c runs them with the option.

@@ -116,6 +116,16 @@ START_TEST(other_builds_are_diagnosed) {
     ck_assert_str_eq(result.err, "");
 }
 
+static const char *const debug_places[] = {".", ".debug"};
+
+START_TEST(separate_debug_file_is_found) {
+    struct result result =
+        shell("cp " FAULTY "host-read-into-short-block program; mkdir -p %1$s; objcopy --only-keep-debug program "
+              "%1$s/lines; objcopy -S --add-gnu-debuglink=%1$s/lines program; " PRELOAD "./program",
+              debug_places[_i]);
+    ASSERT_MATCHES(result.err, "--> host-read-into-short-block.c:[0-9]+ in main");
+}
+
 START_TEST(thread_sanitizer_build_is_unharmed) {
     struct result result = shell(
         "cc -g -fsanitize=thread $ROOT/tests/programs/threads.c -lOpenCL -o program && "
@@ -168,6 +178,7 @@ SUITE(attach) {
     ADD(suite, cxx_is_unharmed);
     ADD_EACH(suite, python_line_is_named, python_ways);
     ADD_EACH(suite, other_builds_are_diagnosed, compilers);
+    ADD_EACH(suite, separate_debug_file_is_found, debug_places);
     ADD(suite, thread_sanitizer_build_is_unharmed);
     ADD(suite, optimised_scenarios_are_quiet);
     ADD(suite, forked_children_have_their_own_traces);

@@ -36,6 +36,11 @@ static const struct expectation random_sequences[] = {
      "LD_PRELOAD=$LIB:$BUILD/tests/programs/fake_driver.so "
      "random_calls $seed 1500 | cmp - bare || exit; done",
      0, "^$", "^$"},
+    {"export THREADS=8; for seed in {1..3}; do random_calls $seed 1000 >bare && " PRELOAD
+     "random_calls $seed 1000 | cmp - bare && "
+     "FAKE_GPU=1 LD_PRELOAD=$LIB:$BUILD/tests/programs/fake_driver.so random_calls $seed 1000 | cmp - bare && "
+     "CLSAN_OPTIONS=kernels=exact " PRELOAD "random_calls $seed 1000 | cmp - bare || exit; done",
+     0, "^$", "^$"},
     {"for seed in {1..42}; do " PRELOAD "random_calls $seed 100 $((seed + 20)) 2>err >/dev/null || exit;"
      "grep -c '^clsan: ' err; grep -q -e '--> random_calls.c' err || exit; done",
      0, "^(1\n){42}$"},

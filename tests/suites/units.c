@@ -2,6 +2,8 @@
 #include "harness.h"
 
 #include "../../tracer/durations.h"
+#include "base/call_clock.h"
+#include "base/clock.h"
 #include "base/intervals.h"
 #include "base/options.h"
 #include "checks/build_log.h"
@@ -53,6 +55,18 @@ START_TEST(intervals_agree_with_a_list) {
         *range = range->end ? (struct interval){0} : (struct interval){.start = start, .end = end};
         if (range->end)
             intervals_insert(&set, range);
+    }
+    ck_assert_uint_eq(wrong, 0);
+}
+
+START_TEST(call_clock_keeps_to_the_host_clock) {
+    enum { TOLERANCE_NS = 2000 };
+    size_t wrong = 0;
+    call_clock_start();
+    for (uint64_t i = 0, last = 0; i < 1000000; i++) {
+        uint64_t before = now_ns(), stamp = call_clock_ns(), after = now_ns();
+        wrong += stamp < last || stamp + TOLERANCE_NS < before || stamp > after + TOLERANCE_NS;
+        last = stamp;
     }
     ck_assert_uint_eq(wrong, 0);
 }
@@ -117,6 +131,7 @@ START_TEST(build_log_shows_the_source) {
 SUITE(units) {
     ADD(suite, heap_shadow_agrees_with_a_list);
     ADD(suite, intervals_agree_with_a_list);
+    ADD(suite, call_clock_keeps_to_the_host_clock);
     ADD(suite, percentiles_stay_close_in_bounded_memory);
     ADD(suite, foreign_text_stays_text);
     ADD(suite, options_survive_being_written);

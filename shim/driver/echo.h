@@ -1,0 +1,19 @@
+// NVIDIA tells a context's callback of a failed call from another thread, and possibly after the call has returned.
+#pragma once
+
+#include "base/clock.h"
+
+#define ECHO_NS 500000000
+
+struct echo {
+    uint64_t until_ns;
+};
+
+static inline void echo_expect(struct echo *echo) {
+    echo->until_ns = now_ns() + ECHO_NS;
+}
+
+// Whether a message that comes now is likely to be about the failure.
+static inline bool echo_is_expected(const struct echo *echo) {
+    return now_ns() < echo->until_ns;
+}
