@@ -3,15 +3,6 @@
 
 #include <stdlib.h>
 
-void write_markup(const char *text, FILE *out) {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
-    }
-}
-
 static void write_attribute(const char *name, const char *value, FILE *out) {
     fprintf(out, " %s=\"", name);
     write_markup(value, out);

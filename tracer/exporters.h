@@ -12,10 +12,10 @@ void export_html(struct trace **traces, FILE *out);
 void export_junit(struct trace **traces, FILE *out);
 void export_sarif(struct trace **traces, FILE *out);
 
-// Text for XML or HTML, in an element or a quoted attribute.
-void write_markup(const char *text, FILE *out);
-
 // Writes a value without a line break, and lets go of it.
 void write_json(json_t *value, FILE *out);
 // A call's arguments by name, with those of a launch's kernel under "kernel_args".
 void add_json_arguments(json_t *object, const struct traced_call *call);
+
+// A part of the HTML page.
+void write_timeline_data(struct trace **traces, FILE *out);

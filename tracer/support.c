@@ -139,3 +139,12 @@ void limit_helper_time(unsigned seconds) {
     signal(SIGALRM, SIG_DFL);
     alarm(seconds);
 }
+
+void write_markup(const char *text, FILE *out) {
+    for (; *text; text++) {
+        if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+}

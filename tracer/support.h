@@ -24,6 +24,9 @@ char *printable_copy(const char *bytes, size_t size) __attribute__((returns_nonn
 // Keeps the line breaks.
 char *printable_lines(const char *bytes, size_t size) __attribute__((returns_nonnull));
 
+// Text for XML or HTML, in an element or a quoted attribute.
+void write_markup(const char *text, FILE *out);
+
 // "1.50 ms" and "4.0 MiB", to be used in place.
 struct quantity {
     char text[24];

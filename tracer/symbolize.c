@@ -29,7 +29,7 @@ static void print_source_line(const struct source_frame *frame) {
     while (file && number < frame->line && getline(&line, &capacity, file) >= 0)
         number++;
     const char *text = line && number == frame->line ? line : "";
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text += byte_order_mark_length(text);
     print_field(text, smaller(strcspn(text, "\r\n"), LONGEST_SOURCE_LINE), '\n');
     free(line);
     if (file)

@@ -27,3 +27,9 @@ typedef void (*program_callback)(cl_program program, void *user_data);
 typedef void (*event_callback)(cl_event event, cl_int status, void *user_data);
 typedef void (*svm_free_callback)(cl_command_queue queue, cl_uint count, void *pointers[], void *user_data);
 typedef void (*native_kernel)(void *arguments);
+
+#define MEM_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
+#define MEM_HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define MEM_NO_HOST_READS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define MEM_TAKES_HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+#define MEM_HOST_POINTER_FLAGS (MEM_TAKES_HOST_POINTER | CL_MEM_ALLOC_HOST_PTR)

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -124,4 +125,11 @@ void *arena_grow(void *block, size_t old_size, size_t new_size) {
         memcpy(grown, block, old_size);
     arena_free(block);
     return grown;
+}
+
+char *arena_join(const char *first, const char *second) {
+    size_t size = strlen(first) + strlen(second) + 1;
+    char *both = arena_allocate(size);
+    snprintf(both, size, "%s%s", first, second);
+    return both;
 }

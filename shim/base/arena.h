@@ -14,6 +14,7 @@ void *arena_allocate(size_t size) __attribute__((returns_nonnull));
 void arena_free(const void *block);
 void *arena_copy(const void *bytes, size_t size);
 char *arena_copy_string(const char *string);
+char *arena_join(const char *first, const char *second);
 // Moves a block to a larger one; the new part is zero.
 void *arena_grow(void *block, size_t old_size, size_t new_size);
 

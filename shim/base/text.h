@@ -38,3 +38,13 @@ size_t nearest_name(const char *word, const char *const *first_name, size_t row_
 static inline bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
+
+// The end of the text, if this is its last line.
+static inline const char *next_line(const char *line) {
+    line = strchrnul(line, '\n');
+    return line + !!*line;
+}
+
+static inline size_t byte_order_mark_length(const char *text) {
+    return starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+}

@@ -220,7 +220,7 @@ static void check_simultaneous_setting(struct call *call) {
     if (other && other != this_thread->id)
         finding_close(call_finding(call, RULE_ARGUMENT_RACE,
                                    "threads %u and %u are setting arguments of kernel %s at the same moment", other,
-                                   this_thread->id, call->kernel->kernel.signature->name->text));
+                                   this_thread->id, call_kernel_name(call)));
 }
 
 void check_argument(struct call *call) {

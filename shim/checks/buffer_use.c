@@ -1,8 +1,8 @@
 // The state that a buffer must be in when a command uses it: backed, unmapped, written.
 #include "checks/subjects.h"
 
+#include "objects/accesses.h"
 #include "objects/kernel_source.h"
-#include "objects/memory.h"
 
 struct use {
     struct call *call;

@@ -42,11 +42,6 @@ static bool find_position(const char *line, const char *line_end, struct positio
     return false;
 }
 
-static const char *next_line(const char *line) {
-    line = strchrnul(line, '\n');
-    return line + !!*line;
-}
-
 static void add_excerpt(struct text *text, const char *line, unsigned number, unsigned column) {
     size_t length = strcspn(line, "\r\n"), caret = smaller(column ? column - 1 : 0, length);
     size_t first = caret > CONTEXT_WIDTH ? caret - CONTEXT_WIDTH / 2 : 0, last = smaller(length, caret + CONTEXT_WIDTH);

@@ -1,6 +1,7 @@
 // Host and shared memory that is freed, changed or never waited for while a command needs it.
 #include "checks/subjects.h"
 
+#include "objects/accesses.h"
 #include "objects/host_uses.h"
 #include "objects/memory.h"
 

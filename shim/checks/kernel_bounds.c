@@ -5,8 +5,8 @@
 #include "exact/exact.h"
 #include "guard/guard.h"
 #include "guard/overrun.h"
+#include "objects/accesses.h"
 #include "objects/kernel_source.h"
-#include "objects/memory.h"
 
 void check_kernel_bounds(struct call *call) {
     const struct command *launch = call->command;

@@ -1,38 +1,35 @@
 // Conditions on creating memory objects, and on the commands that use them.
 #include "checks/reasons.h"
 
+#include "objects/images.h"
 #include "objects/memory.h"
-
-#define ACCESS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
-#define HOST_ACCESS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
-#define HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 
 static struct value_name flags_name(cl_mem_flags flags) {
     return value_name(NAMES_MEM_FLAGS, flags);
 }
 
 static bool reason_in_flags(struct text *why, const struct call *call, cl_mem_flags flags) {
-    static const cl_mem_flags exclusive[] = {ACCESS, HOST_ACCESS, HOST_POINTER,
+    static const cl_mem_flags exclusive[] = {MEM_ACCESS_FLAGS, MEM_HOST_ACCESS_FLAGS, MEM_TAKES_HOST_POINTER,
                                              CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR};
     for (size_t i = 0; i < COUNT_OF(exclusive); i++)
         BECAUSE(__builtin_popcountl(flags & exclusive[i]) > 1, "the flags %s exclude each other",
                 flags_name(flags & exclusive[i]).text);
     if (CALL_PARAMETER(call, "host_ptr") == NO_PARAMETER)
         return false;
-    BECAUSE(flags & HOST_POINTER && !CALL_WORD(call, "host_ptr"), "%s needs a host_ptr, which is NULL",
-            flags_name(flags & HOST_POINTER).text);
-    BECAUSE(!(flags & HOST_POINTER) && CALL_WORD(call, "host_ptr"),
+    BECAUSE(flags & MEM_TAKES_HOST_POINTER && !CALL_WORD(call, "host_ptr"), "%s needs a host_ptr, which is NULL",
+            flags_name(flags & MEM_TAKES_HOST_POINTER).text);
+    BECAUSE(!(flags & MEM_TAKES_HOST_POINTER) && CALL_WORD(call, "host_ptr"),
             "a host_ptr is given without CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR");
     return false;
 }
 
 static bool reason_in_view(struct text *why, const struct object *parent, cl_mem_flags flags) {
     cl_mem_flags inherited = parent->memory.flags;
-    BECAUSE(flags & (HOST_POINTER | CL_MEM_ALLOC_HOST_PTR), "%s is inherited and must not be given",
-            flags_name(flags & (HOST_POINTER | CL_MEM_ALLOC_HOST_PTR)).text);
-    bool widens_access = inherited & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) && flags & ACCESS & ~inherited;
+    BECAUSE(flags & MEM_HOST_POINTER_FLAGS, "%s is inherited and must not be given",
+            flags_name(flags & MEM_HOST_POINTER_FLAGS).text);
+    bool widens_access = inherited & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) && flags & MEM_ACCESS_FLAGS & ~inherited;
     bool widens_host_access =
-        inherited & HOST_ACCESS && flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY) & ~inherited;
+        inherited & MEM_HOST_ACCESS_FLAGS && flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY) & ~inherited;
     BECAUSE(widens_access || widens_host_access, "%s allows what %s, being %s, does not", flags_name(flags).text,
             object_name(parent).text, flags_name(inherited).text);
     return false;
@@ -162,7 +159,7 @@ static bool reason_in_host_access(struct text *why, const struct call *call) {
     bool reads = is_map ? CALL_WORD(call, "flags") & CL_MAP_READ : !region->writes;
     BECAUSE(flags & CL_MEM_HOST_NO_ACCESS || (reads && flags & CL_MEM_HOST_WRITE_ONLY) ||
                 (region->writes && flags & CL_MEM_HOST_READ_ONLY),
-            "%s is %s", object_name(region->memory).text, flags_name(flags & HOST_ACCESS).text);
+            "%s is %s", object_name(region->memory).text, flags_name(flags & MEM_HOST_ACCESS_FLAGS).text);
     return false;
 }
 

@@ -1,13 +1,9 @@
-// Calls that the driver rejected, commands that failed, and what the driver has to say.
+// Calls that the driver rejected, and commands that failed.
 #include "checks/subjects.h"
 
 #include "base/arena.h"
 #include "checks/reasons.h"
-#include "driver/echo.h"
-#include "objects/kernels.h"
 #include "objects/waits.h"
-
-static struct echo of_rejection;
 
 // PyOpenCL looks for a kernel whenever a program is asked for an attribute that it lacks, also by PyOpenCL itself.
 static bool is_attribute_lookup(struct call *call) {
@@ -120,7 +116,7 @@ static bool explain_by_own_rule(struct call *call) {
 
 void check_rejection(struct call *call) {
     if (call->row->kind != FUNCTION_QUERY && !call->refused)
-        echo_expect(&of_rejection);
+        expect_message_about_rejection();
     if (call->reported || call->refused || is_search(call))
         return;
     if (follows_from_reported_failure(call))
@@ -157,32 +153,4 @@ void check_failed_command(const struct command *command, cl_int status) {
                                            command_name(command).text, status_name(status).text);
     finding_note_command(finding, "command", command);
     finding_close(finding);
-}
-
-static void report_driver_message(const char *message, struct site *site) {
-    struct finding *finding = finding_open(RULE_DRIVER_MESSAGE, site, hash_string(0, message), "the driver says: %.*s",
-                                           (int)strcspn(message, "\r\n"), message);
-    finding_quote(finding, message + strcspn(message, "\n") + (strchr(message, '\n') != NULL));
-    finding_note_pending(finding, "in flight", NULL);
-    finding_close(finding);
-}
-
-void check_driver_message(const char *message, struct site *context_site) {
-    if (!message || echo_is_expected(&of_rejection))
-        return;
-    struct call *call = this_thread ? this_thread->current : NULL;
-    LIST_EACH (struct thread, thread, &threads, link) {
-        if (!call && thread->current && thread->current->forwarding && thread->current->site)
-            (call = thread->current)->message_is_from_elsewhere = true;
-    }
-    if (!call)
-        report_driver_message(message, context_site);
-    else if (!call->driver_message)
-        call->driver_message = arena_copy_string(message);
-}
-
-// A rejection's finding quotes what the driver said during the call. About a call that succeeded, it was chatter.
-void check_message_during_call(struct call *call) {
-    if (call->driver_message && call->message_is_from_elsewhere)
-        report_driver_message(call->driver_message, call->site);
 }

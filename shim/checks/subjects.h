@@ -23,6 +23,7 @@ void check_wait(struct call *call);
 void check_source(struct call *call);
 void check_rejection(struct call *call);
 void check_message_during_call(struct call *call);
+void expect_message_about_rejection(void);
 
 // At exit.
 void check_unawaited_reads(void);
@@ -55,5 +56,6 @@ extern bool any_command_was_rejected;
 void check_arguments_at_launch(struct call *call);
 // Says so if the driver gave no signature for the kernel.
 void note_missing_signature(struct finding *finding, const struct object *kernel);
+void check_work_size_types(struct call *call);
 // Returns whether it could say which rule about work sizes the rejected launch breaks.
 bool explain_work_sizes(struct call *call);

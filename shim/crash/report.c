@@ -1,6 +1,6 @@
 #include "crash/report.h"
 
-#include "base/clock.h"
+#include "base/call_clock.h"
 #include "base/peek.h"
 #include "base/process.h"
 #include "objects/describe.h"
@@ -112,7 +112,7 @@ static void report_wait(enum rule rule, struct call *call, const char *cause) {
         text_add(&what, " for %s", command_name(blocker.oldest).text);
     struct finding *finding =
         finding_open(rule, call->site, 0, "%s ended the process after %s had %s %.1f s%s", cause, call->row->name,
-                     call->blocks ? "waited" : "taken", (double)(now_ns() - call->start_ns) / 1e9, what.data);
+                     call->blocks ? "waited" : "taken", (double)(call_clock_ns() - call->start_ns) / 1e9, what.data);
     finding_note_call(finding, "call", call);
     finding_note_object(finding, blocker.user_event);
     finding_note_pending(finding, "in flight", NULL);
@@ -124,7 +124,8 @@ void report_termination(int number) {
     text_add(&cause, "SIG%s", sigabbrev_np(number));
     LIST_EACH (struct thread, thread, &threads, link) {
         struct call *call = thread->current;
-        if (call && call->blocks && call->forwarding && !call->reported && now_ns() - call->start_ns >= STUCK_AFTER_NS)
+        if (call && call->blocks && call->forwarding && !call->reported &&
+            call_clock_ns() - call->start_ns >= STUCK_AFTER_NS)
             report_wait(RULE_STUCK_WAIT, call, cause.data);
     }
 }

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "checks/checks.h"
 #include "exact/exact.h"
+#include "objects/accesses.h"
 #include "objects/commands.h"
 #include "objects/memory.h"
 #include "objects/programs.h"

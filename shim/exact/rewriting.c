@@ -51,7 +51,7 @@ static bool probe_device(struct twin *twin, const char *options, const char *sou
 
 static struct rows take_rows(char **rest, char letter) {
     struct rows rows = {0};
-    for (const char *line = *rest; line && *line == letter; line = strchrnul(line, '\n'), line += !!*line)
+    for (const char *line = *rest; line && *line == letter; line = next_line(line))
         rows.count++;
     rows.rows = arena_allocate(rows.count * sizeof *rows.rows);
     for (struct row *row = rows.rows; row < rows.rows + rows.count; row++) {

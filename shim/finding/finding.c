@@ -140,8 +140,7 @@ static void add_stack(struct text *text, const char *stack) {
         add_label(text, depth ? "" : "stack");
         text_add(text, "#%d %.*s%s%.*s\n", depth, function_length, stack, function_length ? "  " : "",
                  (int)strcspn(location, "\t\n"), location);
-        stack = strchrnul(location, '\n');
-        stack += !!*stack;
+        stack = next_line(location);
     }
 }
 

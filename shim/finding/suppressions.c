@@ -44,7 +44,7 @@ void suppressions_parse(struct suppressions *into, size_t size, const char *path
     into->count = 0;
     if (strlen(rest) < size)
         return add_problem(problems, path, 0, "this is not UTF-8 text");
-    rest += strncmp(rest, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    rest += byte_order_mark_length(rest);
     for (unsigned number = 1; rest && problems->length + 1 < problems->capacity; number++) {
         char *line = rest;
         rest = strpbrk(rest, "\r\n");

@@ -7,7 +7,6 @@
 #include "objects/answer.h"
 #include "record/trace_file.h"
 
-#define HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 #define LARGEST_STAGED (256 * KIB)
 
 enum { LEAST_PADDING = 256 };
@@ -111,7 +110,7 @@ static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size
         copy_unlocked(guard->data, contents, size);
     if (!flags)
         flags = call->objects[0]->held[0]->device.flags_for_none;
-    call->forwarded.words[CALL_PARAMETER(call, "flags")] = (flags & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
+    call->forwarded.words[CALL_PARAMETER(call, "flags")] = (flags & ~MEM_HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
     call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)guard->data;
     return true;
 }
@@ -162,7 +161,7 @@ static void use_heap_slack(struct call *call, uint8_t *data, size_t size) {
 
 static bool is_plain_request(const struct call *call, cl_mem_flags flags, size_t size, const void *host_pointer) {
     const uint64_t *properties = CALL_POINTER(call, "properties");
-    bool takes_pointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    bool takes_pointer = flags & MEM_TAKES_HOST_POINTER;
     return !call->reported && size && !(properties && *properties) && !unnamed_flags(NAMES_MEM_FLAGS, flags) &&
            takes_pointer == !!host_pointer &&
            !(flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR));
@@ -264,5 +263,5 @@ void guard_disguise_query(struct call *call) {
     else if (guard->kind == GUARD_PAGES && query.name == CL_MEM_HOST_PTR)
         *(void **)query.value = NULL;
     else if (guard->kind == GUARD_PAGES && query.name == CL_MEM_FLAGS && *flags & CL_MEM_USE_HOST_PTR)
-        *flags = (*flags & ~CL_MEM_USE_HOST_PTR) | (root->flags & HOST_POINTER_FLAGS);
+        *flags = (*flags & ~CL_MEM_USE_HOST_PTR) | (root->flags & MEM_HOST_POINTER_FLAGS);
 }

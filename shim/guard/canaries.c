@@ -1,27 +1,20 @@
 // Keeps track of which launches could have broken a canary, and looks when that is cheap.
 #include "guard/internal.h"
 
-#include "base/clock.h"
 #include "base/lock.h"
 #include "guard/overrun.h"
+#include "objects/accesses.h"
 #include "objects/describe.h"
 #include "objects/kernels.h"
-#include "objects/memory.h"
-#include "objects/side_queue.h"
 
 #include <sched.h>
 
-// A canary stays broken, so a look at a device's can be put off. After the first few, looks take this share of the run.
-enum { ONE_PART_IN = 400, FREE_LOOKS = 32, FREE_LAST_LOOKS = 1024, MOST_LOOKS_PER_WAIT = 256 };
+// A canary stays broken, so after this many looks, one at a device's is put off until it can be afforded.
+enum { FREE_LOOKS = 32, FREE_LAST_LOOKS = 1024, MOST_LOOKS_PER_WAIT = 256 };
 #define MOST_RETAINED (64 * MIB)
 
 static struct list suspected;
 static size_t retained_bytes;
-static uint64_t looks, first_look_ns, looking_ns;
-
-static bool can_afford_a_look(uint64_t free_looks) {
-    return looks < free_looks || looking_ns < (now_ns() - first_look_ns) / ONE_PART_IN;
-}
 
 void canaries_forget(struct guard *guard) {
     if (guard->suspect_count)
@@ -57,16 +50,6 @@ static void add_suspect(struct guard *guard, struct suspect suspect) {
         (struct suspect){command_pin(suspect.command), object_pin(suspect.memory), suspect.argument, suspect.may_write};
     command_unpin(old.command);
     object_unpin(old.memory);
-}
-
-static cl_int enqueue_fill(const struct guard *guard, cl_command_queue queue, cl_event *event) {
-    static const uint8_t canary = CANARY;
-    const struct object *root = guard->root;
-    if (root->kind == OBJECT_SVM)
-        return DRIVER(clEnqueueSVMMemFill, queue, (void *)root->memory.range.end, &canary, 1, guard->tail, 0, NULL,
-                      event);
-    return DRIVER(clEnqueueFillBuffer, queue, object_handle(root), &canary, 1, root->memory.size, guard->tail, 0, NULL,
-                  event);
 }
 
 // The padding is filled in the launch's own queue, so that nothing has to be waited for.
@@ -116,67 +99,6 @@ static bool is_at_rest(const struct guard *guard) {
                                (guard->arming && guard->arming->awaited && !memory_pending_command(guard->root)));
 }
 
-static size_t first_broken(const uint8_t *bytes, size_t size) {
-    if (!size || (*bytes == CANARY && memcmp(bytes, bytes + 1, size - 1) == 0))
-        return size;
-    size_t at = 0;
-    while (bytes[at] == CANARY)
-        at++;
-    return at;
-}
-
-// Mends the canaries. Returns whether one was broken, and then where, counting from the root's start.
-static bool look_in_place(struct guard *guard, int64_t *offset) {
-    size_t size = guard->root->memory.size;
-    // Without its backing, the heap block is no longer the buffer's.
-    if (guard->kind == GUARD_HEAP_SLACK && !guard->root->memory.backing)
-        return false;
-    size_t in_tail = first_broken(guard->data + size, guard->tail),
-           in_front = first_broken(guard->data - guard->front, guard->front);
-    if (in_tail == guard->tail && in_front == guard->front)
-        return false;
-    *offset = in_tail < guard->tail ? (int64_t)(size + in_tail) : (int64_t)(in_front - guard->front);
-    memset(guard->data + size, CANARY, guard->tail);
-    memset(guard->data - guard->front, CANARY, guard->front);
-    return true;
-}
-
-static cl_int read_padding(const struct guard *guard, cl_command_queue queue, uint8_t *bytes) {
-    const struct object *root = guard->root;
-    if (root->kind == OBJECT_SVM)
-        return DRIVER(clEnqueueSVMMemcpy, queue, CL_TRUE, bytes, (void *)root->memory.range.end, guard->tail, 0, NULL,
-                      NULL);
-    if (!(root->memory.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)))
-        return DRIVER(clEnqueueReadBuffer, queue, object_handle(root), CL_TRUE, root->memory.size, guard->tail, bytes,
-                      0, NULL, NULL);
-    cl_int status;
-    cl_mem copy = DRIVER(clCreateBuffer, object_handle(root->context), 0, guard->tail, NULL, &status);
-    if (copy && (status = DRIVER(clEnqueueCopyBuffer, queue, object_handle(root), copy, root->memory.size, 0,
-                                 guard->tail, 0, NULL, NULL)) == CL_SUCCESS)
-        status = DRIVER(clEnqueueReadBuffer, queue, copy, CL_TRUE, 0, guard->tail, bytes, 0, NULL, NULL);
-    if (copy)
-        DRIVER(clReleaseMemObject, copy);
-    return status;
-}
-
-static bool look_on_device(struct guard *guard, int64_t *offset) {
-    uint8_t bytes[PADDING];
-    struct object *context = guard->root->context;
-    uint64_t start_ns = now_ns();
-    guard->is_busy = true;
-    cl_command_queue queue = side_queue_take(context);
-    size_t at =
-        queue && read_padding(guard, queue, bytes) == CL_SUCCESS ? first_broken(bytes, guard->tail) : guard->tail;
-    if (at < guard->tail && enqueue_fill(guard, queue, NULL) == CL_SUCCESS)
-        DRIVER(clFinish, queue);
-    side_queue_give_back(context);
-    guard->is_busy = false;
-    first_look_ns = looks++ ? first_look_ns : start_ns;
-    looking_ns += now_ns() - start_ns;
-    *offset = (int64_t)(guard->root->memory.size + at);
-    return at < guard->tail;
-}
-
 static void report_several(struct guard *guard, const struct suspect *first, size_t count, int64_t offset) {
     const struct object *root = guard->root;
     int64_t distance = offset < 0 ? -offset : offset - (int64_t)root->memory.size;
@@ -212,8 +134,7 @@ static void check(struct guard *guard) {
     int64_t offset;
     uint64_t newest = newest_command;
     // A kernel that has faulted has been reported, and has most likely been through the slack on its way.
-    if ((guard->kind == GUARD_PADDING ? look_on_device(guard, &offset) : look_in_place(guard, &offset)) &&
-        !guard->is_breached && !guard->is_abandoned)
+    if (look_at_canaries(guard, &offset) && !guard->is_breached && !guard->is_abandoned)
         report_broken(guard, offset);
     if (guard->is_breached)
         block_close_guards(guard->block);
@@ -331,7 +252,7 @@ void canaries_after_launch(struct call *call) {
 void canaries_before_unmap(struct call *call) {
     struct guard *guard = guard_of(call->objects[PARAMETER_INDEX(clEnqueueUnmapMemObject, memory)]);
     int64_t offset;
-    if (!guard || guard->kind != GUARD_PAGES || guard->suspect_count || !look_in_place(guard, &offset) ||
+    if (!guard || guard->kind != GUARD_PAGES || guard->suspect_count || !look_at_canaries(guard, &offset) ||
         guard->is_breached)
         return;
     struct finding *finding = finding_open(RULE_BUFFER_OVERFLOW, call->site, 0,

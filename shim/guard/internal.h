@@ -58,6 +58,13 @@ void guard_end_pages(struct guard *guard);
 void guard_disguise_query(struct call *call);
 void guard_discard(struct guard *guard);
 
+// looks.c
+cl_int enqueue_fill(const struct guard *guard, cl_command_queue queue, cl_event *event);
+// Mends them. Returns whether one was broken, and then where, counting from the root's start.
+bool look_at_canaries(struct guard *guard, int64_t *offset);
+// A look at a device's, when the first `free_looks` of the run do not count.
+bool can_afford_a_look(uint64_t free_looks);
+
 // canaries.c
 void canaries_before_launch(struct call *call);
 void canaries_after_launch(struct call *call);

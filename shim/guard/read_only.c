@@ -8,7 +8,6 @@
 #include "objects/kernels.h"
 
 #define MOST_COMPARED (256 * KIB)
-#define NO_HOST_READS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
 
 enum { LAUNCHES_COMPARED = 2, MOST_PENDING = 64 };
 
@@ -39,7 +38,7 @@ static bool is_worth_comparing(const struct call *call, size_t index) {
     const struct kernel *kernel = &call->kernel->kernel;
     const struct object *memory = kernel->arguments[index].object;
     if (!memory || memory->kind != OBJECT_BUFFER || !(memory->memory.flags & CL_MEM_READ_ONLY) ||
-        memory->memory.flags & NO_HOST_READS || kernel->signature->parameters[index].is_read_only ||
+        memory->memory.flags & MEM_NO_HOST_READS || kernel->signature->parameters[index].is_read_only ||
         memory->memory.root->memory.mappings.count || memory->context != call->queue->context)
         return false;
     // The same bytes may be writable by another name.

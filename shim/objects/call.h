@@ -1,7 +1,8 @@
-// A call in progress, and the threads that make them.
+// A call in progress.
 #pragma once
 
 #include "driver/driver.h"
+#include "objects/threads.h"
 #include "objects/transfer.h"
 #include "record/codec.h"
 
@@ -56,26 +57,9 @@ struct call {
     uint8_t encoded_storage[8 * KIB];
 };
 
-struct thread {
-    struct link link;
-    uint32_t id;
-    struct call *current, *outermost;
-    struct thread_slot *slot;
-};
-
-extern struct list threads;
-// Callbacks of the program's that have yet to return, and that could do anything.
-extern size_t callbacks_expected;
-extern THREAD_LOCAL struct thread *this_thread;
-
 // Both need the lock.
 struct call *call_begin(enum function function, const uint64_t *words, const void *caller, const void *frame);
 void call_end(struct call *call);
-
-// Only the forking thread lives on in a child, and its slot in the trace is gone.
-void threads_after_fork(void);
-
-bool other_thread_is_enqueueing(void);
 
 // Taken when first needed, since most calls are neither traced nor at fault.
 struct site *call_site(struct call *call);

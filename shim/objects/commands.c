@@ -3,9 +3,9 @@
 #include "base/arena.h"
 #include "base/peek.h"
 #include "host/extent.h"
+#include "objects/accesses.h"
 #include "objects/encoding.h"
 #include "objects/host_uses.h"
-#include "objects/memory.h"
 
 uint64_t newest_command, commands_described, queue_switches;
 struct list busy_queues, settled_commands;

@@ -57,7 +57,7 @@ void finding_note_call(struct finding *finding, const char *label, struct call *
         return;
     LOCAL_TEXT(text, 2048);
     const struct encoder *arguments = call_arguments(call);
-    finding_involves(finding, call->row->name, call->kernel ? call->kernel->kernel.signature->name->text : NULL);
+    finding_involves(finding, call->row->name, call->kernel ? call_kernel_name(call) : NULL);
     add_encoded_call(&text, call->function, call->kernel ? call->kernel->kernel.signature : NULL, arguments->start,
                      encoded_size(arguments));
     finding_note(finding, label, "%s", text.data);

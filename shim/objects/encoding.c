@@ -1,5 +1,6 @@
 #include "objects/encoding.h"
 
+#include "objects/images.h"
 #include "objects/memory.h"
 #include "record/values.h"
 

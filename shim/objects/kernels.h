@@ -69,6 +69,10 @@ void kernel_argument_set(const struct call *call);
 void kernel_argument_replace_unlocked(struct kernel *kernel, const union arguments *arguments, struct object *object);
 void kernel_launched(struct object *kernel);
 
+static inline const char *call_kernel_name(const struct call *call) {
+    return call->kernel->kernel.signature->name->text;
+}
+
 // The kinds of object that a parameter takes.
 unsigned parameter_kinds(const struct kernel_parameter *parameter);
 

@@ -3,9 +3,7 @@
 #include "base/arena.h"
 #include "objects/answer.h"
 #include "objects/kernels.h"
-#include "objects/tokens.h"
-
-#include <stdio.h>
+#include "objects/probes.h"
 
 #define ARGUMENT_INFO_OPTION "-cl-kernel-arg-info"
 
@@ -45,13 +43,6 @@ void program_discarded(struct object *program) {
     arena_free(program->program.options);
 }
 
-static char *joined(const char *first, const char *second) {
-    size_t size = strlen(first) + strlen(second) + 1;
-    char *both = arena_allocate(size);
-    snprintf(both, size, "%s%s", first, second);
-    return both;
-}
-
 void program_prepare_build(struct call *call) {
     struct object *program = call->objects[0];
     const char *options = call->args.clBuildProgram.options;
@@ -64,7 +55,7 @@ void program_prepare_build(struct call *call) {
     // It goes in front, where it cannot become the value of a dangling -D or -I.
     if (can_tell && !(options && strstr(options, ARGUMENT_INFO_OPTION)))
         call->forwarded.clBuildProgram.options = call->scratch =
-            joined(options && *options ? ARGUMENT_INFO_OPTION " " : ARGUMENT_INFO_OPTION, options ? options : "");
+            arena_join(options && *options ? ARGUMENT_INFO_OPTION " " : ARGUMENT_INFO_OPTION, options ? options : "");
     program_note_options(program, options, call->scratch);
 }
 
@@ -99,71 +90,6 @@ struct object *program_first_built_device(const struct object *program) {
         if (context->held_count == 1 || program_build_status(program, context->held[i]) == CL_BUILD_SUCCESS)
             return context->held[i];
     return NULL;
-}
-
-// Builds a program of clsan's own beside the given one, and returns its kernel named `probe_`, or NULL.
-static cl_kernel build_probe(const struct object *beside, const char *source, const char *options) {
-    const struct object *device = program_first_built_device(beside);
-    cl_program program =
-        device ? DRIVER(clCreateProgramWithSource, object_handle(beside->context), 1, &source, NULL, NULL) : NULL;
-    if (!program)
-        return NULL;
-    cl_device_id handle = object_handle(device);
-    cl_kernel kernel = NULL;
-    if (DRIVER(clBuildProgram, program, 1, &handle, options, NULL, NULL) == CL_SUCCESS)
-        kernel = DRIVER(clCreateKernel, program, "probe_", NULL);
-    DRIVER(clReleaseProgram, program);
-    return kernel;
-}
-
-// Whether the source has "struct TYPE {", or a "} TYPE;" as a typedef ends.
-static bool defines_struct(const char *source, const char *type) {
-    const char *tag = strncmp(type, "struct ", 7) == 0 ? type + 7 : NULL;
-    struct tokenizer tokenizer = tokenizer_over(source);
-    for (struct token before = {.text = ""}, token; (token = next_token(&tokenizer)).length; before = token)
-        if (tag ? token_is(before, tag) && token_is(token, "{") : token_is(before, "}") && token_is(token, type))
-            return true;
-    return false;
-}
-
-size_t program_struct_size(struct object *program, const char *type) {
-    const struct program *own = &program->program;
-    for (const struct signature *signature = own->signatures; signature; signature = signature->next)
-        for (size_t i = 0; i < signature->count && !signature->is_outdated; i++)
-            if (strcmp(signature->parameters[i].type->text, type) == 0)
-                return signature->parameters[i].size;
-    if (!own->source || !defines_struct(own->source, type))
-        return 0;
-    // No query gives an argument's size, but one gives a required group size, and that can be any constant.
-    LOCAL_TEXT(probe, 512);
-    text_add(&probe, "\n\n__kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void probe_(int x) {}\n",
-             type);
-    char *source = joined(own->source, probe.data), *options = joined("-w ", own->options ? own->options : "");
-    cl_kernel kernel = build_probe(program, source, options);
-    size_t group[3] = {0};
-    if (kernel) {
-        DRIVER_ASK(clGetKernelWorkGroupInfo, &group, kernel, object_handle(program_first_built_device(program)),
-                   CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-        DRIVER(clReleaseKernel, kernel);
-    }
-    arena_free(options);
-    arena_free(source);
-    return group[0];
-}
-
-// Drivers differ on whether they answer without the option, and PoCL does only if there are no options at all.
-static bool driver_gives_argument_info(const struct object *program) {
-    bool has_options = program->program.options;
-    signed char *known = &program->platform->as_platform.gives_argument_info[has_options];
-    if (!*known) {
-        cl_kernel kernel = build_probe(program, "__kernel void probe_(int x) {}", has_options ? "-w" : NULL);
-        size_t size;
-        *known =
-            kernel && DRIVER(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, &size) != CL_SUCCESS ? -1 : 1;
-        if (kernel)
-            DRIVER(clReleaseKernel, kernel);
-    }
-    return *known > 0;
 }
 
 static void disguise_options(struct call *call, const struct object *program) {

@@ -19,6 +19,3 @@ void program_disguise_query(struct call *call);
 
 cl_build_status program_build_status(const struct object *program, const struct object *device);
 struct object *program_first_built_device(const struct object *program);
-
-// The size on the device of a struct that the source defines, or 0. This costs a build.
-size_t program_struct_size(struct object *program, const char *type);

@@ -1,6 +1,7 @@
 #include "objects/signature.h"
 
 #include "base/arena.h"
+#include "objects/probes.h"
 #include "objects/programs.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "objects/tokens.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/text.h"
 
 static bool is_word_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
@@ -37,8 +37,8 @@ static void skip_space(struct tokenizer *tokenizer) {
             if (!close)
                 tokenizer->open_comment_line = tokenizer->line;
             skip_to(tokenizer, close ? close + 2 : at + strlen(at));
-        } else if (*at == *BYTE_ORDER_MARK && strncmp(at, BYTE_ORDER_MARK, 3) == 0) {
-            tokenizer->at += 3;
+        } else if (*at & 0x80 && byte_order_mark_length(at)) {
+            tokenizer->at += byte_order_mark_length(at);
         } else {
             return;
         }

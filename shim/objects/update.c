@@ -1,6 +1,7 @@
 #include "objects/update.h"
 
 #include "base/arena.h"
+#include "objects/accesses.h"
 #include "objects/answer.h"
 #include "objects/commands.h"
 #include "objects/devices.h"

@@ -1,6 +1,7 @@
 #include "record/trace_file.h"
 
 #include "base/arena.h"
+#include "base/call_clock.h"
 #include "base/clock.h"
 #include "base/folders.h"
 #include "base/options.h"
@@ -189,7 +190,7 @@ void trace_end(enum ending ending, int code) {
     UNCANCELLABLE_SCOPE;
     if (!trace.header)
         return;
-    trace.header->end_ns = trace_time(now_ns());
+    trace.header->end_ns = trace_time(call_clock_ns());
     trace.header->ending_code = code;
     trace.header->ending = ending;
     int file = trace.header->limit ? -1 : reopen();

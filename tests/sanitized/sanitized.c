@@ -10,6 +10,7 @@
 
 static const struct expectation with_address[] = {
     {ASAN "threads 16 5 100", 0, "^$", "^$"},
+    {"THREADS=8 " ASAN "random_calls 1 600", 0, NULL, "^$"},
     {"for seed in {1..14}; do " ASAN "random_calls $seed 600 300 || exit; done", 0, NULL, ONLY_FINDINGS},
     {"CLSAN_OPTIONS=calls=all:trace_limit=256K:leaks=all " ASAN "launches 20000 early", 0, "^20000\n$", ONLY_FINDINGS},
     {"CLSAN_OPTIONS=kernels=exact " ASAN "generated 1", 0, NULL, ONLY_FINDINGS},
@@ -26,6 +27,7 @@ static const struct expectation with_threads[] = {
     {"CLSAN_OPTIONS=calls=all:trace_limit=256K " TSAN "threads 8 5 100", 0, "^$", "^$"},
     {"CLSAN_OPTIONS=kernels=exact " TSAN "threads 8 2 100", 0, "^$", "^$"},
     {TSAN "random_calls 1 600 300", 0, NULL, ONLY_FINDINGS},
+    {"THREADS=8 " TSAN "random_calls 1 600", 0, NULL, "^$"},
 };
 
 SUITE(sanitized) {

@@ -79,7 +79,7 @@ bool matches(const char *text, const char *pattern) {
 
 const char *rules_in(const char *output) {
     LOCAL_TEXT(rules, 1024);
-    for (const char *line = output; *line; line = strchrnul(line, '\n'), line += !!*line) {
+    for (const char *line = output; *line; line = next_line(line)) {
         char rule[64];
         if (sscanf(line, "clsan: error[%63[a-z-]", rule) == 1 || sscanf(line, "clsan: warning[%63[a-z-]", rule) == 1) {
             text_separate(&rules, " ");

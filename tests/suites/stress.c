@@ -21,6 +21,18 @@ static const struct expectation hardships[] = {
     {"cp $LIB .; LD_PRELOAD=$PWD/libclsan.so hardship", 0, RESULT, ONE_LINE("the clsan command is not beside")},
 };
 
+// The program has to be able to go on writing its own files.
+static const struct expectation real_disks[] = {
+    {"mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o size=1m none disk && cd disk && " PRELOAD
+     "hardship && head -c 200K /dev/zero >own && clsan report . >&2'",
+     0, RESULT, "^clsan: cannot extend the trace [^\n]*No space left[^\n]*\nclsan: error.*tracing stopped early"},
+    {"mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o size=4k none disk && cd disk && echo >own && " PRELOAD
+     "hardship'",
+     0, RESULT, ONE_LINE("cannot create the trace [^\n]*No space left")},
+    {"mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o ro none disk && cd disk && " PRELOAD "hardship'", 0, RESULT,
+     ONE_LINE("cannot create the trace [^\n]*Read-only")},
+};
+
 static const struct expectation crowds[] = {
     {PRELOAD "threads 16 10 300", 0, "^$", "^$"},
     {"FAKE_GPU=1 LD_PRELOAD=$LIB:$BUILD/tests/programs/fake_driver.so threads 16 100 4", 0, "^$", "^$"},
@@ -64,6 +76,10 @@ static const struct expectation fuzz_findings[] = {
 
 SUITE(stress) {
     EXPECT_EACH(suite, hardships);
+    if (shell("unshare -rm mount -t tmpfs none .").status == 0)
+        EXPECT_EACH(suite, real_disks);
+    else
+        puts("this machine allows no private mounts, so a full disk is only simulated");
     EXPECT_EACH(suite, crowds);
     EXPECT_EACH(suite, random_sequences);
     EXPECT_EACH(suite, kills);

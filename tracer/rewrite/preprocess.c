@@ -132,7 +132,7 @@ const char *line_text(const struct expanded *expanded, const struct source_line 
     const char *text = *line->file ? file_text(line->file) : expanded->original;
     bool is_renumbered = strstr(text, "#line");
     for (unsigned number = 1; number < line->number && *text; number++)
-        text = strchrnul(text, '\n'), text += !!*text;
+        text = next_line(text);
     if (is_renumbered || !*text)
         text = expanded->text + line->start;
     return format_string("%.*s", (int)smaller(strcspn(text, "\r\n"), LONGEST), text);
