@@ -170,8 +170,8 @@ static bool needs_callback_anyway(const struct call *call) {
            (call->function == FN_clLinkProgram && is_on_pocl(call->objects[0]));
 }
 
-void callbacks_before(struct call *call) {
-    void *trampoline = call->roles.callback ? trampoline_for(call->function) : NULL;
+static OUT_OF_LINE void wrap_callback(struct call *call) {
+    void *trampoline = trampoline_for(call->function);
     if (!trampoline)
         return;
     int index = call->roles.callback;
@@ -193,6 +193,11 @@ void callbacks_before(struct call *call) {
         closure->link_options = arena_copy_string(call->args.clLinkProgram.options);
     call->forwarded.words[index] = (uintptr_t)trampoline;
     call->forwarded.words[index + 1] = (uintptr_t)closure;
+}
+
+void callbacks_before(struct call *call) {
+    if (call->roles.callback)
+        wrap_callback(call);
 }
 
 void callbacks_after(struct call *call) {

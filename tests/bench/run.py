@@ -1,4 +1,4 @@
-"""Runs each workload bare and under clsan, interleaved, and prints medians and ratios.
+"""Runs each workload bare and under clsan, interleaved, and prints medians, and ratios with their quartiles.
 
 PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`
 workloads, for a GPU. Names on the command line choose workloads by prefix.
@@ -34,7 +34,7 @@ class Row:
     command: str
     measure: Callable[[Run], float]
     unit: str
-    rounds: int = 7
+    rounds: int = 21
     with_peer: bool = True
 
 
@@ -67,7 +67,7 @@ def peak_mib(result: Run) -> float:
 
 
 def rows(workloads: Path) -> list[Row]:
-    def timed(name: str, arguments: str, rounds: int = 7, with_peer: bool = True) -> Row:
+    def timed(name: str, arguments: str, rounds: int = 21, with_peer: bool = True) -> Row:
         return Row(name, f"{workloads} {arguments}", per_operation, "ns", rounds, with_peer)
 
     def memory(name: str, arguments: str) -> Row:
@@ -75,31 +75,43 @@ def rows(workloads: Path) -> list[Row]:
 
     rounds_per_ms = int(1e6 * 1e6 / per_operation(run_in_scratch([str(workloads), "long_kernels", "20", "1000000"])))
     return [
-        timed("launch", "tiny_launches 100000", 11),
-        timed("launch-profiled", "profiled_launches 100000", 11),
+        timed("launch", "tiny_launches 50000", 61),
+        timed("launch-profiled", "profiled_launches 50000"),
         timed("set-argument-1-thread", "argument_settings 2000000 1"),
         timed("set-argument-2-threads", "argument_settings 2000000 2"),
-        timed("create-release", "buffer_creations 200000"),
-        timed("transfer-64B", "transfers 5000 64", 11),
-        timed("transfer-64MiB", f"transfers 20 {64 << 20}", 11),
-        timed("kernel-1ms", f"long_kernels 500 {rounds_per_ms}", 11),
-        timed("kernel-1s", f"long_kernels 1 {1000 * rounds_per_ms}", 5),
+        timed("create-release", "buffer_creations 200000", 41),
+        timed("transfer-64B", "transfers 5000 64", 61),
+        timed("transfer-64MiB", f"transfers 20 {64 << 20}"),
+        timed("kernel-1ms", f"long_kernels 500 {rounds_per_ms}"),
+        timed("kernel-1s", f"long_kernels 1 {1000 * rounds_per_ms}", 11),
         timed("malloc-1-thread", "allocations 20000000 1", with_peer=False),
         timed("malloc-2-threads", "allocations 20000000 2", with_peer=False),
         Row("start", "true", wall_ms, "ms", 201, False),
         Row("trace-per-launch", f"{workloads} tiny_launches 1000000", lambda r: r.trace_bytes / 1e6, "B", 1, False),
-        timed("scale-launch-0-pending", "launches_behind_backlog 5000 0", 5, False),
-        timed("scale-launch-100k-pending", "launches_behind_backlog 5000 100000", 3, False),
-        timed("scale-create-200k-live", "buffer_creations 200000 200000", 3, False),
-        timed("scale-transfer-10M-blocks", "transfers_among_blocks 5000 10000000", 5, False),
+        timed("scale-launch-0-pending", "launches_behind_backlog 5000 0", 11, False),
+        timed("scale-launch-100k-pending", "launches_behind_backlog 5000 100000", 11, False),
+        timed("scale-create-200k-live", "buffer_creations 200000 200000", 11, False),
+        timed("scale-transfer-10M-blocks", "transfers_among_blocks 5000 10000000", 11, False),
         memory("memory-10M-launches", "tiny_launches 10000000"),
         memory("memory-10M-creations", "buffer_creations 10000000"),
-        memory("memory-2M-unawaited", "unawaited_launches 2000000"),
+        memory("memory-10M-unawaited", "unawaited_launches 10000000"),
         memory("memory-10k-buffers", "live_buffers 10000 4100"),
-        Row("client-clblast", "clblast_test_xgemv -q", wall_ms, "ms"),
-        Row("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", wall_ms, "ms", 5),
+        Row("client-clblast-gemm", "clblast_test_xgemm -q", wall_ms, "ms", 11),
+        Row("client-clblast-gemv", "clblast_test_xgemv -q", wall_ms, "ms", 41),
+        Row("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", wall_ms, "ms", 7),
         Row("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", wall_ms, "ms"),
     ]
+
+
+def ratio_text(values: list[float], bare: list[float]) -> str:
+    """A machine's speed drifts, so each run is compared with the bare run of its own round."""
+    if not all(bare):
+        return ""
+    ratios = [value / base for value, base in zip(values, bare)]
+    if len(ratios) == 1:
+        return f"{ratios[0]:6.3f}x"
+    low, median, high = statistics.quantiles(ratios, n=4, method="inclusive")
+    return f"{median:6.3f}x ({low:.2f}-{high:.2f})"
 
 
 def print_row(row: Row, prefixes: list[list[str]]) -> None:
@@ -109,13 +121,14 @@ def print_row(row: Row, prefixes: list[list[str]]) -> None:
         return
     prefixes = prefixes if row.with_peer else prefixes[:2]
     samples: list[list[float]] = [[] for _ in prefixes]
-    # The first round only warms the compiler's cache.
-    for _ in range(row.rounds + (row.rounds > 1)):
-        for prefix, values in zip(prefixes, samples):
-            values.append(row.measure(run_in_scratch(prefix + command)))
-    bare, *others = (statistics.median(values[-row.rounds:]) for values in samples)
-    cells = "".join(f"{value:14.1f} {value / bare if bare else 0:7.3f}x" for value in others)
-    print(f"{row.name:28}{row.unit:>4}{bare:14.1f}{cells}", flush=True)
+    # The first round only warms the compiler's cache. The columns take turns at going first.
+    for turn in range(row.rounds + (row.rounds > 1)):
+        for step in range(len(prefixes)):
+            column = (turn + step) % len(prefixes)
+            samples[column].append(row.measure(run_in_scratch(prefixes[column] + command)))
+    bare, *others = (values[-row.rounds:] for values in samples)
+    cells = "".join(f"{statistics.median(values):14.1f} {ratio_text(values, bare):22}" for values in others)
+    print(f"{row.name:28}{row.unit:>4}{statistics.median(bare):14.1f}{cells}".rstrip(), flush=True)
 
 
 def print_reader(build: Path, preload: list[str]) -> None:
@@ -164,7 +177,7 @@ def main() -> None:
     if os.environ.get("PEER"):
         prefixes.append(["env", *shlex.split(os.environ["PEER"])])
     columns = ["clsan", "peer"][:len(prefixes) - 1]
-    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':9}" for name in columns))
+    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':23}" for name in columns))
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)
