@@ -50,6 +50,15 @@ static inline uint64_t saturating_multiply(uint64_t a, uint64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+// gcc's builtin fetches for reading only, unless it is told of the processor.
+static inline void prefetch_to_write(const void *address) {
+#if defined(__x86_64__)
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 // For a constant multiple of 8 bytes. gcc makes a string instruction of such a memset, which is slow to start.
 static inline void zero_small(void *bytes, size_t size) {
     typedef uint64_t pair __attribute__((vector_size(16), aligned(8)));

@@ -90,7 +90,8 @@ bool explain_work_sizes(struct call *call) {
     if (!device || dimensions < 1 || dimensions > 3 ||
         (call->function != FN_clEnqueueTask && !call->args.clEnqueueNDRangeKernel.global_size))
         return false;
-    struct work work = launch_work(call);
+    struct work work;
+    launch_work(call, &work);
     struct group_limits limits = {.total = device->device.max_group, .items = device->device.max_items};
     cl_kernel kernel = object_handle(call->kernel);
     DRIVER_ASK(clGetKernelWorkGroupInfo, &limits.total, kernel, object_handle(device), CL_KERNEL_WORK_GROUP_SIZE);

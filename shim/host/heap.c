@@ -118,7 +118,11 @@ void *heap_note_allocated(void *start, size_t size) {
 
 bool heap_note_plainly_freed(const void *start) {
     uint16_t *cell = small_cell_at((uintptr_t)start);
-    unsigned before = cell ? __atomic_load_n(cell, __ATOMIC_RELAXED) : 0;
+    if (!cell)
+        return false;
+    // Drivers free on one thread what they allocate on another, and the line should cross over only once.
+    prefetch_to_write(cell);
+    unsigned before = __atomic_load_n(cell, __ATOMIC_RELAXED);
     if (__builtin_expect((before & (LIVE | WATCHED)) != LIVE, 0))
         return false;
     __atomic_store_n(cell, before ^ (LIVE | FREED), __ATOMIC_RELAXED);

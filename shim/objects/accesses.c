@@ -88,7 +88,7 @@ static void note_unmapping(const struct call *call) {
     remove_mapping(&object->memory.root->memory, mapping);
 }
 
-static void note_transfer(const struct call *call, struct command *command) {
+static FLATTENED void note_transfer(const struct call *call, struct command *command) {
     const struct region *regions = call->transfer.regions;
     for (const struct region *region = regions; region < regions + call->transfer.count; region++) {
         if (!region->memory)
@@ -113,7 +113,7 @@ struct access argument_access(struct command *command, const struct kernel *kern
                            !kernel->signature->parameters[index].is_read_only};
 }
 
-static void note_launch(const struct kernel *kernel, struct command *command) {
+static FLATTENED void note_launch(const struct kernel *kernel, struct command *command) {
     for (size_t i = 0; i < kernel->signature->count; i++)
         if (kernel->arguments[i].object && object_is_memory(kernel->arguments[i].object))
             note_access(kernel->arguments[i].object, argument_access(command, kernel, i));

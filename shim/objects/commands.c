@@ -10,21 +10,19 @@
 uint64_t newest_command, commands_described, queue_switches;
 struct list busy_queues, settled_commands;
 
-struct work launch_work(const struct call *call) {
-    struct work work = {.dimensions = 1, .has_local = true, .global = {1, 1, 1}, .local = {1, 1, 1}};
-    if (call->function != FN_clEnqueueNDRangeKernel)
-        return work;
+void launch_work(const struct call *call, struct work *work) {
+    bool is_range = call->function == FN_clEnqueueNDRangeKernel;
     const size_t *offset = call_array(call, PARAMETER_INDEX(clEnqueueNDRangeKernel, global_offset));
     const size_t *global = call_array(call, PARAMETER_INDEX(clEnqueueNDRangeKernel, global_size));
     const size_t *local = call_array(call, PARAMETER_INDEX(clEnqueueNDRangeKernel, local_size));
-    work.has_local = local;
-    work.dimensions = smaller(call->args.clEnqueueNDRangeKernel.work_dim, 3);
-    for (size_t i = 0; i < work.dimensions; i++) {
-        work.offset[i] = offset ? offset[i] : 0;
-        work.global[i] = global ? global[i] : 0;
-        work.local[i] = local ? local[i] : 0;
+    size_t given = is_range ? smaller(call->args.clEnqueueNDRangeKernel.work_dim, 3) : 0;
+    work->has_local = !is_range || local;
+    work->dimensions = is_range ? given : 1;
+    for (size_t i = 0; i < COUNT_OF(work->global); i++) {
+        work->offset[i] = i < given && offset ? offset[i] : 0;
+        work->global[i] = i >= given ? 1 : global ? global[i] : 0;
+        work->local[i] = i >= given ? 1 : local ? local[i] : 0;
     }
-    return work;
 }
 
 static bool is_barrier(enum function function) {
@@ -95,7 +93,7 @@ struct command *command_describe(struct call *call) {
     if (call->kernel) {
         command->kernel = object_pin(call->kernel);
         command->signature = call->kernel->kernel.signature;
-        command->work = launch_work(call);
+        launch_work(call, &command->work);
     }
     command->follows_all_earlier = !(queue->queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
                                    (!call->wait_count && (is_barrier(call->function) || is_marker(call->function)));
@@ -247,7 +245,7 @@ void command_retire(struct command *command) {
     drop_dependencies(command);
 }
 
-void command_discard(struct command *command) {
+OUT_OF_LINE void command_discard(struct command *command) {
     drop_dependencies(command);
     object_unpin(command->kernel);
     object_unpin(command->queue);

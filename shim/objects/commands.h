@@ -84,7 +84,7 @@ static inline void command_unpin(struct command *command) {
 // A forked child inherits no running commands.
 void commands_after_fork(void);
 
-struct work launch_work(const struct call *call);
+void launch_work(const struct call *call, struct work *work);
 
 // A sample of a source's bytes, never 0.
 uint64_t source_checksum(const struct host_use *use);

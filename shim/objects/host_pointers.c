@@ -26,7 +26,7 @@ size_t count_leading_pointers(uintptr_t start, size_t size) {
     return count;
 }
 
-bool holds_host_pointers(uintptr_t start, size_t size) {
+OUT_OF_LINE bool holds_host_pointers(uintptr_t start, size_t size) {
     struct heap_block block;
     for (size_t i = 0; i < smaller(size / sizeof(void *), WORDS_SAMPLED); i++)
         if (heap_starts_block(word_at(start, i), &block) && !shared_allocation_at(block.start))

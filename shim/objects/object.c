@@ -76,7 +76,7 @@ static OUT_OF_LINE void destroy(struct object *object) {
     // The next to go has long left the cache.
     const char *next = (const char *)graveyard->graves[graveyard->next % GRAVES];
     for (size_t at = 0; next && at < sizeof *object; at += CACHE_LINE)
-        __builtin_prefetch(next + at, 1);
+        prefetch_to_write(next + at);
 }
 
 static void destroy_if_unused(struct object *object) {

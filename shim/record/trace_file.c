@@ -229,7 +229,7 @@ uint8_t *record_begin(size_t most) {
     if (trace.used + total > trace.room_end && !make_room(total))
         return nowhere + sizeof(struct record_header);
     struct record_header *header = (struct record_header *)(trace.window + (trace.used - trace.window_offset));
-    __builtin_prefetch((char *)header + 4 * CACHE_LINE, 1);
+    prefetch_to_write((char *)header + 4 * CACHE_LINE);
     // With a size in place, a record that a signal handler or a kill interrupts can be stepped over.
     header->size = most;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -1,4 +1,4 @@
-"""Runs each workload bare and under clsan, interleaved, and prints medians, and ratios with their quartiles.
+"""Runs each workload bare and under clsan, interleaved, and prints medians, added costs and ratios.
 
 PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`
 workloads, for a GPU. Names on the command line choose workloads by prefix.
@@ -103,15 +103,16 @@ def rows(workloads: Path) -> list[Row]:
     ]
 
 
-def ratio_text(values: list[float], bare: list[float]) -> str:
+def comparison(values: list[float], bare: list[float]) -> str:
     """A machine's speed drifts, so each run is compared with the bare run of its own round."""
+    added = f"{statistics.median(value - base for value, base in zip(values, bare)):+12.1f}"
     if not all(bare):
-        return ""
+        return added
     ratios = [value / base for value, base in zip(values, bare)]
     if len(ratios) == 1:
-        return f"{ratios[0]:6.3f}x"
+        return f"{added} {ratios[0]:6.3f}x"
     low, median, high = statistics.quantiles(ratios, n=4, method="inclusive")
-    return f"{median:6.3f}x ({low:.2f}-{high:.2f})"
+    return f"{added} {median:6.3f}x ({low:.2f}-{high:.2f})"
 
 
 def print_row(row: Row, prefixes: list[list[str]]) -> None:
@@ -127,7 +128,7 @@ def print_row(row: Row, prefixes: list[list[str]]) -> None:
             column = (turn + step) % len(prefixes)
             samples[column].append(row.measure(run_in_scratch(prefixes[column] + command)))
     bare, *others = (values[-row.rounds:] for values in samples)
-    cells = "".join(f"{statistics.median(values):14.1f} {ratio_text(values, bare):22}" for values in others)
+    cells = "".join(f"{statistics.median(values):14.1f} {comparison(values, bare):35}" for values in others)
     print(f"{row.name:28}{row.unit:>4}{statistics.median(bare):14.1f}{cells}".rstrip(), flush=True)
 
 
@@ -177,7 +178,7 @@ def main() -> None:
     if os.environ.get("PEER"):
         prefixes.append(["env", *shlex.split(os.environ["PEER"])])
     columns = ["clsan", "peer"][:len(prefixes) - 1]
-    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':23}" for name in columns))
+    print(f"{'workload':32}{'bare':>14}" + "".join(f"{name:>14}{'':36}" for name in columns))
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)
