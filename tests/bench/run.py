@@ -1,7 +1,7 @@
 """Runs each workload bare and under clsan, interleaved, and prints medians, added costs and ratios.
 
 PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`
-workloads, for a GPU. Names on the command line choose workloads by prefix.
+workloads, for a GPU. ROUNDS=N caps the rounds. Names on the command line choose workloads by prefix.
 """
 
 import argparse
@@ -122,12 +122,13 @@ def print_row(row: Row, prefixes: list[list[str]]) -> None:
         return
     prefixes = prefixes if row.with_peer else prefixes[:2]
     samples: list[list[float]] = [[] for _ in prefixes]
+    rounds = min(row.rounds, int(os.environ.get("ROUNDS", row.rounds)))
     # The first round only warms the compiler's cache. The columns take turns at going first.
-    for turn in range(row.rounds + (row.rounds > 1)):
+    for turn in range(rounds + (row.rounds > 1)):
         for step in range(len(prefixes)):
             column = (turn + step) % len(prefixes)
             samples[column].append(row.measure(run_in_scratch(prefixes[column] + command)))
-    bare, *others = (values[-row.rounds:] for values in samples)
+    bare, *others = (values[-rounds:] for values in samples)
     cells = "".join(f"{statistics.median(values):14.1f} {comparison(values, bare):35}" for values in others)
     print(f"{row.name:28}{row.unit:>4}{statistics.median(bare):14.1f}{cells}".rstrip(), flush=True)
 
