@@ -3,7 +3,8 @@
 
 #include "base/clock.h"
 
-#define ECHO_NS 500000000
+// On an H200 it came within 0.1 ms. The rest is for a thread that is kept from running.
+#define ECHO_NS 200000000
 
 struct echo {
     uint64_t until_ns;
