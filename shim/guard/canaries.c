@@ -9,8 +9,7 @@
 
 #include <sched.h>
 
-// A canary stays broken, so after this many looks, one at a device's is put off until it can be afforded.
-enum { FREE_LOOKS = 32, FREE_LAST_LOOKS = 1024, MOST_LOOKS_PER_WAIT = 256 };
+enum { MOST_LOOKS_PER_WAIT = 256 };
 #define MOST_RETAINED (64 * MIB)
 
 static struct list suspected;
@@ -84,7 +83,7 @@ void canaries_before_launch(struct call *call) {
             continue;
         bool is_urgent = is_unproven(kernel->signature);
         if (guard->kind == GUARD_PADDING && !guard->arming &&
-            !((is_urgent || can_afford_a_look(FREE_LAST_LOOKS)) && arm(guard, call)))
+            !((is_urgent || can_afford_a_look(LOOK_LAST)) && arm(guard, call)))
             continue;
         add_suspect(guard, (struct suspect){call->command, memory, i, may_write});
         guard->is_urgent |= is_urgent;
@@ -163,7 +162,7 @@ void guard_check_settled(bool all) {
         if (!is_at_rest(guard))
             continue;
         if (all || guard->kind != GUARD_PADDING || guard->is_urgent ||
-            can_afford_a_look(guard->is_retained ? FREE_LAST_LOOKS : FREE_LOOKS))
+            can_afford_a_look(guard->is_retained ? LOOK_LAST : LOOK_ROUTINE))
             check(guard);
         if (guard->is_retained)
             let_go(guard);
@@ -202,7 +201,7 @@ bool canaries_last_check(struct guard *guard) {
     if (!guard->suspect_count || (guard->kind == GUARD_PADDING && whereabouts.in_callback))
         return true;
     if (guard->kind == GUARD_PAGES || is_at_rest(guard)) {
-        if (guard->kind != GUARD_PADDING || guard->is_urgent || can_afford_a_look(FREE_LAST_LOOKS))
+        if (guard->kind != GUARD_PADDING || guard->is_urgent || can_afford_a_look(LOOK_LAST))
             check(guard);
         return true;
     }

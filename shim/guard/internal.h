@@ -62,8 +62,9 @@ void guard_discard(struct guard *guard);
 cl_int enqueue_fill(const struct guard *guard, cl_command_queue queue, cl_event *event);
 // Mends them. Returns whether one was broken, and then where, counting from the root's start.
 bool look_at_canaries(struct guard *guard, int64_t *offset);
-// A look at a device's, when the first `free_looks` of the run do not count.
-bool can_afford_a_look(uint64_t free_looks);
+// A canary stays broken, so a look at a device's can be put off at no loss, unless it is the buffer's last.
+enum look { LOOK_ROUTINE, LOOK_LAST };
+bool can_afford_a_look(enum look look);
 
 // canaries.c
 void canaries_before_launch(struct call *call);

@@ -4,13 +4,15 @@
 #include "base/clock.h"
 #include "objects/side_queue.h"
 
-// Of the run's time.
-enum { ONE_PART_IN = 400 };
+// After some free looks, they may take one part in so many of the run's time.
+static const struct {
+    uint64_t free_looks, one_part_in;
+} budgets[] = {[LOOK_ROUTINE] = {32, 1000}, [LOOK_LAST] = {1024, 400}};
 
 static uint64_t looks, first_look_ns, looking_ns;
 
-bool can_afford_a_look(uint64_t free_looks) {
-    return looks < free_looks || looking_ns < (now_ns() - first_look_ns) / ONE_PART_IN;
+bool can_afford_a_look(enum look look) {
+    return looks < budgets[look].free_looks || looking_ns < (now_ns() - first_look_ns) / budgets[look].one_part_in;
 }
 
 cl_int enqueue_fill(const struct guard *guard, cl_command_queue queue, cl_event *event) {

@@ -36,6 +36,7 @@ class Row:
     unit: str
     rounds: int = 21
     with_peer: bool = True
+    bare_command: str = ""  # if it is another
 
 
 def run(command: list[str], folder: Path) -> Run:
@@ -77,6 +78,8 @@ def rows(workloads: Path) -> list[Row]:
     return [
         timed("launch", "tiny_launches 50000", 61),
         timed("launch-profiled", "profiled_launches 50000"),
+        Row("launch-against-profiled", f"{workloads} tiny_launches 50000", per_operation, "ns", with_peer=False,
+            bare_command=f"{workloads} profiled_launches 50000"),
         timed("set-argument-1-thread", "argument_settings 2000000 1"),
         timed("set-argument-2-threads", "argument_settings 2000000 2"),
         timed("create-release", "buffer_creations 200000", 41),
@@ -120,14 +123,15 @@ def print_row(row: Row, prefixes: list[list[str]]) -> None:
     if not shutil.which(command[0]) or (PYOPENCL_TESTS in command and not Path(PYOPENCL_TESTS).exists()):
         print(f"{row.name:28} not installed; see make test-clients")
         return
-    prefixes = prefixes if row.with_peer else prefixes[:2]
-    samples: list[list[float]] = [[] for _ in prefixes]
+    commands = [prefix + command for prefix in (prefixes if row.with_peer else prefixes[:2])]
+    commands[0] = prefixes[0] + shlex.split(row.bare_command or row.command)
+    samples: list[list[float]] = [[] for _ in commands]
     rounds = min(row.rounds, int(os.environ.get("ROUNDS", row.rounds)))
     # The first round only warms the compiler's cache. The columns take turns at going first.
     for turn in range(rounds + (row.rounds > 1)):
-        for step in range(len(prefixes)):
-            column = (turn + step) % len(prefixes)
-            samples[column].append(row.measure(run_in_scratch(prefixes[column] + command)))
+        for step in range(len(commands)):
+            column = (turn + step) % len(commands)
+            samples[column].append(row.measure(run_in_scratch(commands[column])))
     bare, *others = (values[-rounds:] for values in samples)
     cells = "".join(f"{statistics.median(values):14.1f} {comparison(values, bare):35}" for values in others)
     print(f"{row.name:28}{row.unit:>4}{statistics.median(bare):14.1f}{cells}".rstrip(), flush=True)
