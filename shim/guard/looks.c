@@ -71,6 +71,7 @@ static bool look_on_device(struct guard *guard, int64_t *offset) {
     uint8_t bytes[PADDING];
     struct object *context = guard->root->context;
     uint64_t start_ns = now_ns();
+    memset(bytes, CANARY, sizeof bytes);
     guard->is_busy = true;
     cl_command_queue queue = side_queue_take(context);
     size_t at =
