@@ -4,5 +4,5 @@
 #include "base/common.h"
 
 void call_clock_start(void);
-// Within some tens of nanoseconds of now_ns, at a third of its cost. It never goes back.
+// Close to now_ns, and cheaper. It never goes back.
 uint64_t call_clock_ns(void);

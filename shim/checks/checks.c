@@ -63,7 +63,7 @@ void check_missing_function(struct call *call) {
     refuse(NULL, call, call->function == FN_clGetPlatformIDs ? CL_PLATFORM_NOT_FOUND_KHR : CL_INVALID_OPERATION);
 }
 
-static OUT_OF_LINE void check_outcome(struct call *call) {
+void check_after(struct call *call) {
     struct object *program = call->function == FN_clLinkProgram ? call->created : call->objects[0];
     bool has_callback = call->closure;
     if (call->row->kind == FUNCTION_BUILD && !call->refused && (call->status != CL_SUCCESS || !has_callback) && program)
@@ -77,12 +77,6 @@ static OUT_OF_LINE void check_outcome(struct call *call) {
     } else {
         check_message_during_call(call);
     }
-}
-
-void check_after(struct call *call) {
-    if (call->status != CL_SUCCESS || call->driver_message || call->row->kind == FUNCTION_BUILD ||
-        call->function == FN_clCreateProgramWithSource)
-        check_outcome(call);
 }
 
 void check_at_exit(bool after_destructors) {

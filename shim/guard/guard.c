@@ -23,8 +23,9 @@ static void before_release(const struct call *call) {
     const struct object *released = call->objects[0];
     if (object_is_memory(released) && released->memory.root->destroyed)
         end_guard(guard_of(released));
-    if (call_ended_context(call))
-        canaries_drop_context(call_ended_context(call));
+    struct object *ended = call_ended_context(call);
+    if (ended)
+        canaries_drop_context(ended);
 }
 
 void guard_before(struct call *call) {

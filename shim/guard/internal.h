@@ -24,10 +24,11 @@ struct guard {
     enum guard_kind kind;
     struct object *root; // pinned
     struct block *block;
-    uint8_t *data; // the buffer's first byte, if the host can reach it
+    uint8_t *data;      // the buffer's first byte, if the host can reach it
+    size_t front, tail; // bytes of canary before and after it
+
     void *staging; // during its creation: pages with its contents and room for its padding
     size_t staging_size;
-    size_t front, tail; // bytes of canary before and after it
 
     struct suspect suspects[MOST_SUSPECTS]; // since the canaries were last seen whole
     size_t suspect_count;

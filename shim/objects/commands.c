@@ -111,16 +111,19 @@ static uint64_t piecewise_hash(uint64_t seed, const char *bytes, size_t size) {
 
 uint64_t source_checksum(const struct host_use *use) {
     enum { SAMPLES = 32, SAMPLE_SIZE = 128, ALL_SAMPLED = SAMPLES * SAMPLE_SIZE };
+    const char *samples[SAMPLES];
     size_t size = use->range.end - use->range.start;
     size_t count = size <= ALL_SAMPLED ? 1 : SAMPLES, sample_size = size <= ALL_SAMPLED ? size : SAMPLE_SIZE;
     uint64_t checksum = 0;
     // The samples are far apart and mostly out of the cache, so all are sent for at once.
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        samples[i] = (const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1);
         for (size_t at = 0; at <= sample_size; at += CACHE_LINE)
-            __builtin_prefetch((const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1) + at);
+            __builtin_prefetch(samples[i] + at);
+    }
     for (size_t i = 0; i < count; i++) {
         char copy[ALL_SAMPLED];
-        const char *sample = (const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1);
+        const char *sample = samples[i];
         // The heap is kept from being freed, but a thread's stack may be gone by now.
         if (use->is_in_heap && !heap_has_protected_pages)
             checksum += piecewise_hash(i << 32, sample, sample_size);

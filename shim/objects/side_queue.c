@@ -57,8 +57,9 @@ static OUT_OF_LINE cl_uint without_own_references(struct object *context, cl_uin
 }
 
 void side_queue_before(const struct call *call) {
-    if (call_ended_context(call))
-        close_queue(call_ended_context(call));
+    struct object *ended = call_ended_context(call);
+    if (ended)
+        close_queue(ended);
 }
 
 void side_queue_after(const struct call *call) {

@@ -1,4 +1,5 @@
 #include "record/records.h"
+
 #include "base/call_clock.h"
 
 #include <unistd.h>
