@@ -2,29 +2,30 @@
 
 #include <string.h>
 
-#define ROLE_OF_NUMBER .role = ROLE_NUMBER
-#define ROLE_OF_NAMED(group) .role = ROLE_NAMED, .names = NAMES_##group
-#define ROLE_OF_BLOCKING .role = ROLE_BLOCKING
-#define ROLE_OF_ADDRESS .role = ROLE_ADDRESS
-#define ROLE_OF_CALLBACK .role = ROLE_CALLBACK
-#define ROLE_OF_HANDLE .role = ROLE_HANDLE
-#define ROLE_OF_OPTIONAL_HANDLE .role = ROLE_HANDLE, .optional = true
-#define ROLE_OF_BUFFER .role = ROLE_HANDLE, .kinds = KIND(BUFFER)
-#define ROLE_OF_IMAGE .role = ROLE_HANDLE, .kinds = KIND(IMAGE)
-#define ROLE_OF_HANDLES(distance) .role = ROLE_HANDLES, .count_distance = (distance)
-#define ROLE_OF_WAIT_LIST .role = ROLE_WAIT_LIST, .count_distance = -1
-#define ROLE_OF_STRING .role = ROLE_STRING
-#define ROLE_OF_PROPERTIES .role = ROLE_PROPERTIES
-#define ROLE_OF_SIZES(distance) .role = ROLE_SIZES, .count_distance = (distance)
-#define ROLE_OF_FIXED_SIZES(count) .role = ROLE_SIZES, .fixed_count = (count), .element_size = sizeof(size_t)
-#define ROLE_OF_WORK_SIZES(distance) .role = ROLE_WORK_SIZES, .count_distance = (distance)
-#define ROLE_OF_INPUT .role = ROLE_INPUT, .fixed_count = 1
-#define ROLE_OF_INPUTS(distance) .role = ROLE_INPUT, .count_distance = (distance)
-#define ROLE_OF_OUTPUT .role = ROLE_OUTPUT, .fixed_count = 1
-#define ROLE_OF_OUTPUTS(distance) .role = ROLE_OUTPUT, .count_distance = (distance)
-#define ROLE_OF_HANDLES_OUT(distance) .role = ROLE_HANDLES_OUT, .count_distance = (distance)
-#define ROLE_OF_EVENT_OUT .role = ROLE_EVENT_OUT, .fixed_count = 1
-#define ROLE_OF_STATUS_OUT .role = ROLE_STATUS_OUT, .fixed_count = 1
+// Each is a role, and perhaps more of a `struct parameter`.
+#define ROLE_OF_NUMBER ROLE_NUMBER
+#define ROLE_OF_NAMED(group) ROLE_NAMED, .names = NAMES_##group
+#define ROLE_OF_BLOCKING ROLE_BLOCKING
+#define ROLE_OF_ADDRESS ROLE_ADDRESS
+#define ROLE_OF_CALLBACK ROLE_CALLBACK
+#define ROLE_OF_HANDLE ROLE_HANDLE
+#define ROLE_OF_OPTIONAL_HANDLE ROLE_HANDLE, .optional = true
+#define ROLE_OF_BUFFER ROLE_HANDLE, .kinds = KIND(BUFFER)
+#define ROLE_OF_IMAGE ROLE_HANDLE, .kinds = KIND(IMAGE)
+#define ROLE_OF_HANDLES(distance) ROLE_HANDLES, .count_distance = (distance)
+#define ROLE_OF_WAIT_LIST ROLE_WAIT_LIST, .count_distance = -1
+#define ROLE_OF_STRING ROLE_STRING
+#define ROLE_OF_PROPERTIES ROLE_PROPERTIES
+#define ROLE_OF_SIZES(distance) ROLE_SIZES, .count_distance = (distance)
+#define ROLE_OF_FIXED_SIZES(count) ROLE_SIZES, .fixed_count = (count), .element_size = sizeof(size_t)
+#define ROLE_OF_WORK_SIZES(distance) ROLE_WORK_SIZES, .count_distance = (distance)
+#define ROLE_OF_INPUT ROLE_INPUT, .fixed_count = 1
+#define ROLE_OF_INPUTS(distance) ROLE_INPUT, .count_distance = (distance)
+#define ROLE_OF_OUTPUT ROLE_OUTPUT, .fixed_count = 1
+#define ROLE_OF_OUTPUTS(distance) ROLE_OUTPUT, .count_distance = (distance)
+#define ROLE_OF_HANDLES_OUT(distance) ROLE_HANDLES_OUT, .count_distance = (distance)
+#define ROLE_OF_EVENT_OUT ROLE_EVENT_OUT, .fixed_count = 1
+#define ROLE_OF_STATUS_OUT ROLE_STATUS_OUT, .fixed_count = 1
 
 // clang-format off
 #define HANDLE_TYPE(type, kinds) type: (kinds), type *: (kinds), const type *: (kinds)
@@ -45,13 +46,28 @@
 // A role may narrow what the type alone says.
 #pragma GCC diagnostic ignored "-Woverride-init"
 
-#define PARAMETER(type, parameter, role) \
-    {.name = #parameter, .kinds = KINDS_OF(type), .element_size = ELEMENT_SIZE_OF(type), ROLE_OF_##role},
+#define PARAMETER(index, type, parameter, use) \
+    {.name = #parameter, .kinds = KINDS_OF(type), .element_size = ELEMENT_SIZE_OF(type), .role = ROLE_OF_##use},
 #define FUNCTION(result, name, kind, ...) \
     static const struct parameter name##_parameters[] = {EACH(PARAMETER, NOTHING, __VA_ARGS__){0}};
 #include "api/core.def"
 #include "api/extensions.def"
 #undef FUNCTION
+
+// The compiler works out each row's `roles`, from a term for each parameter.
+#define FIRST(first, ...) first
+#define IS_AMONG(roles, ...) ((roles) >> FIRST(__VA_ARGS__) & 1)
+#define LISTS (1 << ROLE_HANDLES | 1 << ROLE_WAIT_LIST)
+#define HANDLE_BIT(index, type, name, use) | IS_AMONG(1 << ROLE_HANDLE, ROLE_OF_##use) << (index)
+#define HANDLE_LIST_BIT(index, type, name, use) | IS_AMONG(LISTS | 1 << ROLE_PROPERTIES, ROLE_OF_##use) << (index)
+#define POINTER_BIT(index, type, name, use) | IS_AMONG(~0U << ROLE_HANDLES, ROLE_OF_##use) << (index)
+#define IF_BLOCKING(index, type, name, use) | IS_AMONG(1 << ROLE_BLOCKING, ROLE_OF_##use) * (index)
+#define IF_WAITS(index, type, name, use) | (KINDS_OF(type) == KIND(EVENT) && IS_AMONG(LISTS, ROLE_OF_##use)) * (index)
+#define IF_EVENT_OUT(index, type, name, use) | IS_AMONG(1 << ROLE_EVENT_OUT, ROLE_OF_##use) * (index)
+#define IF_STATUS_OUT(index, type, name, use) | IS_AMONG(1 << ROLE_STATUS_OUT, ROLE_OF_##use) * (index)
+#define IF_HANDLES_OUT(index, type, name, use) | IS_AMONG(1 << ROLE_HANDLES_OUT, ROLE_OF_##use) * (index)
+#define IF_CALLBACK(index, type, name, use) | IS_AMONG(1 << ROLE_CALLBACK, ROLE_OF_##use) * (index)
+#define ALL(term, ...) (0 EACH(term, NOTHING, __VA_ARGS__))
 
 const struct function_row function_rows[FUNCTIONS] = {
 #define FUNCTION(result, function, function_kind, ...) \
@@ -61,6 +77,15 @@ const struct function_row function_rows[FUNCTIONS] = {
      .returns_status = __builtin_types_compatible_p(result, cl_int), \
      .returns_pointer = __builtin_types_compatible_p(result, void *), \
      .parameter_count = COUNT_OF(function##_parameters) - 1, \
+     .roles.handles = ALL(HANDLE_BIT, __VA_ARGS__), \
+     .roles.handle_lists = ALL(HANDLE_LIST_BIT, __VA_ARGS__), \
+     .roles.pointers = ALL(POINTER_BIT, __VA_ARGS__), \
+     .roles.blocking = ALL(IF_BLOCKING, __VA_ARGS__), \
+     .roles.waits = ALL(IF_WAITS, __VA_ARGS__), \
+     .roles.event_out = ALL(IF_EVENT_OUT, __VA_ARGS__), \
+     .roles.status_out = ALL(IF_STATUS_OUT, __VA_ARGS__), \
+     .roles.handles_out = ALL(IF_HANDLES_OUT, __VA_ARGS__), \
+     .roles.callback = ALL(IF_CALLBACK, __VA_ARGS__), \
      .parameters = function##_parameters},
 #include "api/core.def"
 #include "api/extensions.def"
@@ -72,31 +97,6 @@ enum function function_named(const char *name) {
     while (function < FUNCTIONS && strcmp(function_rows[function].name, name) != 0)
         function++;
     return function;
-}
-
-struct roles function_roles[FUNCTIONS];
-
-static void index_parameter(struct roles *roles, const struct parameter *parameter, uint8_t index) {
-    enum role role = parameter->role;
-    bool is_list = role == ROLE_HANDLES || role == ROLE_WAIT_LIST;
-    roles->handles |= (role == ROLE_HANDLE) << index;
-    roles->handle_lists |= (is_list || role == ROLE_PROPERTIES) << index;
-    roles->pointers |= (role > ROLE_HANDLE) << index;
-    uint8_t *const singles[ROLES] = {[ROLE_BLOCKING] = &roles->blocking,
-                                     [ROLE_EVENT_OUT] = &roles->event_out,
-                                     [ROLE_STATUS_OUT] = &roles->status_out,
-                                     [ROLE_HANDLES_OUT] = &roles->handles_out,
-                                     [ROLE_CALLBACK] = &roles->callback};
-    if (singles[role])
-        *singles[role] = index;
-    else if (is_list && parameter->kinds == KIND(EVENT))
-        roles->waits = index;
-}
-
-void functions_index(void) {
-    for (enum function function = 0; function < FUNCTIONS; function++)
-        for (int i = 0; i < function_rows[function].parameter_count; i++)
-            index_parameter(&function_roles[function], &function_rows[function].parameters[i], i);
 }
 
 int parameter_named(enum function function, const char *name) {

@@ -41,24 +41,26 @@ enum { MAX_PARAMETERS = 14, NO_PARAMETER = -1 };
     (size_t, buffer_row_pitch, NUMBER), (size_t, buffer_slice_pitch, NUMBER), (size_t, host_row_pitch, NUMBER), \
     (size_t, host_slice_pitch, NUMBER)
 
-// EACH(macro, separator, parameters...) applies a macro to every (type, name, role).
+// EACH(macro, separator, parameters...) calls macro(index, type, name, role) for every parameter.
 #define COMMA() ,
 #define NOTHING()
+#define UNPACK(...) __VA_ARGS__
+#define APPLY(m, ...) m(__VA_ARGS__)
 #define EACH(m, s, ...) __VA_OPT__(EACH_1(m, s, __VA_ARGS__))
-#define EACH_1(m, s, p, ...) m p __VA_OPT__(s() EACH_2(m, s, __VA_ARGS__))
-#define EACH_2(m, s, p, ...) m p __VA_OPT__(s() EACH_3(m, s, __VA_ARGS__))
-#define EACH_3(m, s, p, ...) m p __VA_OPT__(s() EACH_4(m, s, __VA_ARGS__))
-#define EACH_4(m, s, p, ...) m p __VA_OPT__(s() EACH_5(m, s, __VA_ARGS__))
-#define EACH_5(m, s, p, ...) m p __VA_OPT__(s() EACH_6(m, s, __VA_ARGS__))
-#define EACH_6(m, s, p, ...) m p __VA_OPT__(s() EACH_7(m, s, __VA_ARGS__))
-#define EACH_7(m, s, p, ...) m p __VA_OPT__(s() EACH_8(m, s, __VA_ARGS__))
-#define EACH_8(m, s, p, ...) m p __VA_OPT__(s() EACH_9(m, s, __VA_ARGS__))
-#define EACH_9(m, s, p, ...) m p __VA_OPT__(s() EACH_10(m, s, __VA_ARGS__))
-#define EACH_10(m, s, p, ...) m p __VA_OPT__(s() EACH_11(m, s, __VA_ARGS__))
-#define EACH_11(m, s, p, ...) m p __VA_OPT__(s() EACH_12(m, s, __VA_ARGS__))
-#define EACH_12(m, s, p, ...) m p __VA_OPT__(s() EACH_13(m, s, __VA_ARGS__))
-#define EACH_13(m, s, p, ...) m p __VA_OPT__(s() EACH_14(m, s, __VA_ARGS__))
-#define EACH_14(m, s, p) m p
+#define EACH_1(m, s, p, ...) APPLY(m, 0, UNPACK p) __VA_OPT__(s() EACH_2(m, s, __VA_ARGS__))
+#define EACH_2(m, s, p, ...) APPLY(m, 1, UNPACK p) __VA_OPT__(s() EACH_3(m, s, __VA_ARGS__))
+#define EACH_3(m, s, p, ...) APPLY(m, 2, UNPACK p) __VA_OPT__(s() EACH_4(m, s, __VA_ARGS__))
+#define EACH_4(m, s, p, ...) APPLY(m, 3, UNPACK p) __VA_OPT__(s() EACH_5(m, s, __VA_ARGS__))
+#define EACH_5(m, s, p, ...) APPLY(m, 4, UNPACK p) __VA_OPT__(s() EACH_6(m, s, __VA_ARGS__))
+#define EACH_6(m, s, p, ...) APPLY(m, 5, UNPACK p) __VA_OPT__(s() EACH_7(m, s, __VA_ARGS__))
+#define EACH_7(m, s, p, ...) APPLY(m, 6, UNPACK p) __VA_OPT__(s() EACH_8(m, s, __VA_ARGS__))
+#define EACH_8(m, s, p, ...) APPLY(m, 7, UNPACK p) __VA_OPT__(s() EACH_9(m, s, __VA_ARGS__))
+#define EACH_9(m, s, p, ...) APPLY(m, 8, UNPACK p) __VA_OPT__(s() EACH_10(m, s, __VA_ARGS__))
+#define EACH_10(m, s, p, ...) APPLY(m, 9, UNPACK p) __VA_OPT__(s() EACH_11(m, s, __VA_ARGS__))
+#define EACH_11(m, s, p, ...) APPLY(m, 10, UNPACK p) __VA_OPT__(s() EACH_12(m, s, __VA_ARGS__))
+#define EACH_12(m, s, p, ...) APPLY(m, 11, UNPACK p) __VA_OPT__(s() EACH_13(m, s, __VA_ARGS__))
+#define EACH_13(m, s, p, ...) APPLY(m, 12, UNPACK p) __VA_OPT__(s() EACH_14(m, s, __VA_ARGS__))
+#define EACH_14(m, s, p) APPLY(m, 13, UNPACK p)
 // clang-format on
 
 enum function {
@@ -75,7 +77,7 @@ enum function {
 _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a member overlays its word");
 union arguments {
     uint64_t words[MAX_PARAMETERS];
-#define MEMBER(type, name, role) type name __attribute__((aligned(8)));
+#define MEMBER(index, type, name, role) type name __attribute__((aligned(8)));
 #define FUNCTION(result, name, kind, ...) \
     struct { \
         EACH(MEMBER, NOTHING, __VA_ARGS__) \
@@ -120,26 +122,25 @@ struct parameter {
     bool optional;
 };
 
-struct function_row {
-    const char *name;
-    enum function_kind kind;
-    uint16_t result_kinds;
-    bool returns_status, returns_pointer;
-    uint8_t parameter_count;
-    const struct parameter *parameters;
-};
-
-extern const struct function_row function_rows[FUNCTIONS];
-
-// A row in the form that the path of every call needs. Filled in as clsan starts.
+// Where a function's parameters of each role are.
 struct roles {
     // A bit for each parameter that is a handle, that points to handles, and that points to any memory.
     uint16_t handles, handle_lists, pointers;
     // The index of the parameter with each of these roles, or 0, since none of them ever comes first.
     uint8_t blocking, waits, event_out, status_out, handles_out, callback;
 };
-extern struct roles function_roles[FUNCTIONS];
-void functions_index(void);
+
+struct function_row {
+    const char *name;
+    enum function_kind kind;
+    uint16_t result_kinds;
+    bool returns_status, returns_pointer;
+    uint8_t parameter_count;
+    struct roles roles;
+    const struct parameter *parameters;
+};
+
+extern const struct function_row function_rows[FUNCTIONS];
 
 #define EACH_PARAMETER(index, mask) \
     for (unsigned left_ = (mask), index; left_ && (index = __builtin_ctz(left_), 1); left_ &= left_ - 1)

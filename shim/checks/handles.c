@@ -38,7 +38,7 @@ static enum object_kind first_kind(unsigned kinds) {
 
 void note_failed_outputs(struct call *call) {
     unsigned kinds = call->row->result_kinds;
-    int output = call->roles.event_out ? call->roles.event_out : call->roles.handles_out;
+    int output = call->row->roles.event_out ? call->row->roles.event_out : call->row->roles.handles_out;
     if (output && call_array(call, output) && call_count(call, output)) {
         kinds = call->row->parameters[output].kinds;
         if (call->reported)
@@ -267,7 +267,7 @@ static OUT_OF_LINE void check_image_parent(struct call *call) {
 }
 
 void check_handles(struct call *call) {
-    unsigned doubtful = call->unresolved | (call->roles.handle_lists & call->given_pointers);
+    unsigned doubtful = call->unresolved | (call->row->roles.handle_lists & call->given_pointers);
     if (doubtful)
         check_parameters(call, doubtful);
     if (call->refused)

@@ -12,7 +12,7 @@ static bool is_attribute_lookup(struct call *call) {
 }
 
 static bool is_search(struct call *call) {
-    int list = call->roles.handles_out;
+    int list = call->row->roles.handles_out;
     return call->row->kind == FUNCTION_QUERY || is_attribute_lookup(call) || call->status == CL_DEVICE_NOT_FOUND ||
            call->status == CL_PLATFORM_NOT_FOUND_KHR || (list && !call->args.words[list]);
 }
@@ -126,7 +126,7 @@ void check_rejection(struct call *call) {
     LOCAL_TEXT(why, 1024);
     bool explained = reason_in_parameters(&why, call) || reason_in_memory_creation(&why, call) ||
                      reason_in_command(&why, call) || reason_in_program(&why, call) || reason_in_setup(&why, call);
-    bool returns_code = call->row->returns_status || call->roles.status_out;
+    bool returns_code = call->row->returns_status || call->row->roles.status_out;
     struct finding *finding = call_finding_about(
         call, is_shortcoming(call) && (returns_code || !explained) ? RULE_CALL_FAILED : RULE_CALL_REJECTED,
         call->status, "%s failed%s%s%s%s", call->row->name, returns_code ? " with " : "",

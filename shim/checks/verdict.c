@@ -29,7 +29,7 @@ struct finding *call_finding_about(struct call *call, enum rule rule, uint64_t s
 void refuse(struct finding *finding, struct call *call, cl_int status) {
     call->refused = call->reported = true;
     call->status = status;
-    if (call->row->returns_status || call->roles.status_out)
+    if (call->row->returns_status || call->row->roles.status_out)
         finding_outcome(finding, "The call was not passed on and returned %s.", status_name(status).text);
     else
         finding_outcome(finding, "The call was not passed on.");
@@ -40,7 +40,7 @@ void conclude_rejection(struct finding *finding, struct call *call) {
     if (call->driver_message)
         finding_note(finding, "driver", "%s", call->driver_message);
     finding_outcome(finding, "The driver returned %s.",
-                    call->row->returns_status || call->roles.status_out ? status_name(call->status).text : "NULL");
+                    call->row->returns_status || call->row->roles.status_out ? status_name(call->status).text : "NULL");
     pass_on(finding, call);
 }
 

@@ -6,7 +6,7 @@ THREAD_LOCAL struct whereabouts whereabouts;
 _Atomic int driver_threads;
 _Atomic unsigned blind_spots;
 
-#define FROM_MEMBER(type, name, role) arguments->name
+#define FROM_MEMBER(index, type, name, role) arguments->name
 #define CALL(name, ...) ((__typeof__(&name))address)(EACH(FROM_MEMBER, COMMA, __VA_ARGS__))
 #define FUNCTION(result, name, kind, ...) \
     static uint64_t forward_##name(void *address, const union arguments *all) { \

@@ -174,7 +174,7 @@ static OUT_OF_LINE void wrap_callback(struct call *call) {
     void *trampoline = trampoline_for(call->function);
     if (!trampoline)
         return;
-    int index = call->roles.callback;
+    int index = call->row->roles.callback;
     void *function = (void *)call->args.words[index], *user_data = (void *)call->args.words[index + 1];
     // user_data without a callback is a mistake that the driver has to see.
     if (!function && (user_data || !needs_callback_anyway(call)))
@@ -196,7 +196,7 @@ static OUT_OF_LINE void wrap_callback(struct call *call) {
 }
 
 void callbacks_before(struct call *call) {
-    if (call->roles.callback)
+    if (call->row->roles.callback)
         wrap_callback(call);
 }
 

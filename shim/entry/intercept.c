@@ -94,8 +94,8 @@ static int forward(struct call *call, int program_errno) {
     call->forwarding = false;
     if (call->row->returns_status)
         call->status = (cl_int)call->result;
-    else if (call->roles.status_out)
-        call->status = *(const cl_int *)call->forwarded.words[call->roles.status_out];
+    else if (call->row->roles.status_out)
+        call->status = *(const cl_int *)call->forwarded.words[call->row->roles.status_out];
     else if (call->row->kind == FUNCTION_CREATE && !call->result)
         call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return program_errno;
@@ -103,7 +103,7 @@ static int forward(struct call *call, int program_errno) {
 
 static void answer_in_drivers_place(struct call *call) {
     call->result = call->row->returns_status ? (uint64_t)call->status : 0;
-    cl_int *status = call->roles.status_out ? (cl_int *)call_array(call, call->roles.status_out) : NULL;
+    cl_int *status = call->row->roles.status_out ? (cl_int *)call_array(call, call->row->roles.status_out) : NULL;
     if (status)
         *status = call->status;
 }

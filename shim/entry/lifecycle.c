@@ -150,7 +150,6 @@ static void start(enum route route) {
         for (char *problems = process.option_problems, *problem; (problem = strsep(&problems, "\n")) && *problem;)
             output_notice("CLSAN_OPTIONS: %s", problem);
         process.option_problems[0] = '\0';
-        functions_index();
         call_clock_start();
         ledger_add(LEDGER_PROCESS, "");
         suppressions_load();

@@ -2,8 +2,8 @@
 #include "entry/intercept.h"
 #include "entry/quick_argument.h"
 
-#define DECLARATION(type, name, role) type name
-#define WORD(type, name, role) (uint64_t) name,
+#define DECLARATION(index, type, name, role) type name
+#define WORD(index, type, name, role) (uint64_t) name,
 #define WRAPPER(result, wrapper, function, route, ...) \
     result wrapper(EACH(DECLARATION, COMMA, __VA_ARGS__)) { \
         const uint64_t words[] = {EACH(WORD, NOTHING, __VA_ARGS__) 0}; \

@@ -199,7 +199,7 @@ bool guard_retry_plain(struct call *call) {
     call->guard = NULL;
     call->status = CL_SUCCESS;
     for (int i = 0; i < call->row->parameter_count; i++)
-        if (!call->roles.status_out || i != call->roles.status_out)
+        if (!call->row->roles.status_out || i != call->row->roles.status_out)
             call->forwarded.words[i] = call->args.words[i];
     trace_count(COUNT_UNGUARDED_BUFFERS);
     return true;

@@ -25,8 +25,8 @@ static void resolve_handle(struct call *call, unsigned index, uint64_t word) {
         call->kernel = object;
 }
 
-static void resolve_parameters(struct call *call, const struct function_row *row, const struct roles *roles,
-                               const uint64_t *words) {
+static void resolve_parameters(struct call *call, const struct function_row *row, const uint64_t *words) {
+    const struct roles *roles = &row->roles;
     for (size_t i = row->parameter_count; i--;)
         call->forwarded.words[i] = call->args.words[i] = words[i];
     EACH_PARAMETER (i, roles->handles)
@@ -68,18 +68,18 @@ FLATTENED struct call *call_begin(enum function function, const uint64_t *words,
     call->transfer.count = call->transfer.bytes = 0;
     call->row = &function_rows[function];
     call->function = function;
-    call->roles = function_roles[function];
+
     call->caller = caller;
     call->frame = frame;
     call->anchor = words;
     call->commands_before = newest_command;
-    resolve_parameters(call, &function_rows[function], &function_roles[function], words);
+    resolve_parameters(call, &function_rows[function], words);
     make_current(call);
     return call;
 }
 
 void call_end(struct call *call) {
-    EACH_PARAMETER (i, call->roles.handles) {
+    EACH_PARAMETER (i, call->row->roles.handles) {
         object_unpin(call->objects[i]);
         call->objects[i] = NULL;
     }
@@ -104,7 +104,7 @@ struct object *call_context(const struct call *call) {
 }
 
 void call_add_wait(struct call *call, cl_event event) {
-    uint64_t *count = &call->forwarded.words[call->roles.event_out - 2], *list = count + 1;
+    uint64_t *count = &call->forwarded.words[call->row->roles.event_out - 2], *list = count + 1;
     // A list that does not match its count is a mistake that the driver has to see.
     if (!*count != !*list) {
         DRIVER(clReleaseEvent, event);

@@ -11,7 +11,7 @@
 struct call {
     const struct function_row *row;
     enum function function;
-    struct roles roles;
+
     const void *caller, *frame;
     const void *anchor;                     // in the wrapper's frame, and so at a fixed distance from the caller's
     union arguments args;                   // as the program gave them

@@ -199,7 +199,7 @@ FLATTENED void encode_results(struct encoder *out, const struct call *call) {
         put_address(out, call->result);
     if (call->created)
         return put_object(out, call->created);
-    int list = call->roles.handles_out;
+    int list = call->row->roles.handles_out;
     if (list && call->status == CL_SUCCESS && call_array(call, list))
         put_list(out, call_array(call, list), smaller(call_count(call, list), call->outputs.count), put_handle);
 }

@@ -38,9 +38,9 @@ static void set_user_event(const struct call *call) {
 }
 
 static void ask_for_outputs(struct call *call) {
-    if (call->roles.status_out && !call->args.words[call->roles.status_out])
-        call->forwarded.words[call->roles.status_out] = (uintptr_t)&call->outputs.status;
-    int list = call->roles.handles_out;
+    if (call->row->roles.status_out && !call->args.words[call->row->roles.status_out])
+        call->forwarded.words[call->row->roles.status_out] = (uintptr_t)&call->outputs.status;
+    int list = call->row->roles.handles_out;
     if (list && call->args.words[list] && !call->args.words[list + 1])
         call->forwarded.words[list + 1] = (uintptr_t)&call->outputs.count;
 }
@@ -80,7 +80,7 @@ void model_before(struct call *call) {
 }
 
 static void learn_listed_handles(struct call *call) {
-    int list = call->roles.handles_out;
+    int list = call->row->roles.handles_out;
     if (!list || !call->args.words[list])
         return;
     call->outputs.count = *(const cl_uint *)call->forwarded.words[list + 1];
@@ -149,7 +149,7 @@ static void await_event(const void *handle) {
 
 static void after_enqueue(struct call *call) {
     struct command *command = call->command;
-    cl_event *event = call->roles.event_out ? (cl_event *)call->args.words[call->roles.event_out] : NULL;
+    cl_event *event = call->row->roles.event_out ? (cl_event *)call->args.words[call->row->roles.event_out] : NULL;
     if (event) {
         struct object *queue = command ? command->queue : NULL;
         call->created = object_create(OBJECT_EVENT, *event, queue ? queue->context : NULL, queue, call->site);

@@ -239,8 +239,9 @@ void timing_before(struct call *call) {
     const struct object *first = call->objects[0];
     if (call->command) {
         // For clEnqueueMarker, a missing event is a mistake that the driver has to see.
-        if (call->roles.event_out && !call->args.words[call->roles.event_out] && call->function != FN_clEnqueueMarker)
-            call->forwarded.words[call->roles.event_out] = (uintptr_t)&call->outputs.event;
+        if (call->row->roles.event_out && !call->args.words[call->row->roles.event_out] &&
+            call->function != FN_clEnqueueMarker)
+            call->forwarded.words[call->row->roles.event_out] = (uintptr_t)&call->outputs.event;
     } else if (call->row->kind == FUNCTION_RELEASE && first && !first->references) {
         if (first->kind == OBJECT_QUEUE)
             poll_queue(first, ALL_AND_LET_GO);
@@ -257,11 +258,11 @@ void timing_keep_event(struct call *call) {
     struct command *command = call->command;
     command->start_ns = call->start_ns;
     command->end_ns = call->end_ns;
-    if (!call->roles.event_out)
+    if (!call->row->roles.event_out)
         return;
-    command->event = *(cl_event *)call->forwarded.words[call->roles.event_out];
+    command->event = *(cl_event *)call->forwarded.words[call->row->roles.event_out];
     command->has_event = command->event;
-    if (command->event && call->args.words[call->roles.event_out])
+    if (command->event && call->args.words[call->row->roles.event_out])
         DRIVER(clRetainEvent, command->event);
 }
 
