@@ -70,13 +70,14 @@
 #define ALL(term, ...) (0 EACH(term, NOTHING, __VA_ARGS__))
 
 const struct function_row function_rows[FUNCTIONS] = {
-#define FUNCTION(result, function, function_kind, ...) \
-    {.name = #function, \
+#define FUNCTION(result, api_name, function_kind, ...) \
+    {.name = #api_name, \
+     .function = FN_##api_name, \
      .kind = FUNCTION_##function_kind, \
      .result_kinds = KINDS_OF(result *), \
      .returns_status = __builtin_types_compatible_p(result, cl_int), \
      .returns_pointer = __builtin_types_compatible_p(result, void *), \
-     .parameter_count = COUNT_OF(function##_parameters) - 1, \
+     .parameter_count = COUNT_OF(api_name##_parameters) - 1, \
      .roles.handles = ALL(HANDLE_BIT, __VA_ARGS__), \
      .roles.handle_lists = ALL(HANDLE_LIST_BIT, __VA_ARGS__), \
      .roles.pointers = ALL(POINTER_BIT, __VA_ARGS__), \
@@ -86,7 +87,7 @@ const struct function_row function_rows[FUNCTIONS] = {
      .roles.status_out = ALL(IF_STATUS_OUT, __VA_ARGS__), \
      .roles.handles_out = ALL(IF_HANDLES_OUT, __VA_ARGS__), \
      .roles.callback = ALL(IF_CALLBACK, __VA_ARGS__), \
-     .parameters = function##_parameters},
+     .parameters = api_name##_parameters},
 #include "api/core.def"
 #include "api/extensions.def"
 #undef FUNCTION
@@ -99,10 +100,7 @@ enum function function_named(const char *name) {
     return function;
 }
 
-int parameter_named(enum function function, const char *name) {
-    const struct function_row *row = &function_rows[function];
-    for (int i = 0; i < row->parameter_count; i++)
-        if (strcmp(row->parameters[i].name, name) == 0)
-            return i;
+STAGE int parameter_named(const struct function_row *row, const char *name) {
+    FOR_PARAMETERS(i, row, if (strcmp(row->parameters[i].name, name) == 0) return i);
     return NO_PARAMETER;
 }

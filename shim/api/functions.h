@@ -132,6 +132,7 @@ struct roles {
 
 struct function_row {
     const char *name;
+    enum function function;
     enum function_kind kind;
     uint16_t result_kinds;
     bool returns_status, returns_pointer;
@@ -142,10 +143,46 @@ struct function_row {
 
 extern const struct function_row function_rows[FUNCTIONS];
 
+// Runs a statement for each parameter. A constant row leaves no loop.
+#define FOR_PARAMETERS(index, row, ...) \
+    do { \
+        if (__builtin_constant_p((row)->parameter_count)) { \
+            _Pragma("GCC unroll 14") for (int index = 0; index < (row)->parameter_count; index++) __VA_ARGS__; \
+        } else { \
+            for (int index = 0; index < (row)->parameter_count; index++) \
+                __VA_ARGS__; \
+        } \
+    } while (0)
+
 #define EACH_PARAMETER(index, mask) \
     for (unsigned left_ = (mask), index; left_ && (index = __builtin_ctz(left_), 1); left_ &= left_ - 1)
 
 // FUNCTIONS if there is no such row.
 enum function function_named(const char *name);
 // NO_PARAMETER if there is none.
-int parameter_named(enum function function, const char *name);
+int parameter_named(const struct function_row *row, const char *name);
+
+// The same, for code that serves several functions. It is looked up once for each place of use, or by the compiler.
+#define ROW_PARAMETER(row, name) \
+    ({ \
+        static int8_t known_[FUNCTIONS]; \
+        int8_t *index_ = &known_[(row)->function]; \
+        __builtin_constant_p((row)->function) \
+            ? parameter_named(row, name) \
+            : (*index_ ? *index_ : (*index_ = (int8_t)(parameter_named(row, "" name) + 2))) - 2; \
+    })
+
+static inline bool creates_buffer(enum function function) {
+    return function == FN_clCreateBuffer || function == FN_clCreateBufferWithProperties ||
+           function == FN_clCreateBufferWithPropertiesINTEL || function == FN_clCreateBufferNV;
+}
+
+static inline bool creates_image(enum function function) {
+    return function == FN_clCreateImage || function == FN_clCreateImageWithProperties ||
+           function == FN_clCreateImage2D || function == FN_clCreateImage3D;
+}
+
+static inline bool sets_argument(enum function function) {
+    return function == FN_clSetKernelArg || function == FN_clSetKernelArgSVMPointer ||
+           function == FN_clSetKernelArgMemPointerINTEL;
+}

@@ -12,6 +12,9 @@
 #define EXPORTED __attribute__((visibility("default")))
 // For the path of every call: all that the function calls is inlined, except what is out of line.
 #define FLATTENED __attribute__((flatten))
+// A step of that path that asks what kind of call it is. It is inlined, at link time, into each copy that
+// entry/intercept.c makes of the path, where its `row` is a constant and most of its questions go away.
+#define STAGE inline __attribute__((always_inline))
 // For what few calls need, so that the others do not pay for its registers and its stack.
 #define OUT_OF_LINE __attribute__((noinline))
 #define COLD __attribute__((noinline, cold))

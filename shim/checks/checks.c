@@ -1,58 +1,57 @@
 #include "checks/subjects.h"
 
 #include "base/output.h"
+#include "objects/encoding.h"
 #include "objects/kernels.h"
 
 bool any_command_was_rejected;
 
-static void describe_transfer(struct call *call) {
-    transfer_describe(call, &call->transfer);
-}
-
-static void describe_command(struct call *call) {
+static STAGE void describe_command(struct call *call, const struct function_row *row) {
+    if (!call->encoded.start)
+        encode_arguments(call, row);
     call->command = command_describe(call);
 }
 
 // Runs a check, and returns whether the call is still to be passed on.
-#define PASSES(check) (check(call), !call->refused)
+#define PASSES(check, ...) (check(call __VA_OPT__(, ) __VA_ARGS__), !call->refused)
 
-static bool launch_passes(struct call *call) {
-    return PASSES(check_launch) && PASSES(describe_command) && PASSES(check_buffer_use) && PASSES(check_ordering) &&
-           PASSES(check_kernel_bounds);
+static STAGE bool launch_passes(struct call *call, const struct function_row *row) {
+    return PASSES(check_launch) && PASSES(describe_command, row) && PASSES(check_buffer_use) &&
+           PASSES(check_ordering) && PASSES(check_kernel_bounds);
 }
 
-static bool transfer_passes(struct call *call) {
-    return PASSES(check_nested_memory) && PASSES(describe_transfer) && PASSES(check_transfer);
+static STAGE bool transfer_passes(struct call *call, const struct function_row *row) {
+    return PASSES(check_nested_memory, row) && PASSES(transfer_describe, row) && PASSES(check_transfer, row);
 }
 
-static bool command_passes(struct call *call) {
-    return transfer_passes(call) && PASSES(describe_command) && PASSES(check_buffer_use) && PASSES(check_ordering) &&
-           PASSES(check_wait);
+static STAGE bool command_passes(struct call *call, const struct function_row *row) {
+    return transfer_passes(call, row) && PASSES(describe_command, row) && PASSES(check_buffer_use) &&
+           PASSES(check_ordering) && PASSES(check_wait);
 }
 
-static bool particulars_pass(struct call *call) {
-    switch (call->row->kind) {
+static STAGE bool particulars_pass(struct call *call, const struct function_row *row) {
+    switch (row->kind) {
     case FUNCTION_RETAIN:
     case FUNCTION_RELEASE:
         return true;
     case FUNCTION_CREATE:
-        return transfer_passes(call);
+        return transfer_passes(call, row);
     case FUNCTION_BUILD:
-        return PASSES(check_nested_memory) && PASSES(check_link_inputs);
+        return PASSES(check_nested_memory, row) && PASSES(check_link_inputs);
     case FUNCTION_FREE:
         return PASSES(check_shared_free);
     case FUNCTION_WAIT:
         return PASSES(check_wait);
     case FUNCTION_ENQUEUE:
-        return call->kernel ? launch_passes(call) : command_passes(call);
+        return call->kernel ? launch_passes(call, row) : command_passes(call, row);
     default:
-        return call_sets_argument(call) ? PASSES(check_argument) : PASSES(check_nested_memory);
+        return sets_argument(row->function) ? PASSES(check_argument) : PASSES(check_nested_memory, row);
     }
 }
 
-void check_before(struct call *call) {
-    if ((!call->given_pointers || PASSES(check_parameter_memory)) && PASSES(check_handles))
-        particulars_pass(call);
+STAGE void check_before(struct call *call, const struct function_row *row) {
+    if ((!(call->given_pointers & row->roles.pointers) || PASSES(check_parameter_memory)) && PASSES(check_handles, row))
+        particulars_pass(call, row);
 }
 
 void check_missing_function(struct call *call) {
@@ -63,17 +62,17 @@ void check_missing_function(struct call *call) {
     refuse(NULL, call, call->function == FN_clGetPlatformIDs ? CL_PLATFORM_NOT_FOUND_KHR : CL_INVALID_OPERATION);
 }
 
-void check_after(struct call *call) {
-    struct object *program = call->function == FN_clLinkProgram ? call->created : call->objects[0];
+STAGE void check_after(struct call *call, const struct function_row *row) {
+    struct object *program = row->function == FN_clLinkProgram ? call->created : call->objects[0];
     bool has_callback = call->closure;
-    if (call->row->kind == FUNCTION_BUILD && !call->refused && (call->status != CL_SUCCESS || !has_callback) && program)
-        check_finished_build(call->function, program, call->site, call->status);
-    if (call->function == FN_clCreateProgramWithSource && !call->refused)
+    if (row->kind == FUNCTION_BUILD && !call->refused && (call->status != CL_SUCCESS || !has_callback) && program)
+        check_finished_build(row->function, program, call->site, call->status);
+    if (row->function == FN_clCreateProgramWithSource && !call->refused)
         check_source(call);
     if (call->status != CL_SUCCESS) {
         check_rejection(call);
         note_failed_outputs(call);
-        any_command_was_rejected |= call->row->kind == FUNCTION_ENQUEUE;
+        any_command_was_rejected |= row->kind == FUNCTION_ENQUEUE;
     } else {
         check_message_during_call(call);
     }

@@ -6,8 +6,8 @@
 
 // Also works out the call's transfer and command, once its pointers are known to be safe to follow.
 // May refuse the call.
-void check_before(struct call *call);
-void check_after(struct call *call);
+void check_before(struct call *call, const struct function_row *row);
+void check_after(struct call *call, const struct function_row *row);
 // Without the lock: whether a clSetKernelArg only replaces this thread's own value with another like it, and no check
 // could object. If the value is a handle, gives its object.
 bool argument_is_plainly_right(const struct object *kernel, const union arguments *arguments, const void *caller,

@@ -10,7 +10,7 @@ void expect_message_about_rejection(void) {
     echo_expect(&of_rejection);
 }
 
-static void report_driver_message(const char *message, struct site *site) {
+static COLD void report_driver_message(const char *message, struct site *site) {
     struct finding *finding = finding_open(RULE_DRIVER_MESSAGE, site, hash_string(0, message), "the driver says: %.*s",
                                            (int)strcspn(message, "\r\n"), message);
     finding_quote(finding, next_line(message));

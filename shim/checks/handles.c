@@ -36,7 +36,7 @@ static enum object_kind first_kind(unsigned kinds) {
     return __builtin_ctz(kinds);
 }
 
-void note_failed_outputs(struct call *call) {
+COLD void note_failed_outputs(struct call *call) {
     unsigned kinds = call->row->result_kinds;
     int output = call->row->roles.event_out ? call->row->roles.event_out : call->row->roles.handles_out;
     if (output && call_array(call, output) && call_count(call, output)) {
@@ -266,15 +266,15 @@ static OUT_OF_LINE void check_image_parent(struct call *call) {
                                                   "desc->mem_object", CL_INVALID_IMAGE_DESCRIPTOR});
 }
 
-void check_handles(struct call *call) {
-    unsigned doubtful = call->unresolved | (call->row->roles.handle_lists & call->given_pointers);
+STAGE void check_handles(struct call *call, const struct function_row *row) {
+    unsigned doubtful = call->unresolved | (row->roles.handle_lists & call->given_pointers);
     if (doubtful)
         check_parameters(call, doubtful);
     if (call->refused)
         return;
     struct object *first = call->objects[0];
-    if (call->row->kind == FUNCTION_RELEASE && first && !first->references && !(blind_spots & BLIND_TO_OBJECTS))
+    if (row->kind == FUNCTION_RELEASE && first && !first->references && !(blind_spots & BLIND_TO_OBJECTS))
         refuse_release(call, first);
-    else if (call_creates_image(call))
+    else if (creates_image(row->function))
         check_image_parent(call);
 }

@@ -153,9 +153,9 @@ static OUT_OF_LINE void check_fill_colour(struct call *call) {
                             CL_INVALID_VALUE);
 }
 
-void check_nested_memory(struct call *call) {
+STAGE void check_nested_memory(struct call *call, const struct function_row *row) {
     const union arguments *all = &call->args;
-    switch (call->function) {
+    switch (row->function) {
     case FN_clCreateProgramWithSource:
         return check_pointer_array(call, "strings", (const void *const *)all->clCreateProgramWithSource.strings,
                                    all->clCreateProgramWithSource.lengths, all->clCreateProgramWithSource.count, true,

@@ -127,7 +127,7 @@ bool reason_in_memory_creation(struct text *why, const struct call *call) {
             "neither size may be 0, nor a packet larger than CL_DEVICE_PIPE_MAX_PACKET_SIZE");
     if (call->function == FN_clCreateSubBuffer)
         return reason_in_sub_buffer(why, call);
-    return call_creates_image(call) && reason_in_image(why, call);
+    return creates_image(call->function) && reason_in_image(why, call);
 }
 
 static bool reason_in_pitches(struct text *why, const struct call *call, const size_t *region) {

@@ -11,7 +11,7 @@ static size_t attached_kernels(const struct object *program) {
 }
 
 static bool reason_in_pointer_list(struct text *why, const struct call *call, const char *name, size_t count) {
-    const void *const *pointers = (const void *)call_array(call, parameter_named(call->function, name));
+    const void *const *pointers = (const void *)call_array(call, parameter_named(call->row, name));
     const size_t *lengths = call->function == FN_clCreateProgramWithBinary ? CALL_POINTER(call, "lengths") : NULL;
     for (size_t i = 0; pointers && i < count; i++) {
         BECAUSE(!pointers[i], "%s[%zu] is NULL", name, i);
@@ -54,7 +54,7 @@ static bool reason_in_argument(struct text *why, const struct call *call) {
 }
 
 bool reason_in_program(struct text *why, const struct call *call) {
-    if (call->kernel && call_sets_argument(call))
+    if (call->kernel && sets_argument(call->function))
         return reason_in_argument(why, call);
     if (call->row->kind == FUNCTION_BUILD && reason_in_build(why, call))
         return true;

@@ -114,7 +114,7 @@ static bool explain_by_own_rule(struct call *call) {
     return explain_contexts(call) || (call_is_launch(call) && explain_work_sizes(call)) || explain_lost_device(call);
 }
 
-void check_rejection(struct call *call) {
+COLD void check_rejection(struct call *call) {
     if (call->row->kind != FUNCTION_QUERY && !call->refused)
         expect_message_about_rejection();
     if (call->reported || call->refused || is_search(call))

@@ -7,9 +7,9 @@
 
 // Before a call is passed on. None runs once the call has been refused.
 void check_parameter_memory(struct call *call);
-void check_handles(struct call *call);
-void check_nested_memory(struct call *call);
-void check_transfer(struct call *call);
+void check_handles(struct call *call, const struct function_row *row);
+void check_nested_memory(struct call *call, const struct function_row *row);
+void check_transfer(struct call *call, const struct function_row *row);
 void check_argument(struct call *call);
 void check_launch(struct call *call);
 void check_link_inputs(struct call *call);

@@ -4,14 +4,14 @@
 #include "objects/memory.h"
 
 // Drivers that allocate lazily accept any size, and fail later.
-static void check_new_size(struct call *call) {
+static STAGE void check_new_size(struct call *call, const struct function_row *row) {
     const struct object *context = call->objects[0];
-    size_t size = CALL_WORD(call, "size");
+    size_t size = ROW_WORD(call, row, "size");
     if (!context || (size && size <= context->as_context.max_allocation))
         return;
     struct finding *finding =
-        call_finding(call, RULE_BUFFER_SIZE, "%s asks for %zu bytes, and the device allows from 1 to %lu",
-                     call->row->name, size, context->as_context.max_allocation);
+        call_finding(call, RULE_BUFFER_SIZE, "%s asks for %zu bytes, and the device allows from 1 to %lu", row->name,
+                     size, context->as_context.max_allocation);
     if ((int64_t)size < 0)
         finding_note(finding, "help", "as a signed number the size is %ld: did a calculation overflow?", (int64_t)size);
     pass_on(finding, call);
@@ -90,11 +90,11 @@ static void check_host_region(struct call *call, const struct region *region) {
     }
 }
 
-void check_transfer(struct call *call) {
+STAGE void check_transfer(struct call *call, const struct function_row *row) {
     const struct region *regions = call->transfer.regions, *end = regions + call->transfer.count;
-    if (call_creates_buffer(call) || (call->row->kind == FUNCTION_CREATE && call->row->returns_pointer))
-        check_new_size(call);
-    else if (call->function == FN_clCreateSubBuffer)
+    if (creates_buffer(row->function) || (row->kind == FUNCTION_CREATE && row->returns_pointer))
+        check_new_size(call, row);
+    else if (row->function == FN_clCreateSubBuffer)
         check_sub_buffer(call);
     // A size that is wrong for the buffer is the likelier cause than one that is wrong for the host.
     for (const struct region *region = regions; region < end && !call->refused; region++) {

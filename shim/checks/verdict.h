@@ -14,7 +14,7 @@ struct finding *call_finding_about(struct call *call, enum rule rule, uint64_t s
 // For a call that would crash or corrupt memory.
 void refuse(struct finding *finding, struct call *call, cl_int status) COLD;
 // For an invalid call that does no harm. If the driver rejects it, that needs no further explanation.
-void pass_on(struct finding *finding, struct call *call);
+void pass_on(struct finding *finding, struct call *call) COLD;
 // For a call that the driver has rejected.
 void conclude_rejection(struct finding *finding, struct call *call);
 

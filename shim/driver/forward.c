@@ -25,7 +25,7 @@ static uint64_t (*const forwarders[FUNCTIONS])(void *, const union arguments *) 
 #undef FUNCTION
 };
 
-static struct driver_visit begin_visit(enum function function, void *address) {
+static inline struct driver_visit begin_visit(enum function function, void *address) {
     struct driver_visit visit = {.address = address, .lock_depth = lock_suspend(), .before = whereabouts};
     whereabouts = whereabouts_forwarding(function, address);
     return visit;
@@ -58,7 +58,7 @@ void driver_leave(const struct driver_visit *visit) {
     lock_resume(visit->lock_depth);
 }
 
-uint64_t driver_forward(enum function function, void *address, const union arguments *arguments) {
+STAGE uint64_t driver_forward(enum function function, void *address, const union arguments *arguments) {
     struct driver_visit visit = begin_visit(function, address);
     uint64_t result = forwarders[function](address, arguments);
     driver_leave(&visit);

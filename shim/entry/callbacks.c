@@ -195,22 +195,22 @@ static OUT_OF_LINE void wrap_callback(struct call *call) {
     call->forwarded.words[index + 1] = (uintptr_t)closure;
 }
 
-void callbacks_before(struct call *call) {
-    if (call->row->roles.callback)
+STAGE void callbacks_before(struct call *call, const struct function_row *row) {
+    if (row->roles.callback)
         wrap_callback(call);
 }
 
-void callbacks_after(struct call *call) {
+STAGE void callbacks_after(struct call *call, const struct function_row *row) {
     struct closure *closure = call->closure;
-    if (!closure)
+    if (!row->roles.callback || !closure)
         return;
-    if (call->function == FN_clLinkProgram) {
+    if (row->function == FN_clLinkProgram) {
         call->created = linked_program(closure, (cl_program)call->result);
         // The callback has seen a program that the driver then took back.
         if (call->created && !call->result)
             object_release(call->created, call->site);
     }
-    if (call->row->kind == FUNCTION_BUILD) {
+    if (row->kind == FUNCTION_BUILD) {
         // A build that has failed at once may or may not call back later, so the closure has to stay.
         if (call->status != CL_SUCCESS && !closure->has_run && closure->holds_object) {
             closure->holds_object = false;

@@ -4,5 +4,5 @@
 
 #include "objects/call.h"
 
-void callbacks_before(struct call *call);
-void callbacks_after(struct call *call);
+void callbacks_before(struct call *call, const struct function_row *row);
+void callbacks_after(struct call *call, const struct function_row *row);

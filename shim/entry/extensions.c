@@ -26,8 +26,8 @@ static COLD void wrap_extension(struct call *call, bool for_platform) {
     }
 }
 
-void extensions_after(struct call *call) {
-    bool for_platform = call->function == FN_clGetExtensionFunctionAddressForPlatform;
-    if ((for_platform || call->function == FN_clGetExtensionFunctionAddress) && call->result)
+STAGE void extensions_after(struct call *call, const struct function_row *row) {
+    bool for_platform = row->function == FN_clGetExtensionFunctionAddressForPlatform;
+    if ((for_platform || row->function == FN_clGetExtensionFunctionAddress) && call->result)
         wrap_extension(call, for_platform);
 }

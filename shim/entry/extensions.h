@@ -4,4 +4,4 @@
 #include "objects/call.h"
 
 // Swaps a function that clsan knows for its wrapper. For any other, notes what clsan can no longer see.
-void extensions_after(struct call *call);
+void extensions_after(struct call *call, const struct function_row *row);

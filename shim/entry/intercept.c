@@ -45,31 +45,41 @@ void retire_settled_commands(void) {
         retire_and_check();
 }
 
-static bool is_traced_from_entry(const struct call *call) {
-    switch (call->row->kind) {
+static STAGE bool is_traced_from_entry(const struct call *call, const struct function_row *row) {
+    switch (row->kind) {
     case FUNCTION_OTHER:
     case FUNCTION_QUERY:
     case FUNCTION_RETAIN:
         return options.calls == CALLS_ALL;
     case FUNCTION_RELEASE:
-        return options.calls == CALLS_ALL || call_is_last_release(call);
+        return options.calls == CALLS_ALL || call_is_last_release(call, row);
     default:
         return true;
     }
 }
 
-static void record_entry(struct call *call) {
-    object_record(call->queue);
-    object_record(call->kernel);
+static STAGE void record_entry(struct call *call, const struct function_row *row) {
+    if (call->queue)
+        object_record(call->queue);
+    if (call->kernel)
+        object_record(call->kernel);
+    if (!call->encoded.start)
+        encode_arguments(call, row);
     call->start_ns = call_clock_ns();
-    call->id = record_call(&(struct call_record){call->function, this_thread->id, call_site(call), call->start_ns,
-                                                 call->transfer.bytes, call_arguments(call)});
+    call->id = record_call(&(struct call_record){row->function, this_thread->id, call_site(call), call->start_ns,
+                                                 call->transfer.bytes, &call->encoded});
 }
 
-static void record_exit(struct call *call) {
+// For a call that is traced only because it has failed.
+static COLD void record_late_entry(struct call *call) {
+    record_entry(call, call->row);
+    call->end_ns = call->start_ns;
+}
+
+static STAGE void record_exit(struct call *call, const struct function_row *row) {
     uint8_t storage[4 * KIB];
     struct encoder results = encoder_over(storage, sizeof storage);
-    encode_results(&results, call);
+    encode_results(&results, call, row);
     record_return(call->id, call->end_ns - call->start_ns, call->status, &results);
 }
 
@@ -86,17 +96,17 @@ static const void *platform_of(const struct call *call) {
 }
 
 // Returns the errno that the program would have seen.
-static int forward(struct call *call, int program_errno) {
+static STAGE int forward(struct call *call, const struct function_row *row, int program_errno) {
     call->forwarding = true;
     errno = program_errno;
-    call->result = driver_forward(call->function, call->address, &call->forwarded);
+    call->result = driver_forward(row->function, call->address, &call->forwarded);
     program_errno = errno;
     call->forwarding = false;
-    if (call->row->returns_status)
+    if (row->returns_status)
         call->status = (cl_int)call->result;
-    else if (call->row->roles.status_out)
-        call->status = *(const cl_int *)call->forwarded.words[call->row->roles.status_out];
-    else if (call->row->kind == FUNCTION_CREATE && !call->result)
+    else if (row->roles.status_out)
+        call->status = *(const cl_int *)call->forwarded.words[row->roles.status_out];
+    else if (row->kind == FUNCTION_CREATE && !call->result)
         call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return program_errno;
 }
@@ -108,42 +118,45 @@ static void answer_in_drivers_place(struct call *call) {
         *status = call->status;
 }
 
-static void prepare(struct call *call) {
-    guard_before_model(call);
-    model_before(call);
-    timing_before(call);
-    guard_before(call);
-    exact_before(call);
-    side_queue_before(call);
-    profiling_before(call);
-    callbacks_before(call);
+static STAGE void prepare(struct call *call, const struct function_row *row) {
+    guard_before_model(call, row);
+    model_before(call, row);
+    timing_before(call, row);
+    guard_before(call, row);
+    exact_before(call, row);
+    side_queue_before(call, row);
+    profiling_before(call, row);
+    callbacks_before(call, row);
 }
 
-static void conclude(struct call *call) {
+// The driver has rejected the call. If clsan had changed it, this puts the program's own request back.
+static COLD bool should_try_unchanged(struct call *call) {
+    return program_retry_build(call) || guard_retry_plain(call) || exact_retry_plain(call);
+}
+
+static STAGE void conclude(struct call *call, const struct function_row *row) {
     if (call->id)
         call->end_ns = call_clock_ns();
-    if (call->command && call->status == CL_SUCCESS)
+    if (call_command(call, row) && call->status == CL_SUCCESS)
         timing_keep_event(call);
-    callbacks_after(call);
+    callbacks_after(call, row);
     // A failed wait is explained by the commands that were pending, so that comes before the model forgets them.
-    bool is_failed_wait = call->row->kind == FUNCTION_WAIT && call->status != CL_SUCCESS;
+    bool is_failed_wait = row->kind == FUNCTION_WAIT && call->status != CL_SUCCESS;
     if (is_failed_wait)
-        check_after(call);
-    model_after(call);
-    profiling_after(call);
-    timing_after(call);
-    exact_after(call);
-    guard_after(call);
-    side_queue_after(call);
-    extensions_after(call);
-    if (!call->id && call->status != CL_SUCCESS) {
-        record_entry(call);
-        call->end_ns = call->start_ns;
-    }
+        check_after(call, row);
+    model_after(call, row);
+    profiling_after(call, row);
+    timing_after(call, row);
+    exact_after(call, row);
+    guard_after(call, row);
+    side_queue_after(call, row);
+    extensions_after(call, row);
+    if (!call->id && call->status != CL_SUCCESS)
+        record_late_entry(call);
     if (call->id)
-        record_exit(call);
+        record_exit(call, row);
     if (!is_failed_wait)
-        check_after(call);
+        check_after(call, row);
     retire_settled_commands();
 }
 
@@ -157,7 +170,13 @@ static void *echo_target(enum function function, void *address, const void *call
     return driver_own_function(function_rows[function].name, caller);
 }
 
-static void *stand_aside(void *address) {
+static OUT_OF_LINE uint64_t pass_through(enum function function, void *address, const uint64_t *words) {
+    union arguments arguments;
+    memcpy(arguments.words, words, function_rows[function].parameter_count * sizeof *words);
+    return driver_forward(function, address, &arguments);
+}
+
+static COLD void *stand_aside(void *address) {
     static atomic_bool has_said;
     if (!atomic_exchange(&has_said, true))
         output_notice("the process is out of address space, so calls are no longer checked or traced");
@@ -165,45 +184,72 @@ static void *stand_aside(void *address) {
     return address;
 }
 
-uint64_t intercept(enum function function, enum route route, const uint64_t *words, const void *caller) {
+static STAGE uint64_t take_path(const struct function_row *row, enum route route, const uint64_t *words,
+                                const void *caller) {
+    enum function function = row->function;
     int program_errno = errno;
     void *address = driver_address(route, function, caller), *echo = echo_target(function, address, caller);
     if (!echo && arena_is_running_out)
         echo = stand_aside(address);
-    if (echo) {
-        union arguments arguments;
-        memcpy(arguments.words, words, function_rows[function].parameter_count * sizeof *words);
-        return driver_forward(function, echo, &arguments);
-    }
+    if (echo)
+        return pass_through(function, echo, words);
     lifecycle_enter(route);
 
     lock();
-    struct call *call = call_begin(function, words, caller, __builtin_frame_address(0));
+    struct call *call = call_begin(row, words, caller, __builtin_frame_address(0));
     call->address = route == ROUTE_EXTENSION ? driver_extension_address(platform_of(call), function) : address;
-    bool traced = is_traced_from_entry(call);
+    bool traced = is_traced_from_entry(call, row);
     if (traced)
         call_site(call);
-    check_before(call);
+    check_before(call, row);
     if (!address && !call->refused)
         check_missing_function(call);
     if (traced)
-        record_entry(call);
+        record_entry(call, row);
     if (!call->refused)
-        prepare(call);
+        prepare(call, row);
     if (call->refused)
         answer_in_drivers_place(call);
     else
         do
-            program_errno = forward(call, program_errno);
-        while (program_retry_build(call) || guard_retry_plain(call) || exact_retry_plain(call));
-    conclude(call);
+            program_errno = forward(call, row, program_errno);
+        while (call->status != CL_SUCCESS && should_try_unchanged(call));
+    conclude(call, row);
     uint64_t result = call->result;
-    bool enqueued = call->command;
-    call_end(call);
+    bool enqueued = call_command(call, row);
+    call_end(call, row);
     unlock();
 
     if (enqueued)
         lifecycle_note_command();
     errno = program_errno;
     return result;
+}
+
+// The calls that programs make in their loops. Each has its own copy of the path, and the rest share one.
+#define FREQUENT_FUNCTIONS(X) \
+    X(clCreateBuffer) \
+    X(clReleaseMemObject) \
+    X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clFinish) X(clGetMemObjectInfo)
+
+#define OWN_PATH(name) \
+    static OUT_OF_LINE uint64_t path_of_##name(enum route route, const uint64_t *words, const void *caller) { \
+        return take_path(&function_rows[FN_##name], route, words, caller); \
+    }
+FREQUENT_FUNCTIONS(OWN_PATH)
+
+static OUT_OF_LINE uint64_t shared_path(enum function function, enum route route, const uint64_t *words,
+                                        const void *caller) {
+    return take_path(&function_rows[function], route, words, caller);
+}
+
+STAGE uint64_t intercept(enum function function, enum route route, const uint64_t *words, const void *caller) {
+#define TAKE_OWN_PATH(name) \
+    case FN_##name: \
+        return path_of_##name(route, words, caller);
+    switch (function) {
+        FREQUENT_FUNCTIONS(TAKE_OWN_PATH)
+    default:
+        return shared_path(function, route, words, caller);
+    }
 }

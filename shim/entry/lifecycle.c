@@ -138,7 +138,7 @@ static void look_around(void) {
     done = true;
 }
 
-static void start(enum route route) {
+static COLD void start(enum route route) {
     UNCANCELLABLE_SCOPE;
     load_once();
     look_around();

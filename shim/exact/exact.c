@@ -5,7 +5,7 @@
 #include "objects/answer.h"
 
 static void before_release(const struct call *call) {
-    const struct object *released = call->objects[0], *context = call_ended_context(call);
+    const struct object *released = call->objects[0], *context = call_ended_context(call, call->row);
     const struct object *program = released->kind == OBJECT_KERNEL ? released->parent : released;
     if (program->kind == OBJECT_PROGRAM && program->destroyed)
         twins_drop(program);
@@ -15,26 +15,26 @@ static void before_release(const struct call *call) {
     }
 }
 
-void exact_before(struct call *call) {
+STAGE void exact_before(struct call *call, const struct function_row *row) {
     if (options.kernels != KERNELS_EXACT || call->refused || !call->objects[0])
         return;
-    if (call->command && call->kernel)
+    if (call_command(call, row) && call->kernel)
         launch_twin(call);
-    else if (call->row->kind == FUNCTION_RELEASE)
+    else if (row->kind == FUNCTION_RELEASE)
         before_release(call);
-    else if (call_asks_for_context_references(call))
+    else if (call_asks_for_context_references(call, row))
         twins_release_reports(call->objects[0]);
     // A callback may launch a kernel before the build has returned.
-    else if (call->function == FN_clBuildProgram && call->args.clBuildProgram.callback)
+    else if (row->function == FN_clBuildProgram && call->args.clBuildProgram.callback)
         twins_build(call);
 }
 
-void exact_after(struct call *call) {
+STAGE void exact_after(struct call *call, const struct function_row *row) {
     struct object *first = call->objects[0];
-    if (call->substitution)
+    if (call_command(call, row) && call->substitution)
         launch_concluded(call);
     if (options.kernels != KERNELS_EXACT || call->refused || !first || call->status != CL_SUCCESS)
         return;
-    if (call->function == FN_clBuildProgram && !call->args.clBuildProgram.callback)
+    if (row->function == FN_clBuildProgram && !call->args.clBuildProgram.callback)
         twins_build(call);
 }

@@ -4,9 +4,9 @@
 
 #include "objects/call.h"
 
-void exact_before(struct call *call);
-void exact_after(struct call *call);
-// If the driver would not launch the twin, puts the program's own kernel back and returns true.
+void exact_before(struct call *call, const struct function_row *row);
+void exact_after(struct call *call, const struct function_row *row);
+// For a call that has failed. If it was a twin's launch, puts the program's own kernel back and returns true.
 bool exact_retry_plain(struct call *call);
 
 // Reads the reports of the launches that are known to be complete.

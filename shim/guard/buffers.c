@@ -91,8 +91,8 @@ static void copy_unlocked(void *to, const void *from, size_t size) {
         lock_resume(depth);
 }
 
-static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size, const void *contents,
-                              size_t alignment) {
+static STAGE bool put_between_pages(struct call *call, const struct function_row *row, cl_mem_flags flags, size_t size,
+                                    const void *contents, size_t alignment) {
     struct block *block = block_take(size);
     if (!block)
         return false;
@@ -110,8 +110,8 @@ static bool put_between_pages(struct call *call, cl_mem_flags flags, size_t size
         copy_unlocked(guard->data, contents, size);
     if (!flags)
         flags = call->objects[0]->held[0]->device.flags_for_none;
-    call->forwarded.words[CALL_PARAMETER(call, "flags")] = (flags & ~MEM_HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
-    call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)guard->data;
+    call->forwarded.words[ROW_PARAMETER(row, "flags")] = (flags & ~MEM_HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
+    call->forwarded.words[ROW_PARAMETER(row, "host_ptr")] = (uintptr_t)guard->data;
     return true;
 }
 
@@ -159,27 +159,29 @@ static void use_heap_slack(struct call *call, uint8_t *data, size_t size) {
     memset(data + size, CANARY, guard->tail = slack);
 }
 
-static bool is_plain_request(const struct call *call, cl_mem_flags flags, size_t size, const void *host_pointer) {
-    const uint64_t *properties = CALL_POINTER(call, "properties");
+static STAGE bool is_plain_request(const struct call *call, const struct function_row *row, cl_mem_flags flags,
+                                   size_t size, const void *host_pointer) {
+    const uint64_t *properties = ROW_POINTER(call, row, "properties");
     bool takes_pointer = flags & MEM_TAKES_HOST_POINTER;
     return !call->reported && size && !(properties && *properties) && !unnamed_flags(NAMES_MEM_FLAGS, flags) &&
            takes_pointer == !!host_pointer &&
            !(flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR));
 }
 
-void guard_creation(struct call *call) {
+STAGE void guard_creation(struct call *call, const struct function_row *row) {
     struct object *context = call->objects[0];
-    if ((!call_creates_buffer(call) && call->function != FN_clSVMAlloc) || !context || !context->held_count)
+    if ((!creates_buffer(row->function) && row->function != FN_clSVMAlloc) || !context || !context->held_count)
         return;
-    cl_mem_flags flags = CALL_WORD(call, "flags");
-    size_t size = CALL_WORD(call, "size"), alignment = call_creates_buffer(call) ? alignment_in_place(context) : 0;
-    void *host_pointer = CALL_POINTER(call, "host_ptr");
-    if (!is_plain_request(call, flags, size, host_pointer))
+    cl_mem_flags flags = ROW_WORD(call, row, "flags");
+    size_t size = ROW_WORD(call, row, "size"),
+           alignment = creates_buffer(row->function) ? alignment_in_place(context) : 0;
+    void *host_pointer = ROW_POINTER(call, row, "host_ptr");
+    if (!is_plain_request(call, row, flags, size, host_pointer))
         return;
     if (flags & CL_MEM_USE_HOST_PTR) {
         if (alignment)
             use_heap_slack(call, host_pointer, size);
-    } else if (alignment ? !put_between_pages(call, flags, size, host_pointer, alignment)
+    } else if (alignment ? !put_between_pages(call, row, flags, size, host_pointer, alignment)
                          : !(flags & CL_MEM_READ_ONLY) && !add_padding(call, size, host_pointer)) {
         trace_count(COUNT_UNGUARDED_BUFFERS);
     }
@@ -192,7 +194,7 @@ static void drop_staging(struct guard *guard) {
 }
 
 bool guard_retry_plain(struct call *call) {
-    if (!call->guard || call->status == CL_SUCCESS)
+    if (!call->guard)
         return false;
     drop_staging(call->guard);
     guard_discard(call->guard);

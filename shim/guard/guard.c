@@ -11,51 +11,51 @@ static void end_guard(struct guard *guard) {
         guard_discard(guard);
 }
 
-void guard_before_model(struct call *call) {
+STAGE void guard_before_model(struct call *call, const struct function_row *row) {
     const __auto_type freeing = &call->args.clEnqueueSVMFree;
-    if (call->row->kind == FUNCTION_FREE)
+    if (row->kind == FUNCTION_FREE)
         end_guard(guard_of(shared_allocation_at((uintptr_t)call->args.clSVMFree.pointer)));
-    for (size_t i = 0; call->function == FN_clEnqueueSVMFree && freeing->pointers && i < freeing->num_pointers; i++)
+    for (size_t i = 0; row->function == FN_clEnqueueSVMFree && freeing->pointers && i < freeing->num_pointers; i++)
         end_guard(guard_of(shared_allocation_at((uintptr_t)freeing->pointers[i])));
 }
 
-static void before_release(const struct call *call) {
+static STAGE void before_release(const struct call *call, const struct function_row *row) {
     const struct object *released = call->objects[0];
     if (object_is_memory(released) && released->memory.root->destroyed)
         end_guard(guard_of(released));
-    struct object *ended = call_ended_context(call);
+    struct object *ended = call_ended_context(call, row);
     if (ended)
         canaries_drop_context(ended);
 }
 
-void guard_before(struct call *call) {
+STAGE void guard_before(struct call *call, const struct function_row *row) {
     if (options.kernels == KERNELS_OFF || call->refused)
         return;
-    if (call->command && call->kernel) {
+    if (call_command(call, row) && call->kernel) {
         canaries_before_launch(call);
         read_only_before_launch(call);
-    } else if (call->row->kind == FUNCTION_RELEASE && call->objects[0]) {
-        before_release(call);
-    } else if (call->row->kind == FUNCTION_CREATE) {
-        guard_creation(call);
-    } else if (call->function == FN_clEnqueueUnmapMemObject) {
+    } else if (row->kind == FUNCTION_RELEASE && call->objects[0]) {
+        before_release(call, row);
+    } else if (row->kind == FUNCTION_CREATE) {
+        guard_creation(call, row);
+    } else if (row->function == FN_clEnqueueUnmapMemObject) {
         canaries_before_unmap(call);
     }
 }
 
-void guard_after(struct call *call) {
+STAGE void guard_after(struct call *call, const struct function_row *row) {
     if (options.kernels == KERNELS_OFF || call->refused)
         return;
-    if (call->command && call->kernel) {
+    if (call_command(call, row) && call->kernel) {
         call_release_added_waits(call);
         read_only_after_launch(call);
         canaries_after_launch(call);
-    } else if (call->guard) {
+    } else if (row->kind == FUNCTION_CREATE && call->guard) {
         guard_created(call);
     } else if (call->created && call->created->parent) {
         // A view's release may be what ends its root, whose own handle is dead by then.
         guard_follow_destruction(guard_of(call->created));
-    } else if (call->function == FN_clGetMemObjectInfo && call->status == CL_SUCCESS) {
+    } else if (row->function == FN_clGetMemObjectInfo && call->status == CL_SUCCESS) {
         guard_disguise_query(call);
     }
 }

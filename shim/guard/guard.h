@@ -9,10 +9,10 @@
 #include <signal.h>
 
 // Before the model hears of the call, after it has, and once the call has returned.
-void guard_before_model(struct call *call);
-void guard_before(struct call *call);
-void guard_after(struct call *call);
-// If the driver would not make the guarded buffer, puts the program's own request back and returns true.
+void guard_before_model(struct call *call, const struct function_row *row);
+void guard_before(struct call *call, const struct function_row *row);
+void guard_after(struct call *call, const struct function_row *row);
+// For a call that has failed. If it was for a guarded buffer, puts the program's own request back and returns true.
 bool guard_retry_plain(struct call *call);
 
 // Looks at the canaries of buffers whose launches the host has waited for. With `all`, whatever that costs.

@@ -50,7 +50,7 @@ static inline struct guard *guard_of(const struct object *memory) {
 }
 
 // buffers.c
-void guard_creation(struct call *call);
+void guard_creation(struct call *call, const struct function_row *row);
 void guard_created(struct call *call);
 // Has the driver say when it is done with a buffer's pages.
 void guard_follow_destruction(struct guard *guard);

@@ -33,7 +33,7 @@ static inline void call_answer(struct call *call, const void *value, size_t size
     call_answer_with_status(call, CL_SUCCESS);
 }
 
-static inline bool call_asks_for_context_references(const struct call *call) {
-    return call->function == FN_clGetContextInfo && call->objects[0] &&
+static inline bool call_asks_for_context_references(const struct call *call, const struct function_row *row) {
+    return row->function == FN_clGetContextInfo && call->objects[0] &&
            call_query(call).name == CL_CONTEXT_REFERENCE_COUNT && call_query(call).value;
 }

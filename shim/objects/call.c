@@ -12,27 +12,31 @@ static inline void make_current(struct call *call) {
         thread->slot->function = call ? record_function(call->function) : 0;
 }
 
-static void resolve_handle(struct call *call, unsigned index, uint64_t word) {
+static STAGE void resolve_handle(struct call *call, const struct function_row *row, unsigned index, uint64_t word) {
+    unsigned kinds = row->parameters[index].kinds;
     struct object *object = object_find((void *)word);
-    if (!object || object->destroyed || !(call->row->parameters[index].kinds >> object->kind & 1)) {
+    if (!object || object->destroyed || !(kinds >> object->kind & 1)) {
         call->unresolved |= 1U << index;
         return;
     }
     call->objects[index] = object_pin(object);
-    if (object->kind == OBJECT_QUEUE)
+    if (kinds == KIND(QUEUE))
         call->queue = object;
-    else if (object->kind == OBJECT_KERNEL)
+    else if (kinds == KIND(KERNEL))
         call->kernel = object;
 }
 
-static void resolve_parameters(struct call *call, const struct function_row *row, const uint64_t *words) {
+static STAGE void resolve_parameter(struct call *call, const struct function_row *row, int index, uint64_t word) {
+    call->forwarded.words[index] = call->args.words[index] = word;
+    if (row->roles.handles >> index & 1)
+        resolve_handle(call, row, index, word);
+    else if (row->roles.pointers >> index & 1)
+        call->given_pointers |= !!word << index;
+}
+
+static STAGE void resolve_parameters(struct call *call, const struct function_row *row, const uint64_t *words) {
     const struct roles *roles = &row->roles;
-    for (size_t i = row->parameter_count; i--;)
-        call->forwarded.words[i] = call->args.words[i] = words[i];
-    EACH_PARAMETER (i, roles->handles)
-        resolve_handle(call, i, words[i]);
-    EACH_PARAMETER (i, roles->pointers)
-        call->given_pointers |= !!words[i] << i;
+    FOR_PARAMETERS(i, row, resolve_parameter(call, row, i, words[i]));
     call->blocks = roles->blocking ? words[roles->blocking] : row->kind == FUNCTION_WAIT;
     if (roles->waits && words[roles->waits]) {
         call->waits = (const cl_event *)words[roles->waits];
@@ -49,7 +53,7 @@ static bool was_abandoned(const struct call *call, const void *frame) {
 static OUT_OF_LINE struct call *place_for_call(const void *frame) {
     struct thread *thread = this_thread ? this_thread : meet_this_thread();
     while (thread->current && was_abandoned(thread->current, frame))
-        call_end(thread->current);
+        call_abandon(thread->current);
     struct call **place = thread->current ? &thread->current->inner : &thread->outermost;
     if (!*place) {
         *place = arena_allocate(sizeof **place);
@@ -60,35 +64,41 @@ static OUT_OF_LINE struct call *place_for_call(const void *frame) {
     return *place;
 }
 
-FLATTENED struct call *call_begin(enum function function, const uint64_t *words, const void *caller,
-                                  const void *frame) {
+STAGE struct call *call_begin(const struct function_row *row, const uint64_t *words, const void *caller,
+                              const void *frame) {
     struct thread *thread = this_thread;
     struct call *call = thread && thread->slot && !thread->current ? thread->outermost : place_for_call(frame);
     zero_small(&call->site, offsetof(struct call, transfer) - offsetof(struct call, site));
     call->transfer.count = call->transfer.bytes = 0;
-    call->row = &function_rows[function];
-    call->function = function;
+    call->row = row;
+    call->function = row->function;
 
     call->caller = caller;
     call->frame = frame;
     call->anchor = words;
     call->commands_before = newest_command;
-    resolve_parameters(call, &function_rows[function], words);
+    resolve_parameters(call, row, words);
     make_current(call);
     return call;
 }
 
-void call_end(struct call *call) {
-    EACH_PARAMETER (i, call->row->roles.handles) {
-        object_unpin(call->objects[i]);
-        call->objects[i] = NULL;
-    }
-    command_unpin(call->command);
+static STAGE void unpin_parameter(struct call *call, int index) {
+    object_unpin(call->objects[index]);
+    call->objects[index] = NULL;
+}
+
+STAGE void call_end(struct call *call, const struct function_row *row) {
+    FOR_PARAMETERS(i, row, if (row->roles.handles >> i & 1) unpin_parameter(call, i));
+    command_unpin(call_command(call, row));
     if (call->scratch)
         arena_free(call->scratch);
     if (call->driver_message)
         arena_free(call->driver_message);
     make_current(call->outer);
+}
+
+COLD void call_abandon(struct call *call) {
+    call_end(call, call->row);
 }
 
 struct site *call_site(struct call *call) {

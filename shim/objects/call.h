@@ -57,9 +57,12 @@ struct call {
     uint8_t encoded_storage[8 * KIB];
 };
 
-// Both need the lock.
-struct call *call_begin(enum function function, const uint64_t *words, const void *caller, const void *frame);
-void call_end(struct call *call);
+// These need the lock.
+struct call *call_begin(const struct function_row *row, const uint64_t *words, const void *caller, const void *frame);
+void call_end(struct call *call, const struct function_row *row);
+
+// Ends one that will never return.
+void call_abandon(struct call *call);
 
 // Taken when first needed, since most calls are neither traced nor at fault.
 struct site *call_site(struct call *call);
@@ -68,8 +71,8 @@ struct site *call_site(struct call *call);
 struct object *call_context(const struct call *call);
 
 // The context that a release leaves the program with no part of, or NULL. The model must have heard of the call.
-static inline struct object *call_ended_context(const struct call *call) {
-    struct object *released = call->row->kind == FUNCTION_RELEASE ? call->objects[0] : NULL;
+static inline struct object *call_ended_context(const struct call *call, const struct function_row *row) {
+    struct object *released = row->kind == FUNCTION_RELEASE ? call->objects[0] : NULL;
     struct object *context = released && released->kind != OBJECT_CONTEXT ? released->context : released;
     return context && context->destroyed ? context : NULL;
 }
@@ -78,16 +81,14 @@ static inline struct object *call_ended_context(const struct call *call) {
 void call_add_wait(struct call *call, cl_event event);
 void call_release_added_waits(struct call *call);
 
-// For code that serves several functions: a parameter's index by its name, looked up once for each place of use.
-#define CALL_PARAMETER(call, name) \
-    ({ \
-        static int8_t known_[FUNCTIONS]; \
-        int8_t *index_ = &known_[(call)->function]; \
-        (*index_ ? *index_ : (*index_ = (int8_t)(parameter_named((call)->function, "" name) + 2))) - 2; \
-    })
+#define CALL_PARAMETER(call, name) ROW_PARAMETER((call)->row, name)
 // Both give 0 if there is no such parameter, or it cannot be read.
-#define CALL_POINTER(call, name) ((void *)call_array(call, CALL_PARAMETER(call, name)))
+#define CALL_POINTER(call, name) ROW_POINTER(call, (call)->row, name)
 #define CALL_WORD(call, name) ((uint64_t)CALL_POINTER(call, name))
+
+// The same in a STAGE.
+#define ROW_POINTER(call, row, name) ((void *)call_array(call, ROW_PARAMETER(row, name)))
+#define ROW_WORD(call, row, name) ((uint64_t)ROW_POINTER(call, row, name))
 
 // How many elements a parameter points to.
 static inline uint64_t call_count(const struct call *call, int index) {
@@ -100,19 +101,9 @@ static inline const uint64_t *call_array(const struct call *call, int index) {
     return index == NO_PARAMETER || call->unreadable >> index & 1 ? NULL : (const uint64_t *)call->args.words[index];
 }
 
-static inline bool call_creates_buffer(const struct call *call) {
-    return call->function == FN_clCreateBuffer || call->function == FN_clCreateBufferWithProperties ||
-           call->function == FN_clCreateBufferWithPropertiesINTEL || call->function == FN_clCreateBufferNV;
-}
-
-static inline bool call_creates_image(const struct call *call) {
-    return call->function == FN_clCreateImage || call->function == FN_clCreateImageWithProperties ||
-           call->function == FN_clCreateImage2D || call->function == FN_clCreateImage3D;
-}
-
-static inline bool call_sets_argument(const struct call *call) {
-    return call->function == FN_clSetKernelArg || call->function == FN_clSetKernelArgSVMPointer ||
-           call->function == FN_clSetKernelArgMemPointerINTEL;
+// A constant row of another kind lets the compiler drop all that depends on there being one.
+static inline struct command *call_command(const struct call *call, const struct function_row *row) {
+    return row->kind == FUNCTION_ENQUEUE ? call->command : NULL;
 }
 
 static inline bool call_is_launch(const struct call *call) {

@@ -114,7 +114,8 @@ static void put_pointed_to(struct encoder *out, const struct call *call, int ind
     }
 }
 
-static void put_parameter(struct encoder *out, const struct call *call, const struct parameter *parameter, int index) {
+static STAGE void put_parameter(struct encoder *out, const struct call *call, const struct parameter *parameter,
+                                int index) {
     uint64_t word = call->args.words[index];
     switch (parameter->role) {
     case ROLE_NUMBER:
@@ -181,25 +182,26 @@ static void put_kernel_arguments(struct encoder *out, const struct kernel *kerne
     }
 }
 
-FLATTENED const struct encoder *call_arguments(struct call *call) {
-    if (!call->encoded.start) {
-        struct encoder out = encoder_over(call->encoded_storage, sizeof call->encoded_storage);
-        const struct parameter *parameters = call->row->parameters;
-        for (int i = 0, count = call->row->parameter_count; i < count; i++)
-            put_parameter(&out, call, &parameters[i], i);
-        if (call_is_launch(call))
-            put_kernel_arguments(&out, &call->kernel->kernel);
-        call->encoded = out;
-    }
+STAGE void encode_arguments(struct call *call, const struct function_row *row) {
+    struct encoder out = encoder_over(call->encoded_storage, sizeof call->encoded_storage);
+    FOR_PARAMETERS(i, row, put_parameter(&out, call, &row->parameters[i], i));
+    if (row->kind == FUNCTION_ENQUEUE && call->kernel)
+        put_kernel_arguments(&out, &call->kernel->kernel);
+    call->encoded = out;
+}
+
+OUT_OF_LINE const struct encoder *call_arguments(struct call *call) {
+    if (!call->encoded.start)
+        encode_arguments(call, call->row);
     return &call->encoded;
 }
 
-FLATTENED void encode_results(struct encoder *out, const struct call *call) {
-    if (call->status == CL_SUCCESS && call->row->returns_pointer && call->row->kind == FUNCTION_ENQUEUE)
+STAGE void encode_results(struct encoder *out, const struct call *call, const struct function_row *row) {
+    if (call->status == CL_SUCCESS && row->returns_pointer && row->kind == FUNCTION_ENQUEUE)
         put_address(out, call->result);
     if (call->created)
         return put_object(out, call->created);
-    int list = call->row->roles.handles_out;
+    int list = row->roles.handles_out;
     if (list && call->status == CL_SUCCESS && call_array(call, list))
         put_list(out, call_array(call, list), smaller(call_count(call, list), call->outputs.count), put_handle);
 }

@@ -7,7 +7,9 @@
 
 // Encodes them the first time, so that they show the objects as they were then.
 const struct encoder *call_arguments(struct call *call);
-void encode_results(struct encoder *out, const struct call *call);
+// The same, into `call->encoded`, whether or not that has been done.
+void encode_arguments(struct call *call, const struct function_row *row);
+void encode_results(struct encoder *out, const struct call *call, const struct function_row *row);
 
 // The call as text. `signature` names a launch's kernel and its arguments.
 void add_encoded_call(struct text *text, enum function function, const struct signature *signature, const void *bytes,

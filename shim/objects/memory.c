@@ -8,11 +8,12 @@
 
 static struct intervals shared_allocations, freed_shared_allocations;
 
-static struct object *new_memory(enum object_kind kind, struct call *call, struct object *parent, size_t size) {
+static STAGE struct object *new_memory(struct call *call, const struct function_row *row, enum object_kind kind,
+                                       struct object *parent, size_t size) {
     struct object *object =
         object_create(kind, (void *)call->result, parent ? parent->context : call->objects[0], parent, call->site);
     struct memory *memory = &object->memory;
-    memory->flags = CALL_WORD(call, "flags");
+    memory->flags = ROW_WORD(call, row, "flags");
     memory->size = size;
     if (!parent && object->context)
         object->context->as_context.memory_in_use += size;
@@ -32,7 +33,7 @@ static struct object *new_image(struct call *call) {
     size_t size = 0, pixel_size = 0;
     DRIVER_ASK(clGetMemObjectInfo, &size, (cl_mem)call->result, CL_MEM_SIZE);
     DRIVER_ASK(clGetImageInfo, &pixel_size, (cl_mem)call->result, CL_IMAGE_ELEMENT_SIZE);
-    struct object *image = new_memory(OBJECT_IMAGE, call, parent, size);
+    struct object *image = new_memory(call, call->row, OBJECT_IMAGE, parent, size);
     // With mipmaps, one coordinate is the level.
     image->memory.image = description.num_mip_levels ? (struct image){0} : image_shape(&description, pixel_size);
     image->memory.image.is_depth = format && format->image_channel_order == CL_DEPTH;
@@ -48,14 +49,14 @@ static struct object *new_other_memory(struct call *call) {
     enum object_kind kind = type == CL_MEM_OBJECT_BUFFER ? OBJECT_BUFFER
                             : type == CL_MEM_OBJECT_PIPE ? OBJECT_PIPE
                                                          : OBJECT_IMAGE;
-    struct object *object = new_memory(kind, call, NULL, size);
+    struct object *object = new_memory(call, call->row, kind, NULL, size);
     object->memory.may_be_written = true;
     return object;
 }
 
-static void take_host_pointer(struct call *call, struct object *object) {
+static STAGE void take_host_pointer(struct call *call, const struct function_row *row, struct object *object) {
     struct memory *memory = &object->memory;
-    const uint64_t *properties = CALL_POINTER(call, "properties");
+    const uint64_t *properties = ROW_POINTER(call, row, "properties");
     // Properties can import memory that has contents already.
     memory->may_be_written = memory->flags & MEM_TAKES_HOST_POINTER || (properties && *properties);
     if (!call->transfer.count)
@@ -72,18 +73,18 @@ static void take_host_pointer(struct call *call, struct object *object) {
         memory->backing = host_use_begin(HOST_USE_BACKING, host->base, region_span(host), NULL, object);
 }
 
-struct object *memory_created(struct call *call) {
+STAGE struct object *memory_created(struct call *call, const struct function_row *row) {
     struct object *object;
-    if (call->function == FN_clCreateSubBuffer) {
+    if (row->function == FN_clCreateSubBuffer) {
         const cl_buffer_region *region = call->args.clCreateSubBuffer.region;
         if (!call->objects[0])
             return NULL;
-        object = new_memory(OBJECT_BUFFER, call, call->objects[0], region->size);
+        object = new_memory(call, row, OBJECT_BUFFER, call->objects[0], region->size);
         object->memory.root_offset += region->origin;
-    } else if (call_creates_buffer(call) || call_creates_image(call)) {
-        object =
-            call_creates_image(call) ? new_image(call) : new_memory(OBJECT_BUFFER, call, NULL, CALL_WORD(call, "size"));
-        take_host_pointer(call, object);
+    } else if (creates_buffer(row->function) || creates_image(row->function)) {
+        object = creates_image(row->function) ? new_image(call)
+                                              : new_memory(call, row, OBJECT_BUFFER, NULL, ROW_WORD(call, row, "size"));
+        take_host_pointer(call, row, object);
     } else {
         object = new_other_memory(call);
     }
@@ -148,7 +149,7 @@ struct object *shared_allocation_created(struct call *call) {
     // Any that are in the way were freed unseen, by a callback or with their context.
     for (struct interval *stale; (stale = intervals_next(&shared_allocations, range.start, range.end, NULL));)
         shared_allocation_freed(stale->start, NULL);
-    struct object *allocation = new_memory(OBJECT_SVM, call, NULL, range.end - range.start);
+    struct object *allocation = new_memory(call, call->row, OBJECT_SVM, NULL, range.end - range.start);
     allocation->memory.range = range;
     allocation->memory.may_be_written = true;
     // With atomics, a kernel can tell the host or another kernel how far it has got.

@@ -3,7 +3,7 @@
 
 #include "objects/call.h"
 
-struct object *memory_created(struct call *call);
+struct object *memory_created(struct call *call, const struct function_row *row);
 void memory_destroyed(struct object *memory);
 void memory_discarded(struct object *memory);
 

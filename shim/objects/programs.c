@@ -60,8 +60,8 @@ void program_prepare_build(struct call *call) {
 }
 
 bool program_retry_build(struct call *call) {
-    if (call->function != FN_clBuildProgram || !call->scratch || call->status == CL_SUCCESS ||
-        is_on_pocl(call->objects[0]) || !call->objects[0]->program.options_are_extended)
+    if (call->function != FN_clBuildProgram || !call->scratch || is_on_pocl(call->objects[0]) ||
+        !call->objects[0]->program.options_are_extended)
         return false;
     call->forwarded.clBuildProgram.options = call->args.clBuildProgram.options;
     call->objects[0]->program.options_are_extended = false;

@@ -10,7 +10,7 @@ void program_discarded(struct object *program);
 
 // Before a build, compile or link is passed on.
 void program_prepare_build(struct call *call);
-// If the build has failed with the option, takes that out again and returns true.
+// For a call that has failed. If it was a build with the option, takes that out again and returns true.
 bool program_retry_build(struct call *call);
 // Afterwards, for the program that has the options now.
 void program_note_options(struct object *program, const char *options, bool extended);

@@ -56,14 +56,14 @@ static OUT_OF_LINE cl_uint without_own_references(struct object *context, cl_uin
     return count > added ? count - added : count;
 }
 
-void side_queue_before(const struct call *call) {
-    struct object *ended = call_ended_context(call);
+STAGE void side_queue_before(const struct call *call, const struct function_row *row) {
+    struct object *ended = call_ended_context(call, row);
     if (ended)
         close_queue(ended);
 }
 
-void side_queue_after(const struct call *call) {
-    if (call_asks_for_context_references(call) && !call->refused && call->status == CL_SUCCESS) {
+STAGE void side_queue_after(const struct call *call, const struct function_row *row) {
+    if (call_asks_for_context_references(call, row) && !call->refused && call->status == CL_SUCCESS) {
         cl_uint *count = call_query(call).value;
         *count = without_own_references(call->objects[0], *count);
     }

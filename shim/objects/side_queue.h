@@ -7,6 +7,6 @@
 cl_command_queue side_queue_take(struct object *context);
 void side_queue_give_back(struct object *context);
 // Closes it when the program is done with the context, which it would keep alive. This comes after all its users.
-void side_queue_before(const struct call *call);
+void side_queue_before(const struct call *call, const struct function_row *row);
 // Takes what the queue and `own_objects` add out of a context's reference count.
-void side_queue_after(const struct call *call);
+void side_queue_after(const struct call *call, const struct function_row *row);

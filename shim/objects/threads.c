@@ -16,7 +16,7 @@ static void forget_thread(void *data) {
     struct thread *thread = data;
     lock();
     while (thread->current)
-        call_end(thread->current);
+        call_abandon(thread->current);
     for (struct call *call = thread->outermost, *inner; call; call = inner) {
         inner = call->inner;
         arena_free(call);

@@ -77,13 +77,13 @@ static uint64_t packed_size(struct block block) {
     return saturating_multiply(saturating_multiply(block.row_bytes, block.rows), block.slices);
 }
 
-static void describe_creation(struct builder *to, bool is_image) {
+static STAGE void describe_creation(struct builder *to, const struct function_row *row) {
     const struct call *call = to->call;
-    if (!(CALL_WORD(call, "flags") & MEM_TAKES_HOST_POINTER))
+    if (!(ROW_WORD(call, row, "flags") & MEM_TAKES_HOST_POINTER))
         return;
-    int host_pointer = CALL_PARAMETER(call, "host_ptr");
-    if (!is_image)
-        return add_run(to, host_pointer, false, 0, CALL_WORD(call, "size"));
+    int host_pointer = ROW_PARAMETER(row, "host_ptr");
+    if (!creates_image(row->function))
+        return add_run(to, host_pointer, false, 0, ROW_WORD(call, row, "size"));
     const cl_image_format *format;
     cl_image_desc description = image_requested(call, &format);
     struct image image = image_shape(&description, format ? image_pixel_size(format) : 0);
@@ -96,9 +96,9 @@ static void describe_creation(struct builder *to, bool is_image) {
     add_region(to, host_pointer, false, block, 0);
 }
 
-static void describe_buffers(struct builder *to) {
+static STAGE void describe_buffers(struct builder *to, enum function function) {
     const union arguments *all = &to->call->args;
-    const enum function function = to->call->function;
+
     switch (function) {
     case FN_clEnqueueReadBuffer:
     case FN_clEnqueueWriteBuffer: {
@@ -152,9 +152,9 @@ static void describe_buffers(struct builder *to) {
     }
 }
 
-static void describe_images(struct builder *to) {
+static STAGE void describe_images(struct builder *to, enum function function) {
     const union arguments *all = &to->call->args;
-    const enum function function = to->call->function;
+
     switch (function) {
     case FN_clEnqueueReadImage:
     case FN_clEnqueueWriteImage: {
@@ -202,12 +202,12 @@ static void describe_images(struct builder *to) {
     }
 }
 
-void transfer_describe(const struct call *call, struct transfer *transfer) {
-    struct builder to = {call, transfer};
-    if (call->row->kind == FUNCTION_ENQUEUE) {
-        describe_buffers(&to);
-        describe_images(&to);
-    } else if (call_creates_buffer(call) || call_creates_image(call)) {
-        describe_creation(&to, call_creates_image(call));
+STAGE void transfer_describe(struct call *call, const struct function_row *row) {
+    struct builder to = {call, &call->transfer};
+    if (row->kind == FUNCTION_ENQUEUE) {
+        describe_buffers(&to, row->function);
+        describe_images(&to, row->function);
+    } else if (creates_buffer(row->function) || creates_image(row->function)) {
+        describe_creation(&to, row);
     }
 }

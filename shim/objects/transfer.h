@@ -19,8 +19,9 @@ struct transfer {
 };
 
 struct call;
+struct function_row;
 // The handles must have been resolved. A malformed request is left empty, for the driver to reject.
-void transfer_describe(const struct call *call, struct transfer *transfer);
+void transfer_describe(struct call *call, const struct function_row *row);
 
 // From the first byte to the last, gaps included.
 static inline uint64_t region_span(const struct region *region) {

@@ -16,8 +16,8 @@ static struct object *counted_object(const struct call *call) {
     return object && (object->kind != OBJECT_DEVICE || object->parent) ? object : NULL;
 }
 
-bool call_is_last_release(const struct call *call) {
-    return call->row->kind == FUNCTION_RELEASE && counted_object(call) && call->objects[0]->references == 1;
+STAGE bool call_is_last_release(const struct call *call, const struct function_row *row) {
+    return row->kind == FUNCTION_RELEASE && counted_object(call) && call->objects[0]->references == 1;
 }
 
 static void free_shared_allocations(const struct call *call) {
@@ -37,23 +37,23 @@ static void set_user_event(const struct call *call) {
         event->context->as_context.has_failed_commands = true;
 }
 
-static void ask_for_outputs(struct call *call) {
-    if (call->row->roles.status_out && !call->args.words[call->row->roles.status_out])
-        call->forwarded.words[call->row->roles.status_out] = (uintptr_t)&call->outputs.status;
-    int list = call->row->roles.handles_out;
+static STAGE void ask_for_outputs(struct call *call, const struct function_row *row) {
+    if (row->roles.status_out && !call->args.words[row->roles.status_out])
+        call->forwarded.words[row->roles.status_out] = (uintptr_t)&call->outputs.status;
+    int list = row->roles.handles_out;
     if (list && call->args.words[list] && !call->args.words[list + 1])
         call->forwarded.words[list + 1] = (uintptr_t)&call->outputs.count;
 }
 
-void model_before(struct call *call) {
-    switch (call->row->kind) {
+STAGE void model_before(struct call *call, const struct function_row *row) {
+    switch (row->kind) {
     case FUNCTION_RELEASE:
         if (counted_object(call))
             object_release(call->objects[0], call->site);
         return;
     case FUNCTION_FREE: {
         uintptr_t pointer = (uintptr_t)call->args.clSVMFree.pointer;
-        if (call->function == FN_clMemBlockingFreeINTEL && shared_allocation_at(pointer))
+        if (row->function == FN_clMemBlockingFreeINTEL && shared_allocation_at(pointer))
             memory_await_commands(shared_allocation_at(pointer));
         return shared_allocation_freed(pointer, call->site);
     }
@@ -69,14 +69,14 @@ void model_before(struct call *call) {
         program_prepare_build(call);
         break;
     case FUNCTION_OTHER:
-        if (call->kernel && call_sets_argument(call))
+        if (call->kernel && sets_argument(row->function))
             call->kernel->kernel.setting_thread = this_thread->id;
         return;
     default:
-        if (call->function == FN_clGetProgramBuildInfo || call->function == FN_clGetKernelArgInfo)
+        if (row->function == FN_clGetProgramBuildInfo || row->function == FN_clGetKernelArgInfo)
             program_disguise_query(call);
     }
-    ask_for_outputs(call);
+    ask_for_outputs(call, row);
 }
 
 static void learn_listed_handles(struct call *call) {
@@ -111,16 +111,16 @@ static struct object *command_buffer_created(const struct call *call) {
     return buffer;
 }
 
-static struct object *create_result(struct call *call) {
+static STAGE struct object *create_result(struct call *call, const struct function_row *row) {
     void *handle = (void *)call->result;
     struct object *first = call->objects[0];
-    switch (call->row->result_kinds) {
+    switch (row->result_kinds) {
     case KIND(CONTEXT):
         return context_created(call);
     case KIND(QUEUE):
         return queue_created(call);
     case MEMORY_KINDS:
-        return memory_created(call);
+        return memory_created(call, row);
     case KIND(SAMPLER):
         return object_create(OBJECT_SAMPLER, handle, first, NULL, call->site);
     case KIND(PROGRAM):
@@ -131,7 +131,7 @@ static struct object *create_result(struct call *call) {
         return call->kernel ? kernel_cloned(handle, first, call->site) : kernel_created(handle, first, call->site);
     case KIND(EVENT): {
         struct object *event = object_create(OBJECT_EVENT, handle, first, NULL, call->site);
-        event->event.is_user = call->function == FN_clCreateUserEvent;
+        event->event.is_user = row->function == FN_clCreateUserEvent;
         return event;
     }
     case KIND(COMMAND_BUFFER):
@@ -171,14 +171,14 @@ static void after_enqueue(struct call *call) {
 }
 
 // A program can also learn that a command is complete by asking.
-static void after_query(struct call *call) {
-    if (call->function == FN_clGetEventProfilingInfo) {
+static STAGE void after_query(struct call *call, const struct function_row *row) {
+    if (row->function == FN_clGetEventProfilingInfo) {
         await_event(call->args.clGetEventProfilingInfo.event);
-    } else if (call->function == FN_clGetEventInfo) {
+    } else if (row->function == FN_clGetEventInfo) {
         struct query query = call_query(call);
         if (query.name == CL_EVENT_COMMAND_EXECUTION_STATUS && query.value && *(cl_int *)query.value <= CL_COMPLETE)
             await_event(call->args.clGetEventInfo.event);
-    } else if (call->function == FN_clGetPlatformIDs || call->function == FN_clGetDeviceIDs) {
+    } else if (row->function == FN_clGetPlatformIDs || row->function == FN_clGetDeviceIDs) {
         learn_listed_handles(call);
     }
 }
@@ -204,28 +204,28 @@ static void after_wait(const struct call *call) {
         await_event(call->waits[i]);
 }
 
-void model_after(struct call *call) {
-    if (call->kernel && call_sets_argument(call)) {
+STAGE void model_after(struct call *call, const struct function_row *row) {
+    if (call->kernel && sets_argument(row->function)) {
         call->kernel->kernel.setting_thread = 0;
         return kernel_argument_set(call);
     }
-    if (call->row->kind == FUNCTION_WAIT && !call->refused)
+    if (row->kind == FUNCTION_WAIT && !call->refused)
         return after_wait(call);
-    if (call->function == FN_clLinkProgram && call->result && !call->created) {
+    if (row->function == FN_clLinkProgram && call->result && !call->created) {
         call->created = program_linked((cl_program)call->result, call->objects[0], call->site);
         program_note_options(call->created, call->args.clLinkProgram.options, false);
     }
     // PoCL returns a context that has no devices along with its error.
-    if (call->status != CL_SUCCESS && call->result && call->row->result_kinds == KIND(CONTEXT))
+    if (call->status != CL_SUCCESS && call->result && row->result_kinds == KIND(CONTEXT))
         call->created = object_create(OBJECT_CONTEXT, (void *)call->result, NULL, NULL, call->site);
     if (call->status != CL_SUCCESS)
         return;
-    switch (call->row->kind) {
+    switch (row->kind) {
     case FUNCTION_CREATE:
-        if (call->row->returns_status)
+        if (row->returns_status)
             learn_listed_handles(call);
         else if (call->result)
-            call->created = create_result(call);
+            call->created = create_result(call, row);
         return;
     case FUNCTION_RETAIN:
         if (counted_object(call))
@@ -234,7 +234,7 @@ void model_after(struct call *call) {
     case FUNCTION_ENQUEUE:
         return after_enqueue(call);
     case FUNCTION_QUERY:
-        return after_query(call);
+        return after_query(call, row);
     case FUNCTION_OTHER:
         return after_setting(call);
     default:

@@ -4,8 +4,8 @@
 #include "objects/call.h"
 
 // Releases are noted first: once the driver has them, another thread may be given the same handle.
-void model_before(struct call *call);
-void model_after(struct call *call);
+void model_before(struct call *call, const struct function_row *row);
+void model_after(struct call *call, const struct function_row *row);
 
 // Whether a release gives up the program's last reference.
-bool call_is_last_release(const struct call *call);
+bool call_is_last_release(const struct call *call, const struct function_row *row);

@@ -89,7 +89,7 @@ void unwind_load(void) {
     loaded = true;
 }
 
-void unwind_start_thread(void) {
+COLD void unwind_start_thread(void) {
     UNCANCELLABLE_SCOPE;
     pthread_attr_t attributes;
     void *low;

@@ -12,8 +12,8 @@ static size_t property_words(const cl_queue_properties *properties) {
     return count;
 }
 
-static bool needs_profiling_added(const struct call *call) {
-    return call->row->result_kinds == KIND(QUEUE) &&
+static STAGE bool needs_profiling_added(const struct call *call, const struct function_row *row) {
+    return row->result_kinds == KIND(QUEUE) &&
            !(queue_flags_requested(call) & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
 }
 
@@ -83,31 +83,31 @@ static bool driver_withholds_times(const struct object *queue) {
     return device->device.withholds_times >= 0;
 }
 
-void profiling_before(struct call *call) {
-    if (needs_profiling_added(call)) {
+STAGE void profiling_before(struct call *call, const struct function_row *row) {
+    if (needs_profiling_added(call, row)) {
         add_profiling(call);
-    } else if (call->function == FN_clGetEventProfilingInfo) {
+    } else if (row->function == FN_clGetEventProfilingInfo) {
         const struct object *queue = call->objects[0] ? call->objects[0]->parent : NULL;
         if (queue && queue->queue.profiling_is_hidden && driver_withholds_times(queue))
             call_answer_with_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
-    } else if (call->function == FN_clGetCommandQueueInfo && call->queue && call->queue->queue.properties &&
+    } else if (row->function == FN_clGetCommandQueueInfo && call->queue && call->queue->queue.properties &&
                call_query(call).name == CL_QUEUE_PROPERTIES_ARRAY) {
         answer_from_twin(call);
     }
 }
 
-void profiling_after(struct call *call) {
+STAGE void profiling_after(struct call *call, const struct function_row *row) {
     if (call->status != CL_SUCCESS)
         return;
-    if (call->created && needs_profiling_added(call))
+    if (call->created && needs_profiling_added(call, row))
         return hide_profiling(&call->created->queue, call);
     if (!call->queue || !call->queue->queue.profiling_is_hidden)
         return;
-    if (call->function == FN_clGetCommandQueueInfo) {
+    if (row->function == FN_clGetCommandQueueInfo) {
         struct query query = call_query(call);
         if (query.name == CL_QUEUE_PROPERTIES && query.value)
             *(cl_command_queue_properties *)query.value &= ~CL_QUEUE_PROFILING_ENABLE;
-    } else if (call->function == FN_clSetCommandQueueProperty) {
+    } else if (row->function == FN_clSetCommandQueueProperty) {
         const __auto_type args = &call->args.clSetCommandQueueProperty;
         if (args->old_properties)
             *args->old_properties &= ~CL_QUEUE_PROFILING_ENABLE;

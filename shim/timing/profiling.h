@@ -3,5 +3,5 @@
 
 #include "objects/call.h"
 
-void profiling_before(struct call *call);
-void profiling_after(struct call *call);
+void profiling_before(struct call *call, const struct function_row *row);
+void profiling_after(struct call *call, const struct function_row *row);

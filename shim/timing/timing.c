@@ -225,31 +225,30 @@ static void forget_finished_queues(void) {
     }
 }
 
-static bool asks_for_reference_count(const struct call *call) {
-    if (call->function != FN_clGetCommandQueueInfo && call->function != FN_clGetContextInfo &&
-        call->function != FN_clGetMemObjectInfo && call->function != FN_clGetKernelInfo &&
-        call->function != FN_clGetEventInfo)
+static STAGE bool asks_for_reference_count(const struct call *call, const struct function_row *row) {
+    if (row->function != FN_clGetCommandQueueInfo && row->function != FN_clGetContextInfo &&
+        row->function != FN_clGetMemObjectInfo && row->function != FN_clGetKernelInfo &&
+        row->function != FN_clGetEventInfo)
         return false;
     cl_uint name = call_query(call).name;
     return name == CL_QUEUE_REFERENCE_COUNT || name == CL_CONTEXT_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
            name == CL_KERNEL_REFERENCE_COUNT || name == CL_EVENT_REFERENCE_COUNT;
 }
 
-void timing_before(struct call *call) {
+STAGE void timing_before(struct call *call, const struct function_row *row) {
     const struct object *first = call->objects[0];
-    if (call->command) {
+    if (call_command(call, row)) {
         // For clEnqueueMarker, a missing event is a mistake that the driver has to see.
-        if (call->row->roles.event_out && !call->args.words[call->row->roles.event_out] &&
-            call->function != FN_clEnqueueMarker)
-            call->forwarded.words[call->row->roles.event_out] = (uintptr_t)&call->outputs.event;
-    } else if (call->row->kind == FUNCTION_RELEASE && first && !first->references) {
+        if (row->roles.event_out && !call->args.words[row->roles.event_out] && row->function != FN_clEnqueueMarker)
+            call->forwarded.words[row->roles.event_out] = (uintptr_t)&call->outputs.event;
+    } else if (row->kind == FUNCTION_RELEASE && first && !first->references) {
         if (first->kind == OBJECT_QUEUE)
             poll_queue(first, ALL_AND_LET_GO);
         else if (first->kind == OBJECT_CONTEXT)
             poll_queues(first, ALL_AND_LET_GO);
         else if (object_is_memory(first) && first->memory.root->memory.has_destructor)
             poll_queues(first->context, ALL_AND_LET_GO);
-    } else if (call->row->kind == FUNCTION_QUERY && asks_for_reference_count(call)) {
+    } else if (row->kind == FUNCTION_QUERY && asks_for_reference_count(call, row)) {
         timing_poll_all();
     }
 }
@@ -266,16 +265,16 @@ void timing_keep_event(struct call *call) {
         DRIVER(clRetainEvent, command->event);
 }
 
-void timing_after(struct call *call) {
+STAGE void timing_after(struct call *call, const struct function_row *row) {
     if (call->status != CL_SUCCESS)
         return;
-    if (call->command) {
+    if (call_command(call, row)) {
         if (call->command->queue->queue.pending.count > BACKLOG &&
             ++call->command->queue->queue.since_poll % POLL_EVERY == 0)
             trim_backlog(call->command->queue);
-    } else if (call->function == FN_clReleaseCommandQueue) {
+    } else if (row->function == FN_clReleaseCommandQueue) {
         forget_finished_queues();
-    } else if (call->function == FN_clGetEventInfo && call->objects[0]) {
+    } else if (row->function == FN_clGetEventInfo && call->objects[0]) {
         struct query query = call_query(call);
         const struct command *command = call->objects[0]->event.command;
         if (query.name == CL_EVENT_REFERENCE_COUNT && query.value && command && command->event)
