@@ -55,7 +55,7 @@ static struct header *draw_on_reserve(size_t size) {
     return (struct header *)(reserve + reserve_used - size);
 }
 
-static void *map_or_draw_on_reserve(size_t size) {
+static COLD void *map_or_draw_on_reserve(size_t size) {
     void *pages = pages_map(size);
     return pages ? pages : draw_on_reserve(size);
 }
@@ -63,7 +63,7 @@ static void *map_or_draw_on_reserve(size_t size) {
 // Rounds the size up to its class: multiples of the grain, then powers of two.
 static size_t size_class(size_t *size) {
     *size = round_up(*size, GRAIN);
-    if (*size <= (size_t)GRAIN * FINE_CLASSES)
+    if (LIKELY(*size <= (size_t)GRAIN * FINE_CLASSES))
         return *size / GRAIN;
     size_t class = FINE_CLASSES, rounded = (size_t)GRAIN * FINE_CLASSES;
     for (; rounded < *size; rounded *= 2)
@@ -75,12 +75,12 @@ static size_t size_class(size_t *size) {
 void *arena_allocate(size_t size) {
     struct header *block;
     size += sizeof *block;
-    if (size > LARGEST_CLASS) {
+    if (UNLIKELY(size > LARGEST_CLASS)) {
         size = round_up(size, GRAIN);
         block = map_or_draw_on_reserve(size);
     } else {
         size_t class = size_class(&size);
-        if ((block = free_blocks[class])) {
+        if (LIKELY(block = free_blocks[class])) {
             free_blocks[class] = block->next_free;
             memset(block, 0, size);
         } else {
@@ -99,7 +99,7 @@ void arena_free(const void *block) {
     if (!block)
         return;
     struct header *header = (struct header *)block - 1;
-    if (header->size <= LARGEST_CLASS) {
+    if (LIKELY(header->size <= LARGEST_CLASS)) {
         size_t class = size_class(&header->size);
         header->next_free = free_blocks[class];
         free_blocks[class] = header;

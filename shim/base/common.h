@@ -18,6 +18,8 @@
 // For what few calls need, so that the others do not pay for its registers and its stack.
 #define OUT_OF_LINE __attribute__((noinline))
 #define COLD __attribute__((noinline, cold))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 // The default model may call malloc on first use, which the malloc hooks and signal handlers cannot afford.
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

@@ -12,7 +12,7 @@ static void link_entry(struct table *table, struct table_entry *entry) {
     *bucket = entry;
 }
 
-static void grow(struct table *table) {
+static COLD void grow(struct table *table) {
     struct table old = *table;
     table->bucket_count = larger(64, 2 * old.bucket_count);
     table->buckets = arena_allocate(table->bucket_count * sizeof(void *));

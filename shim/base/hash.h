@@ -41,10 +41,10 @@ struct table {
 };
 
 static inline struct table_entry *table_find(const struct table *table, uint64_t key) {
-    if (!table->count)
+    if (UNLIKELY(!table->count))
         return NULL;
     struct table_entry *entry = table->buckets[hash_mix(0, key) & (table->bucket_count - 1)];
-    while (entry && entry->key != key)
+    while (LIKELY(entry) && UNLIKELY(entry->key != key))
         entry = entry->next;
     return entry;
 }

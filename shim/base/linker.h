@@ -33,6 +33,5 @@ void *linker_find_next(int index) COLD;
 extern uintptr_t linker_initial_break;
 
 #define NEXT(name) \
-    (__builtin_expect(!!next_functions[NEXT_##name], 1) ? FOUND_NEXT(name) \
-                                                        : (__typeof__(&name))linker_find_next(NEXT_##name))
+    (LIKELY(next_functions[NEXT_##name]) ? FOUND_NEXT(name) : (__typeof__(&name))linker_find_next(NEXT_##name))
 #define FOUND_NEXT(name) ((__typeof__(&name))next_functions[NEXT_##name])

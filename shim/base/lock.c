@@ -44,12 +44,12 @@ static void let_go(void) {
 }
 
 void lock(void) {
-    if (!held++ && !try_to_take())
+    if (LIKELY(!held++) && UNLIKELY(!try_to_take()))
         wait_to_take(UINT64_MAX);
 }
 
 void unlock(void) {
-    if (held == 1)
+    if (LIKELY(held == 1))
         let_go();
     atomic_signal_fence(memory_order_seq_cst);
     held--;
@@ -66,7 +66,7 @@ void lock_in_emergency(void) {
 
 unsigned lock_suspend(void) {
     unsigned depth = held;
-    if (depth)
+    if (LIKELY(depth))
         let_go();
     atomic_signal_fence(memory_order_seq_cst);
     held = 0;
@@ -75,6 +75,6 @@ unsigned lock_suspend(void) {
 
 void lock_resume(unsigned depth) {
     held = depth;
-    if (depth && !try_to_take())
+    if (LIKELY(depth) && UNLIKELY(!try_to_take()))
         wait_to_take(UINT64_MAX);
 }

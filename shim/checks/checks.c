@@ -7,13 +7,12 @@
 bool any_command_was_rejected;
 
 static STAGE void describe_command(struct call *call, const struct function_row *row) {
-    if (!call->encoded.start)
-        encode_arguments(call, row);
+    encode_arguments(call, row);
     call->command = command_describe(call);
 }
 
 // Runs a check, and returns whether the call is still to be passed on.
-#define PASSES(check, ...) (check(call __VA_OPT__(, ) __VA_ARGS__), !call->refused)
+#define PASSES(check, ...) (check(call __VA_OPT__(, ) __VA_ARGS__), LIKELY(!call->refused))
 
 static STAGE bool launch_passes(struct call *call, const struct function_row *row) {
     return PASSES(check_launch) && PASSES(describe_command, row) && PASSES(check_buffer_use) &&
@@ -54,7 +53,7 @@ STAGE void check_before(struct call *call, const struct function_row *row) {
         particulars_pass(call, row);
 }
 
-void check_missing_function(struct call *call) {
+COLD void check_missing_function(struct call *call) {
     static bool told[FUNCTIONS];
     if (!told[call->function])
         output_notice("no OpenCL library in this process has %s", call->row->name);
@@ -69,7 +68,7 @@ STAGE void check_after(struct call *call, const struct function_row *row) {
         check_finished_build(row->function, program, call->site, call->status);
     if (row->function == FN_clCreateProgramWithSource && !call->refused)
         check_source(call);
-    if (call->status != CL_SUCCESS) {
+    if (UNLIKELY(call->status != CL_SUCCESS)) {
         check_rejection(call);
         note_failed_outputs(call);
         any_command_was_rejected |= row->kind == FUNCTION_ENQUEUE;

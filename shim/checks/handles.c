@@ -268,7 +268,7 @@ static OUT_OF_LINE void check_image_parent(struct call *call) {
 
 STAGE void check_handles(struct call *call, const struct function_row *row) {
     unsigned doubtful = call->unresolved | (row->roles.handle_lists & call->given_pointers);
-    if (doubtful)
+    if (UNLIKELY(doubtful))
         check_parameters(call, doubtful);
     if (call->refused)
         return;

@@ -66,7 +66,7 @@ bool driver_is_visible(const char *name, const void *caller) {
     return linker_find(RTLD_NEXT, name) || (calling && loader_behind(calling->l_name));
 }
 
-void *driver_own_function(const char *name, const void *inside) {
+COLD void *driver_own_function(const char *name, const void *inside) {
     const struct link_map *object = linker_object_at(inside);
     void *library = object && *object->l_name ? open_loaded(object->l_name, 0) : NULL;
     if (!library)
@@ -93,7 +93,7 @@ static COLD void bind_exports(const void *caller) {
 }
 
 void *driver_address(enum route route, enum function function, const void *caller) {
-    if (route == ROUTE_EXPORT && !exports_are_bound)
+    if (UNLIKELY(!exports_are_bound && route == ROUTE_EXPORT))
         bind_exports(caller);
     return addresses[route][function];
 }

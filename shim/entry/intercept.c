@@ -40,8 +40,8 @@ static OUT_OF_LINE void retire_and_check(void) {
     guard_check_settled(false);
 }
 
-void retire_settled_commands(void) {
-    if (settled_commands.first || timing_has_postponed())
+STAGE void retire_settled_commands(void) {
+    if (UNLIKELY(settled_commands.first || timing_has_postponed()))
         retire_and_check();
 }
 
@@ -59,19 +59,17 @@ static STAGE bool is_traced_from_entry(const struct call *call, const struct fun
 }
 
 static STAGE void record_entry(struct call *call, const struct function_row *row) {
-    if (call->queue)
-        object_record(call->queue);
-    if (call->kernel)
-        object_record(call->kernel);
-    if (!call->encoded.start)
-        encode_arguments(call, row);
+    encode_arguments(call, row);
+    object_record(call->queue);
+    object_record(call->kernel);
     call->start_ns = call_clock_ns();
-    call->id = record_call(&(struct call_record){row->function, this_thread->id, call_site(call), call->start_ns,
+    call->id = record_call(&(struct call_record){row->function, this_thread->id, call->site, call->start_ns,
                                                  call->transfer.bytes, &call->encoded});
 }
 
 // For a call that is traced only because it has failed.
 static COLD void record_late_entry(struct call *call) {
+    call_site(call);
     record_entry(call, call->row);
     call->end_ns = call->start_ns;
 }
@@ -83,7 +81,7 @@ static STAGE void record_exit(struct call *call, const struct function_row *row)
     record_return(call->id, call->end_ns - call->start_ns, call->status, &results);
 }
 
-static const void *platform_of(const struct call *call) {
+static COLD const void *platform_of(const struct call *call) {
     for (int i = 0; i < call->row->parameter_count; i++) {
         const struct object *object = call->objects[i];
         const void *first;
@@ -111,7 +109,7 @@ static STAGE int forward(struct call *call, const struct function_row *row, int 
     return program_errno;
 }
 
-static void answer_in_drivers_place(struct call *call) {
+static COLD void answer_in_drivers_place(struct call *call) {
     call->result = call->row->returns_status ? (uint64_t)call->status : 0;
     cl_int *status = call->row->roles.status_out ? (cl_int *)call_array(call, call->row->roles.status_out) : NULL;
     if (status)
@@ -129,9 +127,11 @@ static STAGE void prepare(struct call *call, const struct function_row *row) {
     callbacks_before(call, row);
 }
 
-// The driver has rejected the call. If clsan had changed it, this puts the program's own request back.
-static COLD bool should_try_unchanged(struct call *call) {
-    return program_retry_build(call) || guard_retry_plain(call) || exact_retry_plain(call);
+// The driver has rejected the call. If clsan had changed it, the program's own request is tried.
+static COLD int retry_unchanged(struct call *call, int program_errno) {
+    if (program_retry_build(call) || guard_retry_plain(call) || exact_retry_plain(call))
+        return forward(call, call->row, program_errno);
+    return program_errno;
 }
 
 static STAGE void conclude(struct call *call, const struct function_row *row) {
@@ -163,14 +163,14 @@ static STAGE void conclude(struct call *call, const struct function_row *row) {
 // A call that clsan is forwarding comes back through another route, or from a driver whose own
 // functions have the API's names and were bound to clsan's. Returns where it should go, or NULL if it is new.
 static void *echo_target(enum function function, void *address, const void *caller) {
-    if (!whereabouts.forwarding)
+    if (LIKELY(!whereabouts.forwarding))
         return NULL;
     if (whereabouts.forwarded == function && whereabouts.address != address)
         return address;
     return driver_own_function(function_rows[function].name, caller);
 }
 
-static OUT_OF_LINE uint64_t pass_through(enum function function, void *address, const uint64_t *words) {
+static COLD uint64_t pass_through(enum function function, void *address, const uint64_t *words) {
     union arguments arguments;
     memcpy(arguments.words, words, function_rows[function].parameter_count * sizeof *words);
     return driver_forward(function, address, &arguments);
@@ -191,7 +191,7 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
     void *address = driver_address(route, function, caller), *echo = echo_target(function, address, caller);
     if (!echo && arena_is_running_out)
         echo = stand_aside(address);
-    if (echo)
+    if (UNLIKELY(echo))
         return pass_through(function, echo, words);
     lifecycle_enter(route);
 
@@ -206,14 +206,14 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
         check_missing_function(call);
     if (traced)
         record_entry(call, row);
-    if (!call->refused)
+    if (LIKELY(!call->refused))
         prepare(call, row);
-    if (call->refused)
+    if (UNLIKELY(call->refused))
         answer_in_drivers_place(call);
     else
-        do
-            program_errno = forward(call, row, program_errno);
-        while (call->status != CL_SUCCESS && should_try_unchanged(call));
+        program_errno = forward(call, row, program_errno);
+    if (UNLIKELY(call->status != CL_SUCCESS) && !call->refused)
+        program_errno = retry_unchanged(call, program_errno);
     conclude(call, row);
     uint64_t result = call->result;
     bool enqueued = call_command(call, row);

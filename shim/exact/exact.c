@@ -16,7 +16,7 @@ static void before_release(const struct call *call) {
 }
 
 STAGE void exact_before(struct call *call, const struct function_row *row) {
-    if (options.kernels != KERNELS_EXACT || call->refused || !call->objects[0])
+    if (LIKELY(options.kernels != KERNELS_EXACT) || call->refused || !call->objects[0])
         return;
     if (call_command(call, row) && call->kernel)
         launch_twin(call);
@@ -33,7 +33,7 @@ STAGE void exact_after(struct call *call, const struct function_row *row) {
     struct object *first = call->objects[0];
     if (call_command(call, row) && call->substitution)
         launch_concluded(call);
-    if (options.kernels != KERNELS_EXACT || call->refused || !first || call->status != CL_SUCCESS)
+    if (LIKELY(options.kernels != KERNELS_EXACT) || call->refused || !first || call->status != CL_SUCCESS)
         return;
     if (row->function == FN_clBuildProgram && !call->args.clBuildProgram.callback)
         twins_build(call);

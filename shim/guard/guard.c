@@ -29,7 +29,7 @@ static STAGE void before_release(const struct call *call, const struct function_
 }
 
 STAGE void guard_before(struct call *call, const struct function_row *row) {
-    if (options.kernels == KERNELS_OFF || call->refused)
+    if (UNLIKELY(options.kernels == KERNELS_OFF || call->refused))
         return;
     if (call_command(call, row) && call->kernel) {
         canaries_before_launch(call);
@@ -44,7 +44,7 @@ STAGE void guard_before(struct call *call, const struct function_row *row) {
 }
 
 STAGE void guard_after(struct call *call, const struct function_row *row) {
-    if (options.kernels == KERNELS_OFF || call->refused)
+    if (UNLIKELY(options.kernels == KERNELS_OFF || call->refused))
         return;
     if (call_command(call, row) && call->kernel) {
         call_release_added_waits(call);

@@ -53,7 +53,7 @@ static void leave_pool(struct block *block) {
     pooled_bytes -= block->end - block->start;
 }
 
-static void unmap_block(struct block *block) {
+static COLD void unmap_block(struct block *block) {
     intervals_remove(&blocks, &block->range);
     pages_unmap((void *)block->range.start, block->range.end - block->range.start);
     block_count--;
@@ -66,7 +66,7 @@ static void drop_oldest_pooled(void) {
     unmap_block(oldest);
 }
 
-static struct block *map_block(size_t size) {
+static COLD struct block *map_block(size_t size) {
     struct rlimit space;
     bool is_cramped = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
     size_t front = is_cramped ? page_size() : smaller(larger(size, LEAST_GUARD), MOST_GUARD);

@@ -48,7 +48,7 @@ static inline struct region *region_at(uintptr_t address, bool create) {
         return NULL;
     void *_Atomic *slot = &tables[address >> (REGION_BITS + TABLE_BITS)];
     void *_Atomic *table = *slot;
-    if (__builtin_expect(!table, 0) && (!create || !(table = install(slot, sizeof(void *) << TABLE_BITS))))
+    if (UNLIKELY(!table) && (!create || !(table = install(slot, sizeof(void *) << TABLE_BITS))))
         return NULL;
     slot = &table[address >> REGION_BITS & ((1 << TABLE_BITS) - 1)];
     struct region *region = *slot;
@@ -92,7 +92,7 @@ static inline enum tier tier_of(size_t size) {
 static inline uint16_t *small_cell_at(uintptr_t address) {
     const uintptr_t usual_bits = ((uintptr_t)1 << ADDRESS_BITS) - (1 << SMALL_BITS);
     struct region *region = address & ~usual_bits ? NULL : region_at(address, false);
-    return __builtin_expect(!!region, 1) ? &region->small[(address & ((1 << REGION_BITS) - 1)) >> SMALL_BITS] : NULL;
+    return LIKELY(region) ? &region->small[(address & ((1 << REGION_BITS) - 1)) >> SMALL_BITS] : NULL;
 }
 
 static OUT_OF_LINE void *note_any_block(void *start, size_t size) {
@@ -110,7 +110,7 @@ static OUT_OF_LINE void *note_any_block(void *start, size_t size) {
 
 void *heap_note_allocated(void *start, size_t size) {
     uint16_t *cell = small_cell_at((uintptr_t)start);
-    if (__builtin_expect(!cell || !start || tier_of(size) != SMALL, 0))
+    if (UNLIKELY(!cell || !start || tier_of(size) != SMALL))
         return note_any_block(start, size);
     __atomic_store_n(cell, pack(SMALL, 0, size, LIVE), __ATOMIC_RELAXED);
     return start;
@@ -123,7 +123,7 @@ bool heap_note_plainly_freed(const void *start) {
     // Drivers free on one thread what they allocate on another, and the line should cross over only once.
     prefetch_to_write(cell);
     unsigned before = __atomic_load_n(cell, __ATOMIC_RELAXED);
-    if (__builtin_expect((before & (LIVE | WATCHED)) != LIVE, 0))
+    if (UNLIKELY((before & (LIVE | WATCHED)) != LIVE))
         return false;
     __atomic_store_n(cell, before ^ (LIVE | FREED), __ATOMIC_RELAXED);
     return true;

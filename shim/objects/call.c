@@ -5,17 +5,17 @@
 #include "record/records.h"
 #include "stack/unwind.h"
 
-static inline void make_current(struct call *call) {
+static STAGE void make_current(struct call *call, const struct function_row *row) {
     struct thread *thread = this_thread;
     thread->current = call;
-    if (thread->slot)
-        thread->slot->function = call ? record_function(call->function) : 0;
+    if (LIKELY(thread->slot))
+        thread->slot->function = call ? record_function(row->function) : 0;
 }
 
 static STAGE void resolve_handle(struct call *call, const struct function_row *row, unsigned index, uint64_t word) {
     unsigned kinds = row->parameters[index].kinds;
     struct object *object = object_find((void *)word);
-    if (!object || object->destroyed || !(kinds >> object->kind & 1)) {
+    if (UNLIKELY(!object || object->destroyed || !(kinds >> object->kind & 1))) {
         call->unresolved |= 1U << index;
         return;
     }
@@ -50,7 +50,7 @@ static bool was_abandoned(const struct call *call, const void *frame) {
     return earlier >= thread_stack.low && earlier <= later && later < thread_stack.high;
 }
 
-static OUT_OF_LINE struct call *place_for_call(const void *frame) {
+static COLD struct call *place_for_call(const void *frame) {
     struct thread *thread = this_thread ? this_thread : meet_this_thread();
     while (thread->current && was_abandoned(thread->current, frame))
         call_abandon(thread->current);
@@ -78,7 +78,7 @@ STAGE struct call *call_begin(const struct function_row *row, const uint64_t *wo
     call->anchor = words;
     call->commands_before = newest_command;
     resolve_parameters(call, row, words);
-    make_current(call);
+    make_current(call, row);
     return call;
 }
 
@@ -90,11 +90,11 @@ static STAGE void unpin_parameter(struct call *call, int index) {
 STAGE void call_end(struct call *call, const struct function_row *row) {
     FOR_PARAMETERS(i, row, if (row->roles.handles >> i & 1) unpin_parameter(call, i));
     command_unpin(call_command(call, row));
-    if (call->scratch)
+    if (UNLIKELY(call->scratch))
         arena_free(call->scratch);
-    if (call->driver_message)
+    if (UNLIKELY(call->driver_message))
         arena_free(call->driver_message);
-    make_current(call->outer);
+    make_current(call->outer, UNLIKELY(call->outer) ? call->outer->row : NULL);
 }
 
 COLD void call_abandon(struct call *call) {

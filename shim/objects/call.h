@@ -74,7 +74,7 @@ struct object *call_context(const struct call *call);
 static inline struct object *call_ended_context(const struct call *call, const struct function_row *row) {
     struct object *released = row->kind == FUNCTION_RELEASE ? call->objects[0] : NULL;
     struct object *context = released && released->kind != OBJECT_CONTEXT ? released->context : released;
-    return context && context->destroyed ? context : NULL;
+    return context && UNLIKELY(context->destroyed) ? context : NULL;
 }
 
 // Makes an enqueue also wait for an event of clsan's own, and takes over the reference.
@@ -97,8 +97,9 @@ static inline uint64_t call_count(const struct call *call, int index) {
 }
 
 // The array that a parameter points to, or NULL if it must not be read.
-static inline const uint64_t *call_array(const struct call *call, int index) {
-    return index == NO_PARAMETER || call->unreadable >> index & 1 ? NULL : (const uint64_t *)call->args.words[index];
+static STAGE const uint64_t *call_array(const struct call *call, int index) {
+    return index == NO_PARAMETER || UNLIKELY(call->unreadable >> index & 1) ? NULL
+                                                                            : (const uint64_t *)call->args.words[index];
 }
 
 // A constant row of another kind lets the compiler drop all that depends on there being one.

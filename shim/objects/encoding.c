@@ -5,14 +5,15 @@
 #include "record/values.h"
 
 static void put_tag(struct encoder *out, enum value_tag tag) {
-    if (out->at < out->end)
+    if (LIKELY(out->at < out->end))
         *out->at++ = tag;
 }
 
 static void put_tagged(struct encoder *out, enum value_tag tag, uint64_t number) {
-    if (out->end - out->at > LONGEST_NUMBER) {
-        *out->at = tag;
-        out->at = write_number(out->at + 1, number);
+    uint8_t *at = out->at;
+    if (LIKELY(out->end - at > LONGEST_NUMBER)) {
+        *at = tag;
+        out->at = write_number(at + 1, number);
     }
 }
 
@@ -23,12 +24,12 @@ static void put_address(struct encoder *out, uint64_t address) {
         put_tag(out, VALUE_NULL);
 }
 
-static void put_named(struct encoder *out, enum name_group group, uint64_t value) {
+static inline void put_named(struct encoder *out, enum name_group group, uint64_t value) {
     put_tagged(out, VALUE_NAMED, group);
     put_number(out, value);
 }
 
-static void put_object(struct encoder *out, const struct object *object) {
+static inline void put_object(struct encoder *out, const struct object *object) {
     put_tagged(out, VALUE_OBJECT + object->kind, object->serial);
 }
 
@@ -40,20 +41,20 @@ static void put_handle(struct encoder *out, uint64_t handle) {
         put_address(out, handle);
 }
 
-static void put_size(struct encoder *out, uint64_t size) {
+static inline void put_size(struct encoder *out, uint64_t size) {
     put_tagged(out, VALUE_NUMBER, size);
 }
 
 static void put_pointer(struct encoder *out, uint64_t address) {
-    const struct object *shared = shared_allocation_at(address);
+    const struct object *shared = address ? shared_allocation_at(address) : NULL;
     if (shared && shared->memory.range.start == address)
         put_object(out, shared);
     else
         put_address(out, address);
 }
 
-static void put_list(struct encoder *out, const uint64_t *items, uint64_t count,
-                     void (*put)(struct encoder *, uint64_t)) {
+static inline void put_list(struct encoder *out, const uint64_t *items, uint64_t count,
+                            void (*put)(struct encoder *, uint64_t)) {
     put_tagged(out, VALUE_LIST, count);
     for (size_t i = 0; i < smaller(count, VALUE_LIST_LIMIT); i++)
         put(out, items[i]);
@@ -93,9 +94,10 @@ static void put_input(struct encoder *out, const struct call *call, int index, c
     }
 }
 
-static void put_pointed_to(struct encoder *out, const struct call *call, int index) {
+static STAGE void put_pointed_to(struct encoder *out, const struct call *call, const struct parameter *parameter,
+                                 int index) {
     const uint64_t *words = (const uint64_t *)call->args.words[index];
-    switch (call->row->parameters[index].role) {
+    switch (parameter->role) {
     case ROLE_HANDLES:
     case ROLE_WAIT_LIST:
         return put_list(out, words, call_count(call, index), put_handle);
@@ -128,7 +130,7 @@ static STAGE void put_parameter(struct encoder *out, const struct call *call, co
     case ROLE_BLOCKING:
         return put_tagged(out, VALUE_BLOCKING, word);
     case ROLE_HANDLE:
-        return call->objects[index] ? put_object(out, call->objects[index]) : put_handle(out, word);
+        return LIKELY(call->objects[index]) ? put_object(out, call->objects[index]) : put_handle(out, word);
     case ROLE_ADDRESS:
         return put_pointer(out, word);
     case ROLE_CALLBACK:
@@ -139,7 +141,7 @@ static STAGE void put_parameter(struct encoder *out, const struct call *call, co
         if (!word &&
             (parameter->role == ROLE_EVENT_OUT || (parameter->role == ROLE_WAIT_LIST && !call_count(call, index))))
             return put_tag(out, VALUE_OMITTED);
-        return call_array(call, index) ? put_pointed_to(out, call, index) : put_address(out, word);
+        return call_array(call, index) ? put_pointed_to(out, call, parameter, index) : put_address(out, word);
     }
 }
 
@@ -165,7 +167,7 @@ static void put_by_value(struct encoder *out, const struct argument *argument,
     }
 }
 
-static void put_kernel_arguments(struct encoder *out, const struct kernel *kernel) {
+static FLATTENED OUT_OF_LINE void put_kernel_arguments(struct encoder *out, const struct kernel *kernel) {
     put_tagged(out, VALUE_LIST, kernel->signature->count);
     for (size_t i = 0; i < smaller(kernel->signature->count, VALUE_LIST_LIMIT); i++) {
         const struct argument *argument = &kernel->arguments[i];
@@ -183,16 +185,17 @@ static void put_kernel_arguments(struct encoder *out, const struct kernel *kerne
 }
 
 STAGE void encode_arguments(struct call *call, const struct function_row *row) {
-    struct encoder out = encoder_over(call->encoded_storage, sizeof call->encoded_storage);
-    FOR_PARAMETERS(i, row, put_parameter(&out, call, &row->parameters[i], i));
+    if (call->encoded.start)
+        return;
+    struct encoder *out = &call->encoded;
+    *out = encoder_over(call->encoded_storage, sizeof call->encoded_storage);
+    FOR_PARAMETERS(i, row, put_parameter(out, call, &row->parameters[i], i));
     if (row->kind == FUNCTION_ENQUEUE && call->kernel)
-        put_kernel_arguments(&out, &call->kernel->kernel);
-    call->encoded = out;
+        put_kernel_arguments(out, &call->kernel->kernel);
 }
 
 OUT_OF_LINE const struct encoder *call_arguments(struct call *call) {
-    if (!call->encoded.start)
-        encode_arguments(call, call->row);
+    encode_arguments(call, call->row);
     return &call->encoded;
 }
 

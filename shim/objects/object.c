@@ -176,9 +176,7 @@ struct object_name object_name(const struct object *object) {
     return name;
 }
 
-void object_record(struct object *object) {
-    if (!object || !needs_defining(&object->in_trace))
-        return;
+static OUT_OF_LINE void define_object(struct object *object) {
     if (object->kind == OBJECT_KERNEL)
         kernel_record(object);
     else if (object->kind == OBJECT_DEVICE)
@@ -187,4 +185,9 @@ void object_record(struct object *object) {
         record_object(OBJECT_QUEUE, object->serial, &object->queue.device->device.name, 1);
     else if (object_is_memory(object))
         record_memory(object->kind, object->serial, object->memory.root == object ? object->memory.size : 0);
+}
+
+STAGE void object_record(struct object *object) {
+    if (object && needs_defining(&object->in_trace))
+        define_object(object);
 }

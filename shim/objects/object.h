@@ -183,7 +183,7 @@ static inline struct object *object_pin(struct object *object) {
 }
 
 static inline void object_unpin(struct object *object) {
-    if (object && !--object->pins && !object->argument_pins)
+    if (UNLIKELY(object && !--object->pins && !object->argument_pins))
         object_discard(object);
 }
 

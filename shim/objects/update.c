@@ -218,7 +218,7 @@ STAGE void model_after(struct call *call, const struct function_row *row) {
     // PoCL returns a context that has no devices along with its error.
     if (call->status != CL_SUCCESS && call->result && row->result_kinds == KIND(CONTEXT))
         call->created = object_create(OBJECT_CONTEXT, (void *)call->result, NULL, NULL, call->site);
-    if (call->status != CL_SUCCESS)
+    if (UNLIKELY(call->status != CL_SUCCESS))
         return;
     switch (row->kind) {
     case FUNCTION_CREATE:

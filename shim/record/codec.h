@@ -33,7 +33,7 @@ static inline uint64_t zigzag(int64_t number) {
 }
 
 static inline __attribute__((always_inline)) void put_number(struct encoder *out, uint64_t number) {
-    if (out->end - out->at >= LONGEST_NUMBER)
+    if (LIKELY(out->end - out->at >= LONGEST_NUMBER))
         out->at = write_number(out->at, number);
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 bool needs_defining(uint32_t *in_trace) {
-    if (*in_trace == trace_generation)
+    if (LIKELY(*in_trace == trace_generation))
         return false;
     *in_trace = trace_generation;
     return true;
@@ -46,7 +46,7 @@ uint32_t record_string(struct interned *string) {
     return string->id;
 }
 
-static OUT_OF_LINE void define_function(enum function function) {
+static COLD void define_function(enum function function) {
     const struct function_row *row = &function_rows[function];
     struct encoder out = draft();
     put_number(&out, function_id(function));
@@ -65,7 +65,7 @@ uint32_t record_function(enum function function) {
     return function_id(function);
 }
 
-static OUT_OF_LINE void define_site(const struct site *site) {
+static COLD void define_site(const struct site *site) {
     for (size_t i = 0; i < site->frame_count; i++) {
         record_string(site->frames[i].path);
         record_string(site->frames[i].identity);

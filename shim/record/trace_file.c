@@ -215,7 +215,7 @@ void trace_count(enum count count) {
 // Takes the records that the trace cannot.
 static uint8_t nowhere[sizeof(struct record_header) + TRACE_PAYLOAD_LIMIT];
 
-static OUT_OF_LINE bool make_room(size_t total) {
+static COLD bool make_room(size_t total) {
     if (trace.used % TRACE_BLOCK_SIZE + total > TRACE_BLOCK_SIZE)
         trace.used = round_up(trace.used, TRACE_BLOCK_SIZE);
     if (trace.writing && trace.used + total > trace.allocated)

@@ -182,7 +182,7 @@ static void poll_queue(const struct object *queue, enum poll_mode mode) {
     command_unpin(previous);
 }
 
-static void poll_queues(const struct object *context, enum poll_mode mode) {
+static COLD void poll_queues(const struct object *context, enum poll_mode mode) {
     // Polling lets go of the lock, so the queues are taken in the order of their serials rather than of the list.
     for (uint64_t done = 0;;) {
         struct object *next = NULL;
