@@ -43,12 +43,12 @@ static void let_go(void) {
     atomic_store_explicit(&is_taken, false, memory_order_release);
 }
 
-void lock(void) {
+inline void lock(void) {
     if (LIKELY(!held++) && UNLIKELY(!try_to_take()))
         wait_to_take(UINT64_MAX);
 }
 
-void unlock(void) {
+inline void unlock(void) {
     if (LIKELY(held == 1))
         let_go();
     atomic_signal_fence(memory_order_seq_cst);

@@ -72,7 +72,7 @@ STAGE void check_after(struct call *call, const struct function_row *row) {
         check_rejection(call);
         note_failed_outputs(call);
         any_command_was_rejected |= row->kind == FUNCTION_ENQUEUE;
-    } else {
+    } else if (UNLIKELY(call->driver_message)) {
         check_message_during_call(call);
     }
 }

@@ -34,6 +34,6 @@ void check_driver_message(const char *message, struct site *context_site) {
 
 // A rejection's finding quotes what the driver said during the call. About a call that succeeded, it was chatter.
 void check_message_during_call(struct call *call) {
-    if (call->driver_message && call->message_is_from_elsewhere)
+    if (call->message_is_from_elsewhere)
         report_driver_message(call->driver_message, call->site);
 }

@@ -53,7 +53,7 @@ struct driver_visit driver_enter(enum function function) {
                                                                           : (void *)no_object);
 }
 
-void driver_leave(const struct driver_visit *visit) {
+inline void driver_leave(const struct driver_visit *visit) {
     whereabouts = visit->before;
     lock_resume(visit->lock_depth);
 }

@@ -40,7 +40,7 @@ static OUT_OF_LINE void free_with_care(void *pointer, const void *caller) {
 
 // A block that has been noted came from the next malloc, so the next free has been found too.
 EXPORTED FLATTENED void free(void *pointer) {
-    if (heap_note_plainly_freed(pointer))
+    if (LIKELY(heap_note_plainly_freed(pointer)))
         FOUND_NEXT(free)(pointer);
     else if (pointer)
         free_with_care(pointer, __builtin_return_address(0));

@@ -61,7 +61,7 @@ static COLD cl_mem_flags flags_shown_for_none(const struct object *context) {
 }
 
 // The alignment that guarded buffers need in this context, or 0 if its devices have memory of their own.
-static size_t alignment_in_place(struct object *context) {
+static COLD size_t find_alignment_in_place(struct object *context) {
     size_t alignment = 0;
     for (size_t i = 0; i < context->held_count; i++) {
         const struct device *device = &context->held[i]->device;
@@ -76,6 +76,15 @@ static size_t alignment_in_place(struct object *context) {
         *known = is_on_pocl(context) || works_in_place(context) ? 1 : -1;
     }
     return known && *known > 0 ? alignment : 0;
+}
+
+static size_t alignment_in_place(struct object *context) {
+    struct context *own = &context->as_context;
+    if (UNLIKELY(!own->knows_alignment)) {
+        own->alignment_in_place = find_alignment_in_place(context);
+        own->knows_alignment = true;
+    }
+    return own->alignment_in_place;
 }
 
 static struct guard *new_guard(struct call *call, enum guard_kind kind) {
@@ -123,7 +132,7 @@ static bool has_room_for_padding(const struct object *context, size_t size) {
            context->as_context.memory_in_use + size < device->global_memory / 4 * 3;
 }
 
-static bool add_padding(struct call *call, size_t size, const void *contents) {
+static OUT_OF_LINE bool add_padding(struct call *call, size_t size, const void *contents) {
     if (!has_room_for_padding(call->objects[0], size))
         return false;
     size_t padding = PADDING, rest_of_page = -((uintptr_t)contents + size) % (4 * KIB);
@@ -146,7 +155,7 @@ static bool add_padding(struct call *call, size_t size, const void *contents) {
 }
 
 // The bytes that malloc gave beyond what was asked for belong to nobody else.
-static void use_heap_slack(struct call *call, uint8_t *data, size_t size) {
+static OUT_OF_LINE void use_heap_slack(struct call *call, uint8_t *data, size_t size) {
     struct heap_block block;
     if (heap_allocator != ALLOCATOR_GLIBC || heap_has_unseen_users || !heap_find((uintptr_t)data, &block) ||
         block.freed || block.start + block.size != (uintptr_t)data + size)
@@ -187,8 +196,8 @@ STAGE void guard_creation(struct call *call, const struct function_row *row) {
     }
 }
 
-static void drop_staging(struct guard *guard) {
-    if (guard->staging)
+static inline void drop_staging(struct guard *guard) {
+    if (UNLIKELY(guard->staging))
         pages_unmap(guard->staging, guard->staging_size);
     guard->staging = NULL;
 }
@@ -208,8 +217,9 @@ bool guard_retry_plain(struct call *call) {
 }
 
 void guard_discard(struct guard *guard) {
-    canaries_forget(guard);
-    if (guard->is_breached)
+    if (guard->suspect_count)
+        canaries_forget(guard);
+    if (UNLIKELY(guard->is_breached))
         block_close_guards(guard->block);
     if (guard->block)
         block_give_back(guard->block);
@@ -220,11 +230,16 @@ void guard_discard(struct guard *guard) {
     arena_free(guard);
 }
 
-static void CL_CALLBACK give_pages_back(cl_mem buffer, void *guard) {
+static void give_pages_back(struct guard *guard) {
+    if (guard->suspect_count)
+        canaries_last_check(guard);
+    guard_discard(guard);
+}
+
+static void CL_CALLBACK on_destruction(cl_mem buffer, void *guard) {
     (void)buffer;
     lock();
-    canaries_last_check(guard);
-    guard_discard(guard);
+    give_pages_back(guard);
     unlock();
 }
 
@@ -237,10 +252,10 @@ void guard_created(struct call *call) {
         guard->block->guard = guard;
 }
 
-void guard_follow_destruction(struct guard *guard) {
+OUT_OF_LINE void guard_follow_destruction(struct guard *guard) {
     if (guard && guard->kind == GUARD_PAGES && !guard->is_followed) {
         guard->is_followed = true;
-        DRIVER(clSetMemObjectDestructorCallback, object_handle(guard->root), give_pages_back, guard);
+        DRIVER(clSetMemObjectDestructorCallback, object_handle(guard->root), on_destruction, guard);
     }
 }
 
@@ -250,7 +265,7 @@ void guard_end_pages(struct guard *guard) {
         other_thread_is_enqueueing())
         guard_follow_destruction(guard);
     else if (!guard->is_followed)
-        give_pages_back(NULL, guard);
+        give_pages_back(guard);
 }
 
 void guard_disguise_query(struct call *call) {

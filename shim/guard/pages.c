@@ -20,13 +20,11 @@ static struct intervals blocks;
 static size_t block_count, pooled_bytes;
 static struct list pool_by_age, pool_by_size[SIZE_BUCKETS];
 
-static unsigned page_bits(void) {
-    static unsigned bits;
-    return bits ? bits : (bits = __builtin_ctz(getpagesize()));
-}
+// 0 until the first block is asked for.
+static unsigned page_bits;
 
 static size_t page_size(void) {
-    return (size_t)1 << page_bits();
+    return (size_t)1 << page_bits;
 }
 
 // A block takes two mappings, and half of them all are left to the program.
@@ -44,10 +42,10 @@ static bool protect(uintptr_t start, uintptr_t end, int protection) {
 }
 
 static struct list *bucket_for(size_t size) {
-    return &pool_by_size[(size >> page_bits()) % SIZE_BUCKETS];
+    return &pool_by_size[(size >> page_bits) % SIZE_BUCKETS];
 }
 
-static void leave_pool(struct block *block) {
+static inline void leave_pool(struct block *block) {
     list_remove(&pool_by_age, &block->by_age);
     list_remove(bucket_for(block->end - block->start), &block->by_size);
     pooled_bytes -= block->end - block->start;
@@ -60,7 +58,7 @@ static COLD void unmap_block(struct block *block) {
     arena_free(block);
 }
 
-static void drop_oldest_pooled(void) {
+static OUT_OF_LINE void drop_oldest_pooled(void) {
     struct block *oldest = LIST_ITEM(pool_by_age.first, struct block, by_age);
     leave_pool(oldest);
     unmap_block(oldest);
@@ -88,10 +86,12 @@ static COLD struct block *map_block(size_t size) {
 }
 
 struct block *block_take(size_t size) {
+    if (UNLIKELY(!page_bits))
+        page_bits = __builtin_ctz(getpagesize());
     size = align_up(size, page_size());
     for (struct link *link = bucket_for(size)->last; link; link = link->previous) {
         struct block *block = LIST_ITEM(link, struct block, by_size);
-        if (block->end - block->start == size) {
+        if (LIKELY(block->end - block->start == size)) {
             leave_pool(block);
             return block;
         }

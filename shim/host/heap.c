@@ -91,7 +91,7 @@ static inline enum tier tier_of(size_t size) {
 // Where a small block that starts there is noted, if that place exists already.
 static inline uint16_t *small_cell_at(uintptr_t address) {
     const uintptr_t usual_bits = ((uintptr_t)1 << ADDRESS_BITS) - (1 << SMALL_BITS);
-    struct region *region = address & ~usual_bits ? NULL : region_at(address, false);
+    struct region *region = UNLIKELY(address & ~usual_bits) ? NULL : region_at(address, false);
     return LIKELY(region) ? &region->small[(address & ((1 << REGION_BITS) - 1)) >> SMALL_BITS] : NULL;
 }
 

@@ -45,7 +45,7 @@ static inline void put_size(struct encoder *out, uint64_t size) {
     put_tagged(out, VALUE_NUMBER, size);
 }
 
-static void put_pointer(struct encoder *out, uint64_t address) {
+static inline void put_pointer(struct encoder *out, uint64_t address) {
     const struct object *shared = address ? shared_allocation_at(address) : NULL;
     if (shared && shared->memory.range.start == address)
         put_object(out, shared);

@@ -5,6 +5,7 @@
 #include "objects/host_pointers.h"
 #include "objects/host_uses.h"
 #include "objects/images.h"
+#include "record/records.h"
 
 static struct intervals shared_allocations, freed_shared_allocations;
 
@@ -24,6 +25,10 @@ static STAGE struct object *new_memory(struct call *call, const struct function_
     if (parent && !(memory->flags & MEM_HOST_ACCESS_FLAGS))
         memory->flags |= parent->memory.flags & MEM_HOST_ACCESS_FLAGS;
     return object;
+}
+
+static void record_creation(const struct object *object) {
+    record_memory(object->kind, object->serial, object->memory.root == object ? object->memory.size : 0);
 }
 
 static struct object *new_image(struct call *call) {
@@ -88,23 +93,24 @@ STAGE struct object *memory_created(struct call *call, const struct function_row
     } else {
         object = new_other_memory(call);
     }
-    object_record(object);
+    record_creation(object);
     return object;
 }
 
 void memory_lose_backing(struct object *root, struct site *site) {
-    host_use_end(root->memory.backing);
+    if (UNLIKELY(root->memory.backing))
+        host_use_end(root->memory.backing);
     root->memory.backing = NULL;
     root->memory.backing_freed = site;
 }
 
-static void forget_use(struct object *object) {
+static inline void forget_use(struct object *object) {
     memory_forget_accesses(object);
     memory_lose_backing(object, NULL);
 }
 
 void memory_destroyed(struct object *object) {
-    if (!object->parent && object->context)
+    if (LIKELY(!object->parent && object->context))
         object->context->as_context.memory_in_use -= object->memory.size;
     memory_forget_mappings(object);
     // Commands that are still pending need the host's memory even now.
@@ -156,6 +162,6 @@ struct object *shared_allocation_created(struct call *call) {
     if (allocation->memory.flags & CL_MEM_SVM_ATOMICS)
         blind_spots |= BLIND_TO_WAITS;
     intervals_insert(&shared_allocations, &allocation->memory.range);
-    object_record(allocation);
+    record_creation(allocation);
     return allocation;
 }

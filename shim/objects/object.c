@@ -50,7 +50,7 @@ static OUT_OF_LINE void destroy(struct object *object) {
     object->destroyed = true;
     if (object->is_offered && *offer_for(object->entry.key) == object)
         *offer_for(object->entry.key) = NULL;
-    if (object_is_memory(object)) {
+    if (LIKELY(object_is_memory(object))) {
         record_object_end(object->kind, object->serial);
         memory_destroyed(object);
     } else if (object->kind == OBJECT_KERNEL) {
@@ -104,7 +104,8 @@ OUT_OF_LINE void object_discard(struct object *object) {
         object_unpin(object->held[i]);
     object_unpin(object->parent);
     object_unpin(object->context);
-    arena_free(object->held);
+    if (object->held)
+        arena_free(object->held);
     arena_free(object);
 }
 
@@ -183,8 +184,6 @@ static OUT_OF_LINE void define_object(struct object *object) {
         record_object(OBJECT_DEVICE, object->serial, &object->device.name, 1);
     else if (object->kind == OBJECT_QUEUE && object->queue.device)
         record_object(OBJECT_QUEUE, object->serial, &object->queue.device->device.name, 1);
-    else if (object_is_memory(object))
-        record_memory(object->kind, object->serial, object->memory.root == object ? object->memory.size : 0);
 }
 
 STAGE void object_record(struct object *object) {

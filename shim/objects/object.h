@@ -38,7 +38,9 @@ struct context {
     uint64_t memory_in_use;
     cl_command_queue side_queue;
     unsigned side_queue_users;
-    unsigned own_objects; // programs and buffers that exact/ has in it
+    unsigned own_objects;      // programs and buffers that exact/ has in it
+    size_t alignment_in_place; // for guard/
+    bool knows_alignment;
     bool has_system_svm;
     bool has_failed_commands; // for a known reason, such as a user event that the program failed
     bool is_lost;             // after a fault on the device, so that every call fails

@@ -238,16 +238,16 @@ uint8_t *record_begin(size_t most) {
     return (uint8_t *)(header + 1);
 }
 
-void record_commit(enum record_type type, const uint8_t *start, const uint8_t *end) {
+OUT_OF_LINE void record_commit(enum record_type type, const uint8_t *start, const uint8_t *end) {
     struct record_header *header = (struct record_header *)start - 1;
-    if ((uint8_t *)header == nowhere)
+    if (UNLIKELY((uint8_t *)header == nowhere))
         return;
     size_t size = end - start, used = end - trace.window + trace.window_offset;
     bool is_last = trace.used == used - size + header->size;
     header->size = size;
     header->check = record_check(type, start, size);
     __atomic_store_n(&header->type, type, __ATOMIC_RELEASE);
-    if (!is_last)
+    if (UNLIKELY(!is_last))
         return;
     trace.used = used;
     if (!trace.header->limit)

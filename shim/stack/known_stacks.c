@@ -11,7 +11,10 @@ enum { BUCKETS = 2048, WAYS = 7, WALKS_BEFORE_LEARNING = 32, MOST_OWN_FRAMES = 1
 struct known_stack {
     const void *caller;
     size_t depth;
-    uint32_t distances[CALL_DEPTH]; // from the anchor to each return address
+    struct slot {
+        size_t distance;   // from the anchor
+        uintptr_t address; // that is returned to
+    } slots[CALL_DEPTH];
     struct native_stack stack;
 };
 
@@ -23,7 +26,7 @@ static _Alignas(CACHE_LINE) struct bucket {
 // 0 on a stack that is not the thread's own, whose end is not known.
 static size_t depth_of(const void *anchor) {
     uintptr_t at = (uintptr_t)anchor;
-    return at >= thread_stack.low && at < thread_stack.high ? thread_stack.high - at : 0;
+    return LIKELY(at >= thread_stack.low && at < thread_stack.high) ? thread_stack.high - at : 0;
 }
 
 static struct bucket *bucket_for(const void *caller, size_t depth) {
@@ -31,17 +34,17 @@ static struct bucket *bucket_for(const void *caller, size_t depth) {
 }
 
 static __attribute__((no_sanitize("address"))) bool is_in_place(const struct known_stack *known, const char *anchor) {
-    for (size_t i = 0; i < known->stack.count; i++)
-        if (*(const uintptr_t *)(anchor + known->distances[i]) != known->stack.instructions[i] + 1)
-            return false;
-    return true;
+    uintptr_t differences = 0;
+    for (const struct slot *slot = known->slots, *end = slot + known->stack.count; slot < end; slot++)
+        differences |= *(const uintptr_t *)(anchor + slot->distance) ^ slot->address;
+    return !differences;
 }
 
 struct native_stack *known_stack_here(const void *caller, const void *anchor) {
     size_t depth = depth_of(anchor);
     struct known_stack *const *ways = bucket_for(caller, depth)->ways;
     for (size_t i = 0; i < WAYS && ways[i]; i++)
-        if (ways[i]->caller == caller && ways[i]->depth == depth && is_in_place(ways[i], anchor))
+        if (LIKELY(ways[i]->caller == caller && ways[i]->depth == depth && is_in_place(ways[i], anchor)))
             return &ways[i]->stack;
     return NULL;
 }
@@ -54,9 +57,10 @@ static bool find_distances(struct known_stack *known, const void *anchor) {
         size_t distance = frame->stack_pointer - sizeof(void *) - (uintptr_t)anchor;
         if (linker_is_clsan((void *)frame->instruction))
             continue;
-        if (distance > smaller(known->depth - sizeof(void *), UINT32_MAX))
+        if (distance > known->depth - sizeof(void *))
             return false;
-        known->distances[found++] = distance;
+        known->slots[found] = (struct slot){distance, known->stack.instructions[found] + 1};
+        found++;
     }
     return found == known->stack.count && is_in_place(known, anchor);
 }
