@@ -2,6 +2,7 @@
 #include "checks/subjects.h"
 
 #include "objects/accesses.h"
+#include "objects/checksum.h"
 #include "objects/host_uses.h"
 #include "objects/memory.h"
 

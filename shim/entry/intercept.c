@@ -230,7 +230,10 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
 #define FREQUENT_FUNCTIONS(X) \
     X(clCreateBuffer) \
     X(clReleaseMemObject) \
-    X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clFinish) X(clGetMemObjectInfo)
+    X(clEnqueueNDRangeKernel) \
+    X(clEnqueueReadBuffer) \
+    X(clEnqueueWriteBuffer) X(clFinish) X(clWaitForEvents) X(clReleaseEvent) X(clSetKernelArg) \
+        X(clGetEventProfilingInfo) X(clGetMemObjectInfo) X(clGetDeviceInfo)
 
 #define OWN_PATH(name) \
     static OUT_OF_LINE uint64_t path_of_##name(enum route route, const uint64_t *words, const void *caller) { \

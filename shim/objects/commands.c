@@ -1,9 +1,8 @@
 #include "objects/commands.h"
 
 #include "base/arena.h"
-#include "base/peek.h"
-#include "host/extent.h"
 #include "objects/accesses.h"
+#include "objects/checksum.h"
 #include "objects/encoding.h"
 #include "objects/host_uses.h"
 
@@ -99,38 +98,6 @@ struct command *command_describe(struct call *call) {
                                    (!call->wait_count && (is_barrier(call->function) || is_marker(call->function)));
     add_dependencies(command, call);
     return command;
-}
-
-// Short pieces that do not depend on one another let the processor work on several at once.
-static uint64_t piecewise_hash(uint64_t seed, const char *bytes, size_t size) {
-    uint64_t sum = 0;
-    for (size_t at = 0; at < size; at += CACHE_LINE)
-        sum += hash_bytes(seed + at, bytes + at, smaller(size - at, CACHE_LINE));
-    return sum;
-}
-
-uint64_t source_checksum(const struct host_use *use) {
-    enum { SAMPLES = 32, SAMPLE_SIZE = 128, ALL_SAMPLED = SAMPLES * SAMPLE_SIZE };
-    const char *samples[SAMPLES];
-    size_t size = use->range.end - use->range.start;
-    size_t count = size <= ALL_SAMPLED ? 1 : SAMPLES, sample_size = size <= ALL_SAMPLED ? size : SAMPLE_SIZE;
-    uint64_t checksum = 0;
-    // The samples are far apart and mostly out of the cache, so all are sent for at once.
-    for (size_t i = 0; i < count; i++) {
-        samples[i] = (const char *)use->range.start + (size - sample_size) * i / (SAMPLES - 1);
-        for (size_t at = 0; at <= sample_size; at += CACHE_LINE)
-            __builtin_prefetch(samples[i] + at);
-    }
-    for (size_t i = 0; i < count; i++) {
-        char copy[ALL_SAMPLED];
-        const char *sample = samples[i];
-        // The heap is kept from being freed, but a thread's stack may be gone by now.
-        if (use->is_in_heap && !heap_has_protected_pages)
-            checksum += piecewise_hash(i << 32, sample, sample_size);
-        else
-            checksum += piecewise_hash(i << 32, copy, peek_some(copy, sample, sample_size));
-    }
-    return checksum | 1;
 }
 
 static void begin_host_uses(struct command *command, const struct call *call) {

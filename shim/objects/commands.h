@@ -85,6 +85,3 @@ static inline void command_unpin(struct command *command) {
 void commands_after_fork(void);
 
 void launch_work(const struct call *call, struct work *work);
-
-// A sample of a source's bytes, never 0.
-uint64_t source_checksum(const struct host_use *use);
