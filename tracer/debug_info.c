@@ -1,9 +1,9 @@
 #include "debug_info.h"
 
+#include <dlfcn.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static bool has_build_id(Dwfl_Module *module, const char *wanted) {
     const unsigned char *bytes;
@@ -14,37 +14,19 @@ static bool has_build_id(Dwfl_Module *module, const char *wanted) {
     return strcmp(text.data, wanted) == 0;
 }
 
-static bool has_file_by_link(const char *path, const char *link) {
-    static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
-    char *real = realpath(path, NULL);
-    const char *const paths[] = {path, real ? real : path};
-    bool found = false;
-    for (size_t i = 0; i < 2 * COUNT_OF(places) && !found; i++) {
-        const char *file = paths[i % 2], *name = basename(file);
-        char *candidate = format_string("%s%.*s%s%s%s", places[i / 2][0], (int)(name - file), file, places[i / 2][1],
-                                        link ? link : name, link ? "" : ".debug");
-        found = access(candidate, R_OK) == 0;
-        free(candidate);
-    }
-    free(real);
-    return found;
-}
-
-// When libdw's own search finds nothing, it loads a client for servers, which takes longer than all the rest.
-static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, const char *path,
-                           const char *link, GElf_Word checksum, char **found) {
-    return (path && has_file_by_link(path, link) ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(
-        module, data, name, base, path, link, checksum, found);
+// libdw has no switch for its debuginfod client, the one thing that this program would ever load. Keeping it out means
+// that no server is asked about a module, and saves more time than all the rest takes.
+void *dlopen(const char *path, int flags) {
+    (void)path, (void)flags;
+    return NULL;
 }
 
 static Dwfl_Module *load(const char *path) {
-    static const Dwfl_Callbacks callbacks = {dwfl_build_id_find_elf, find_debug_file, dwfl_offline_section_address,
-                                             NULL};
+    static const Dwfl_Callbacks callbacks = {dwfl_build_id_find_elf, dwfl_standard_find_debuginfo,
+                                             dwfl_offline_section_address, NULL};
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
-    // libdw would otherwise ask a server about each module.
-    unsetenv("DEBUGINFOD_URLS");
     Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);

@@ -126,6 +126,14 @@ START_TEST(separate_debug_file_is_found) {
     ASSERT_MATCHES(result.err, "--> host-read-into-short-block.c:[0-9]+ in main");
 }
 
+START_TEST(no_client_for_debug_servers_is_loaded) {
+    shell("objcopy -S " FAULTY "host-read-into-short-block program; " PRELOAD "./program");
+    struct result result = shell("DEBUGINFOD_URLS=file://$PWD LD_DEBUG=files clsan log .");
+    ASSERT_MATCHES(result.out, "at program\\+0x");
+    ASSERT_MATCHES(result.err, "file=libdw");
+    ck_assert_ptr_null(strstr(result.err, "debuginfod"));
+}
+
 START_TEST(thread_sanitizer_build_is_unharmed) {
     struct result result = shell(
         "cc -g -fsanitize=thread $ROOT/tests/programs/threads.c -lOpenCL -o program && "
@@ -179,6 +187,7 @@ SUITE(attach) {
     ADD_EACH(suite, python_line_is_named, python_ways);
     ADD_EACH(suite, other_builds_are_diagnosed, compilers);
     ADD_EACH(suite, separate_debug_file_is_found, debug_places);
+    ADD(suite, no_client_for_debug_servers_is_loaded);
     ADD(suite, thread_sanitizer_build_is_unharmed);
     ADD(suite, optimised_scenarios_are_quiet);
     ADD(suite, forked_children_have_their_own_traces);
