@@ -51,8 +51,7 @@ struct report_place report_place_for(struct twin *twin, const struct call *call)
         if (!buffer && !(buffer = own_zeroed_buffer(twin->program->context, twin->report_size)))
             return (struct report_place){0};
         // The report may not be read until the context's last release, when it is too late to make a queue.
-        side_queue_take(twin->program->context);
-        side_queue_give_back(twin->program->context);
+        side_queue_open(twin->program->context);
         report = arena_allocate(sizeof *report);
         report->twin = twin;
         report->buffer = buffer;

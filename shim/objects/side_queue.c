@@ -3,20 +3,23 @@
 #include "driver/driver.h"
 #include "objects/answer.h"
 
-cl_command_queue side_queue_take(struct object *context) {
+void side_queue_open(struct object *context) {
     struct context *own = &context->as_context;
-    own->side_queue_users++;
-    if (own->is_lost)
-        return NULL;
-    if (own->side_queue || !context->held_count || context->destroyed)
-        return own->side_queue;
+    if (own->is_lost || own->side_queue || !context->held_count || context->destroyed)
+        return;
     cl_command_queue queue =
         DRIVER(clCreateCommandQueue, object_handle(context), object_handle(context->held[0]), 0, NULL);
     if (own->side_queue && queue)
         DRIVER(clReleaseCommandQueue, queue);
     else if (queue)
         own->side_queue = queue;
-    return own->side_queue;
+}
+
+cl_command_queue side_queue_take(struct object *context) {
+    struct context *own = &context->as_context;
+    own->side_queue_users++;
+    side_queue_open(context);
+    return own->is_lost ? NULL : own->side_queue;
 }
 
 void side_queue_give_back(struct object *context) {

@@ -3,6 +3,8 @@
 
 #include "objects/call.h"
 
+// Taking it opens it too, but not once the context's last release has begun.
+void side_queue_open(struct object *context);
 // NULL if there can be none. Either way it has to be given back.
 cl_command_queue side_queue_take(struct object *context);
 void side_queue_give_back(struct object *context);
