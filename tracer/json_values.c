@@ -4,7 +4,7 @@
 #include <math.h>
 
 void write_json(json_t *value, FILE *out) {
-    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY);
     json_decref(value);
 }
 

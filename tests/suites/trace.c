@@ -48,6 +48,20 @@ START_TEST(launch_has_its_arguments_and_site) {
                      "\"unused\",\"value\":0.5}]");
 }
 
+START_TEST(repeated_calls_keep_their_own_lines_and_exact_values) {
+    shell(PRELOAD "repeats");
+    const json_t *lines = exported_lines();
+    size_t right = 0;
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const json_t *call = json_array_get(lines, i);
+        double value =
+            json_real_value(json_object_get(json_array_get(json_object_get(call, "kernel_args"), 0), "value"));
+        int line = (int)value;
+        right += value == line + 0.1 + 0.2 && strcmp(string_at(call, "site"), formatted("repeats.c:%d", line)) == 0;
+    }
+    ck_assert_uint_eq(right, 3200);
+}
+
 static const struct {
     const char *command, *verdict;
 } deaths[] = {
@@ -109,6 +123,7 @@ START_TEST(existing_file_is_kept) {
 SUITE(trace) {
     ADD(suite, every_launch_has_times_on_one_clock);
     ADD(suite, launch_has_its_arguments_and_site);
+    ADD(suite, repeated_calls_keep_their_own_lines_and_exact_values);
     ADD_EACH(suite, death_loses_no_enqueue, deaths);
     ADD(suite, unfinished_call_shows);
     ADD(suite, untraced_call_shows_after_a_crash);

@@ -7,7 +7,9 @@
 #include "base/intervals.h"
 #include "base/options.h"
 #include "checks/build_log.h"
+#include "host/extent.h"
 #include "host/heap.h"
+#include "objects/checksum.h"
 
 START_TEST(heap_shadow_agrees_with_a_list) {
     enum { BLOCKS = 3000 };
@@ -33,6 +35,47 @@ START_TEST(heap_shadow_agrees_with_a_list) {
         wrong += heap_find(block->start + block->size, &found);
     }
     ck_assert_uint_eq(wrong, 0);
+}
+
+// host/extent.c, which has the real one, is no pure part.
+_Atomic bool heap_has_protected_pages;
+
+static const size_t source_sizes[] = {1, 15, 16, 24, 1000, 4096};
+
+START_TEST(checksum_sees_every_change_to_a_small_source) {
+    static uint8_t bytes[4096];
+    size_t size = source_sizes[_i], missed = 0;
+    struct host_use use = {.range = {.start = (uintptr_t)bytes, .end = (uintptr_t)bytes + size}};
+    uint64_t of_zeros = source_checksum(&use), previous = of_zeros;
+    use.is_in_heap = true;
+    ck_assert_uint_eq(source_checksum(&use), of_zeros);
+    // One bit moves through the zeros.
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        bytes[bit / 8] = 1 << bit % 8;
+        uint64_t checksum = source_checksum(&use);
+        missed += checksum == of_zeros || checksum == previous;
+        previous = checksum;
+        bytes[bit / 8] = 0;
+    }
+    // More and more doubles change their sign, which a plain sum would not show.
+    for (size_t at = 7; at < size; at += 8) {
+        bytes[at] = 0x80;
+        missed += source_checksum(&use) == of_zeros;
+    }
+    ck_assert_uint_eq(missed, 0);
+}
+
+START_TEST(checksum_sees_the_ends_of_a_large_source) {
+    static uint8_t bytes[100001];
+    struct host_use use = {.range = {.start = (uintptr_t)bytes, .end = (uintptr_t)bytes + sizeof bytes}};
+    uint64_t of_zeros = source_checksum(&use);
+    use.is_in_heap = true;
+    ck_assert_uint_eq(source_checksum(&use), of_zeros);
+    bytes[0] = 1;
+    uint64_t with_first = source_checksum(&use);
+    ck_assert_uint_ne(with_first, of_zeros);
+    bytes[sizeof bytes - 1] = 1;
+    ck_assert_uint_ne(source_checksum(&use), with_first);
 }
 
 START_TEST(intervals_agree_with_a_list) {
@@ -130,6 +173,8 @@ START_TEST(build_log_shows_the_source) {
 
 SUITE(units) {
     ADD(suite, heap_shadow_agrees_with_a_list);
+    ADD_EACH(suite, checksum_sees_every_change_to_a_small_source, source_sizes);
+    ADD(suite, checksum_sees_the_ends_of_a_large_source);
     ADD(suite, intervals_agree_with_a_list);
     ADD(suite, call_clock_keeps_to_the_host_clock);
     ADD(suite, percentiles_stay_close_in_bounded_memory);
