@@ -10,7 +10,7 @@
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define EXPORTED __attribute__((visibility("default")))
-// For the path of every call: all that the function calls is inlined, except what is out of line.
+// For a small part of the path of every call: all that it calls is inlined, except what is out of line.
 #define FLATTENED __attribute__((flatten))
 // A step of that path that asks what kind of call it is. It is inlined, at link time, into each copy that
 // entry/intercept.c makes of the path, where its `row` is a constant and most of its questions go away.

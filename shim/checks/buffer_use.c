@@ -13,7 +13,7 @@ struct use {
 };
 
 // "kernel add_one, through counts," or "clEnqueueReadBuffer", to be used in place.
-static struct command_name user_name(const struct use *use) {
+static COLD struct command_name user_name(const struct use *use) {
     struct command_name name = command_name(use->call->command);
     struct text text = {name.text, sizeof name.text, strlen(name.text)};
     const struct signature *signature = use->call->command->signature;
@@ -24,10 +24,8 @@ static struct command_name user_name(const struct use *use) {
     return name;
 }
 
-static void check_backing(const struct use *use) {
+static COLD void refuse_lost_backing(const struct use *use) {
     struct object *root = use->memory->memory.root;
-    if (!root->memory.backing_freed)
-        return;
     struct finding *finding = NULL;
     if (!root->diagnosed)
         finding = finding_open(
@@ -119,17 +117,16 @@ static void check_host_pointers(const struct use *use) {
     finding_close(finding);
 }
 
-static void check_use(const struct use *use) {
-    check_backing(use);
-    if (use->call->refused)
-        return;
+static inline void check_use(const struct use *use) {
+    if (use->memory->memory.root->memory.backing_freed)
+        return refuse_lost_backing(use);
     if (!(blind_spots & BLIND_TO_OBJECTS) && memory_shares_coordinates(use->memory))
         check_unmapped(use);
     check_written(use);
     check_host_pointers(use);
 }
 
-static void check_unmap(struct call *call) {
+static OUT_OF_LINE void check_unmap(struct call *call) {
     const struct object *memory = call->objects[PARAMETER_INDEX(clEnqueueUnmapMemObject, memory)];
     const void *pointer = call->args.clEnqueueUnmapMemObject.mapped_ptr;
     if (!memory || blind_spots & BLIND_TO_OBJECTS || memory_find_mapping(memory, pointer))

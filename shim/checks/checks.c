@@ -1,14 +1,13 @@
 #include "checks/subjects.h"
 
 #include "base/output.h"
-#include "objects/encoding.h"
 #include "objects/kernels.h"
 
 bool any_command_was_rejected;
 
 static STAGE void describe_command(struct call *call, const struct function_row *row) {
-    encode_arguments(call, row);
-    call->command = command_describe(call);
+
+    call->command = command_describe(call, row);
 }
 
 // Runs a check, and returns whether the call is still to be passed on.

@@ -13,12 +13,12 @@ void check_kernel_bounds(struct call *call) {
     for (size_t i = 0; launch && options.kernels != KERNELS_OFF && i < launch->signature->count; i++) {
         const struct object *memory = call->kernel->kernel.arguments[i].object;
         size_t element = launch->signature->parameters[i].size;
-        if (!memory || !element || !object_is_memory(memory) || !launch->work.global[0])
+        if (!memory || !element || !object_is_memory(memory) || !launch->work.global[0] ||
+            guard_has_pages_after(memory))
             continue;
         uint64_t start = argument_access(call->command, &call->kernel->kernel, i).start, size = memory->memory.size;
         uint64_t first = saturating_add(start, saturating_multiply(launch->work.offset[0], element));
-        if (saturating_add(first, saturating_multiply(launch->work.global[0], element)) <= size ||
-            guard_has_pages_after(memory) || exact_covers(call))
+        if (saturating_add(first, saturating_multiply(launch->work.global[0], element)) <= size || exact_covers(call))
             continue;
         struct parameter_use use = parameter_use(call->kernel, i);
         if (larger(use.reads, use.writes) != TOUCH_EVERY_ITEM)

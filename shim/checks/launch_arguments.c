@@ -3,7 +3,7 @@
 
 #include "objects/kernels.h"
 
-static void report_unset(struct call *call, size_t index) {
+static COLD void report_unset(struct call *call, size_t index) {
     const struct signature *signature = call->kernel->kernel.signature;
     struct finding *finding =
         call_finding(call, RULE_UNSET_ARGUMENT, "%s was never set", argument_name(signature, index).text);
@@ -15,7 +15,7 @@ static void report_unset(struct call *call, size_t index) {
     refuse(finding, call, CL_INVALID_KERNEL_ARGS);
 }
 
-static void report_destroyed(struct call *call, size_t index, struct object *object) {
+static COLD void report_destroyed(struct call *call, size_t index, struct object *object) {
     struct finding *finding = NULL;
     if (!object->diagnosed)
         finding = call_finding_about(call, RULE_RELEASED_HANDLE, index, "%s is %s, which was %s before this launch",
@@ -37,7 +37,7 @@ static bool was_handed_back(const struct argument *argument) {
     return argument->is_launched;
 }
 
-static void report_displaced(struct call *call, size_t index) {
+static COLD void report_displaced(struct call *call, size_t index) {
     struct finding *finding =
         call_finding(call, RULE_ARGUMENT_RACE, "another thread replaced %s after this thread had set it",
                      argument_name(call->kernel->kernel.signature, index).text);

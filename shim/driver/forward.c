@@ -46,7 +46,7 @@ static void *no_object(void) {
     return NULL;
 }
 
-struct driver_visit driver_enter(enum function function) {
+inline struct driver_visit driver_enter(enum function function) {
     void *address = driver_address(own_route, function, NULL);
     return begin_visit(function, address                                  ? address
                                  : function_rows[function].returns_status ? (void *)no_status

@@ -138,7 +138,7 @@ static STAGE void conclude(struct call *call, const struct function_row *row) {
     if (call->id)
         call->end_ns = call_clock_ns();
     if (call_command(call, row) && call->status == CL_SUCCESS)
-        timing_keep_event(call);
+        timing_keep_event(call, row);
     callbacks_after(call, row);
     // A failed wait is explained by the commands that were pending, so that comes before the model forgets them.
     bool is_failed_wait = row->kind == FUNCTION_WAIT && call->status != CL_SUCCESS;
@@ -232,8 +232,10 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
     X(clReleaseMemObject) \
     X(clEnqueueNDRangeKernel) \
     X(clEnqueueReadBuffer) \
-    X(clEnqueueWriteBuffer) X(clFinish) X(clWaitForEvents) X(clReleaseEvent) X(clSetKernelArg) \
-        X(clGetEventProfilingInfo) X(clGetMemObjectInfo) X(clGetDeviceInfo)
+    X(clEnqueueWriteBuffer) \
+    X(clFinish) \
+    X(clWaitForEvents) X(clReleaseEvent) X(clSetKernelArg) X(clGetEventProfilingInfo) X(clGetMemObjectInfo) \
+        X(clGetDeviceInfo)
 
 #define OWN_PATH(name) \
     static OUT_OF_LINE uint64_t path_of_##name(enum route route, const uint64_t *words, const void *caller) { \

@@ -52,7 +52,7 @@ static void add_suspect(struct guard *guard, struct suspect suspect) {
 }
 
 // The padding is filled in the launch's own queue, so that nothing has to be waited for.
-static bool arm(struct guard *guard, struct call *call) {
+static OUT_OF_LINE bool arm(struct guard *guard, struct call *call) {
     if (guard->arming)
         return true;
     cl_event filled = NULL;

@@ -34,7 +34,7 @@ static bool may_alias(const struct memory *a, const struct memory *b) {
     return a == b || (a->flags & CL_MEM_USE_HOST_PTR && a_start < b_start + b->size && b_start < a_start + a->size);
 }
 
-static bool is_worth_comparing(const struct call *call, size_t index) {
+static OUT_OF_LINE bool is_worth_comparing(const struct call *call, size_t index) {
     const struct kernel *kernel = &call->kernel->kernel;
     const struct object *memory = kernel->arguments[index].object;
     if (!memory || memory->kind != OBJECT_BUFFER || !(memory->memory.flags & CL_MEM_READ_ONLY) ||

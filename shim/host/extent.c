@@ -30,7 +30,7 @@ static bool is_on_live_stack(uintptr_t address) {
     return here >= thread_stack.low && address >= here && address < thread_stack.high;
 }
 
-static bool stack_extent(uintptr_t address, struct extent *extent) {
+static OUT_OF_LINE bool stack_extent(uintptr_t address, struct extent *extent) {
     struct stack_object object;
     if (!stack_object_at(address, &object))
         return false;
@@ -50,7 +50,7 @@ static bool static_extent(uintptr_t address, struct extent *extent) {
     return true;
 }
 
-static bool sanitizer_extent(uintptr_t address, struct extent *extent) {
+static OUT_OF_LINE bool sanitizer_extent(uintptr_t address, struct extent *extent) {
     char name[128];
     uintptr_t start = 0;
     size_t size = 0;
@@ -152,7 +152,7 @@ bool extent_allows(const struct host_access *access, struct extent *limit) {
     struct heap_block block;
     if (!access->size)
         return true;
-    if (asan.region_is_poisoned) {
+    if (UNLIKELY(asan.region_is_poisoned)) {
         bool poisoned = access->size > INT64_MAX / 2 || asan.region_is_poisoned(access->address, access->size);
         if (poisoned && sanitizer_extent(access->address, limit) && access->size > limit->available)
             return false;

@@ -17,10 +17,15 @@ void launch_work(const struct call *call, struct work *work) {
     size_t given = is_range ? smaller(call->args.clEnqueueNDRangeKernel.work_dim, 3) : 0;
     work->has_local = !is_range || local;
     work->dimensions = is_range ? given : 1;
+#pragma GCC unroll 3
     for (size_t i = 0; i < COUNT_OF(work->global); i++) {
-        work->offset[i] = i < given && offset ? offset[i] : 0;
-        work->global[i] = i >= given ? 1 : global ? global[i] : 0;
-        work->local[i] = i >= given ? 1 : local ? local[i] : 0;
+        work->offset[i] = 0;
+        work->global[i] = work->local[i] = 1;
+    }
+    for (size_t i = 0; i < given; i++) {
+        work->offset[i] = offset ? offset[i] : 0;
+        work->global[i] = global ? global[i] : 0;
+        work->local[i] = local ? local[i] : 0;
     }
 }
 
@@ -62,8 +67,8 @@ static void add_dependencies(struct command *command, const struct call *call) {
     command->is_gated |= command->follows_all_earlier && queue->gated_count;
 }
 
-static struct object *queue_of(const struct call *call) {
-    if (call->function != FN_clEnqueueCommandBufferKHR)
+static STAGE struct object *queue_of(const struct call *call, const struct function_row *row) {
+    if (row->function != FN_clEnqueueCommandBufferKHR)
         return call->queue;
     const __auto_type args = &call->args.clEnqueueCommandBufferKHR;
     const struct object *buffer = call->objects[PARAMETER_INDEX(clEnqueueCommandBufferKHR, command_buffer)];
@@ -72,18 +77,19 @@ static struct object *queue_of(const struct call *call) {
     return buffer && buffer->held_count ? buffer->held[0] : NULL;
 }
 
-struct command *command_describe(struct call *call) {
-    struct object *queue = queue_of(call);
+STAGE struct command *command_describe(struct call *call, const struct function_row *row) {
+    struct object *queue = queue_of(call, row);
     if (!queue || queue->kind != OBJECT_QUEUE)
         return NULL;
     static uint64_t last_queue;
     commands_described++;
     queue_switches += queue->serial != last_queue;
     last_queue = queue->serial;
-    const struct encoder *arguments = call_arguments(call);
+    encode_arguments(call, row);
+    const struct encoder *arguments = &call->encoded;
     struct command *command = arena_allocate(sizeof *command + encoded_size(arguments));
     command->pins = 1;
-    command->function = call->function;
+    command->function = row->function;
     command->site = call->site;
     command->commands_before = call->commands_before;
     command->queue = object_pin(queue);
@@ -95,13 +101,13 @@ struct command *command_describe(struct call *call) {
         launch_work(call, &command->work);
     }
     command->follows_all_earlier = !(queue->queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
-                                   (!call->wait_count && (is_barrier(call->function) || is_marker(call->function)));
+                                   (!call->wait_count && (is_barrier(row->function) || is_marker(row->function)));
     add_dependencies(command, call);
     return command;
 }
 
-static void begin_host_uses(struct command *command, const struct call *call) {
-    for (size_t i = 0; i < call->transfer.count && !call->blocks; i++) {
+static OUT_OF_LINE void begin_host_uses(struct command *command, const struct call *call) {
+    for (size_t i = 0; i < call->transfer.count; i++) {
         const struct region *region = &call->transfer.regions[i];
         if (region->memory || call->function == FN_clEnqueueSVMMap)
             continue;
@@ -125,7 +131,8 @@ void command_enqueued(struct command *command, const struct call *call) {
     queue->gated_count += command->is_gated;
     if (is_barrier(call->function) && queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         queue->barrier = command;
-    begin_host_uses(command, call);
+    if (call->transfer.count && !call->blocks)
+        begin_host_uses(command, call);
     memory_note_command(call, command);
 }
 
@@ -196,7 +203,7 @@ void queue_await(struct object *queue, uint64_t newest) {
     settle_predecessors(after);
 }
 
-static void drop_dependencies(struct command *command) {
+static OUT_OF_LINE void drop_dependencies(struct command *command) {
     for (size_t i = 0; i < command->dependency_count; i++)
         command_unpin(command->dependencies[i]);
     for (size_t i = 0; i < command->gate_count; i++)
@@ -209,14 +216,17 @@ static void drop_dependencies(struct command *command) {
 void command_retire(struct command *command) {
     list_remove(&settled_commands, &command->link);
     for (size_t i = 0; i < COUNT_OF(command->uses); i++) {
-        host_use_end(command->uses[i]);
+        if (command->uses[i])
+            host_use_end(command->uses[i]);
         command->uses[i] = NULL;
     }
-    drop_dependencies(command);
+    if (command->dependencies)
+        drop_dependencies(command);
 }
 
 OUT_OF_LINE void command_discard(struct command *command) {
-    drop_dependencies(command);
+    if (command->dependencies)
+        drop_dependencies(command);
     object_unpin(command->kernel);
     object_unpin(command->queue);
     arena_free(command);

@@ -54,7 +54,7 @@ extern struct list busy_queues;
 extern struct list settled_commands;
 
 // A call to enqueue is described before it is passed on, so that the checks can see where it stands.
-struct command *command_describe(struct call *call);
+struct command *command_describe(struct call *call, const struct function_row *row);
 // Once the driver has accepted it.
 void command_enqueued(struct command *command, const struct call *call);
 

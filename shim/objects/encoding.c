@@ -17,7 +17,7 @@ static void put_tagged(struct encoder *out, enum value_tag tag, uint64_t number)
     }
 }
 
-static void put_address(struct encoder *out, uint64_t address) {
+static inline void put_address(struct encoder *out, uint64_t address) {
     if (address)
         put_tagged(out, VALUE_ADDRESS, address);
     else

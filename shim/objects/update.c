@@ -147,9 +147,9 @@ static void await_event(const void *handle) {
         command_await(event->event.command);
 }
 
-static void after_enqueue(struct call *call) {
+static STAGE void after_enqueue(struct call *call, const struct function_row *row) {
     struct command *command = call->command;
-    cl_event *event = call->row->roles.event_out ? (cl_event *)call->args.words[call->row->roles.event_out] : NULL;
+    cl_event *event = row->roles.event_out ? (cl_event *)call->args.words[row->roles.event_out] : NULL;
     if (event) {
         struct object *queue = command ? command->queue : NULL;
         call->created = object_create(OBJECT_EVENT, *event, queue ? queue->context : NULL, queue, call->site);
@@ -160,11 +160,11 @@ static void after_enqueue(struct call *call) {
     command_enqueued(command, call);
     if (call->kernel)
         kernel_launched(call->kernel);
-    if (call->function == FN_clEnqueueSVMFree)
+    if (row->function == FN_clEnqueueSVMFree)
         free_shared_allocations(call);
     // A native kernel can tell the host that it has run, and OpenGL waits for what is handed back to it.
-    if (call->function == FN_clEnqueueNativeKernel || call->function == FN_clEnqueueReleaseGLObjects ||
-        call->function == FN_clEnqueueReleaseEGLObjectsKHR)
+    if (row->function == FN_clEnqueueNativeKernel || row->function == FN_clEnqueueReleaseGLObjects ||
+        row->function == FN_clEnqueueReleaseEGLObjectsKHR)
         blind_spots |= BLIND_TO_WAITS;
     if (call->blocks)
         command_await(command);
@@ -232,7 +232,7 @@ STAGE void model_after(struct call *call, const struct function_row *row) {
             call->objects[0]->references++;
         return;
     case FUNCTION_ENQUEUE:
-        return after_enqueue(call);
+        return after_enqueue(call, row);
     case FUNCTION_QUERY:
         return after_query(call, row);
     case FUNCTION_OTHER:

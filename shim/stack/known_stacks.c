@@ -5,8 +5,8 @@
 #include "base/linker.h"
 #include "stack/unwind.h"
 
-// Learning a stack costs as much as some dozens of walks.
-enum { WALKS_BEFORE_LEARNING = 32, MOST_KNOWN = 4096, MOST_OWN_FRAMES = 16 };
+// Learning a stack costs as much as a hundred walks.
+enum { WALKS_BEFORE_LEARNING = 100, MOST_KNOWN = 4096, MOST_OWN_FRAMES = 16 };
 
 struct slot {
     size_t distance;   // from the anchor

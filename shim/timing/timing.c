@@ -31,7 +31,7 @@ static bool read_stamps(struct reading *reading) {
 }
 
 // The lock is not held.
-static void read_event(struct reading *reading, bool should_be_complete) {
+static FLATTENED void read_event(struct reading *reading, bool should_be_complete) {
     cl_int status = CL_COMPLETE;
     if (!should_be_complete)
         DRIVER_ASK(clGetEventInfo, &status, reading->event, CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -253,15 +253,15 @@ STAGE void timing_before(struct call *call, const struct function_row *row) {
     }
 }
 
-void timing_keep_event(struct call *call) {
+STAGE void timing_keep_event(struct call *call, const struct function_row *row) {
     struct command *command = call->command;
     command->start_ns = call->start_ns;
     command->end_ns = call->end_ns;
-    if (!call->row->roles.event_out)
+    if (!row->roles.event_out)
         return;
-    command->event = *(cl_event *)call->forwarded.words[call->row->roles.event_out];
+    command->event = *(cl_event *)call->forwarded.words[row->roles.event_out];
     command->has_event = command->event;
-    if (command->event && call->args.words[call->row->roles.event_out])
+    if (command->event && call->args.words[row->roles.event_out])
         DRIVER(clRetainEvent, command->event);
 }
 

@@ -6,7 +6,7 @@
 
 void timing_before(struct call *call, const struct function_row *row);
 // Between a successful enqueue and the model's hearing of it.
-void timing_keep_event(struct call *call);
+void timing_keep_event(struct call *call, const struct function_row *row);
 void timing_after(struct call *call, const struct function_row *row);
 
 // Records and unpins retired commands. They are complete, or at least the host has been told so.
