@@ -227,15 +227,12 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
 }
 
 // The calls that programs make in their loops. Each has its own copy of the path, and the rest share one.
+// clang-format off
 #define FREQUENT_FUNCTIONS(X) \
-    X(clCreateBuffer) \
-    X(clReleaseMemObject) \
-    X(clEnqueueNDRangeKernel) \
-    X(clEnqueueReadBuffer) \
-    X(clEnqueueWriteBuffer) \
-    X(clFinish) \
-    X(clWaitForEvents) X(clReleaseEvent) X(clSetKernelArg) X(clGetEventProfilingInfo) X(clGetMemObjectInfo) \
-        X(clGetDeviceInfo)
+    X(clCreateBuffer) X(clReleaseMemObject) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) \
+    X(clEnqueueWriteBuffer) X(clFinish) X(clWaitForEvents) X(clReleaseEvent) X(clGetEventProfilingInfo) \
+    X(clGetMemObjectInfo) X(clGetDeviceInfo)
+// clang-format on
 
 #define OWN_PATH(name) \
     static OUT_OF_LINE uint64_t path_of_##name(enum route route, const uint64_t *words, const void *caller) { \
