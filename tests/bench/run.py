@@ -76,7 +76,7 @@ def rows(workloads: Path) -> list[Row]:
 
     rounds_per_ms = int(1e6 * 1e6 / per_operation(run_in_scratch([str(workloads), "long_kernels", "20", "1000000"])))
     return [
-        timed("launch", "tiny_launches 50000", 61),
+        timed("launch", "tiny_launches 50000", 201),
         timed("launch-profiled", "profiled_launches 50000"),
         Row("launch-against-profiled", f"{workloads} tiny_launches 50000", per_operation, "ns", with_peer=False,
             bare_command=f"{workloads} profiled_launches 50000"),
