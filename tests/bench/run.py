@@ -101,8 +101,9 @@ def rows(workloads: Path) -> list[Row]:
         memory("memory-10k-buffers", "live_buffers 10000 4100"),
         Row("client-clblast-gemm", "clblast_test_xgemm -q", wall_ms, "ms", 11),
         Row("client-clblast-gemv", "clblast_test_xgemv -q", wall_ms, "ms", 41),
-        Row("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", wall_ms, "ms", 7),
-        Row("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", wall_ms, "ms"),
+        Row("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", wall_ms, "ms", 31),
+        Row("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", wall_ms, "ms",
+            31),
     ]
 
 

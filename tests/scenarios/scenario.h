@@ -49,7 +49,7 @@ void skip_unless(bool possible);
 #define EXPECT(condition) expect_that(condition, #condition, __LINE__)
 void expect_that(bool holds, const char *text, int line);
 
-// Kernels, all in one source so that it is built once: see scenario.c.
+// Kernels, all in one source so that it is built once: kernels/samples.cl.
 cl_kernel sample_kernel(const char *name);
 cl_program sample_program(const char *options);
 cl_program program_from(const char *source);
