@@ -108,7 +108,6 @@ enum role {
     ROLE_HANDLES_OUT,
     ROLE_EVENT_OUT,
     ROLE_STATUS_OUT,
-    ROLES
 };
 
 struct parameter {

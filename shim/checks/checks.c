@@ -6,7 +6,6 @@
 bool any_command_was_rejected;
 
 static STAGE void describe_command(struct call *call, const struct function_row *row) {
-
     call->command = command_describe(call, row);
 }
 

@@ -111,7 +111,8 @@ static bool explain_lost_device(struct call *call) {
 static bool explain_by_own_rule(struct call *call) {
     if (call->status == CL_INVALID_KERNEL_NAME)
         return explain_kernel_name(call);
-    return explain_contexts(call) || (call_is_launch(call) && explain_work_sizes(call)) || explain_lost_device(call);
+    return explain_contexts(call) || (call_is_launch(call, call->row) && explain_work_sizes(call)) ||
+           explain_lost_device(call);
 }
 
 COLD void check_rejection(struct call *call) {

@@ -59,12 +59,12 @@ static STAGE bool is_traced_from_entry(const struct call *call, const struct fun
 }
 
 static STAGE void record_entry(struct call *call, const struct function_row *row) {
-    encode_arguments(call, row);
+    const struct encoder *arguments = call_arguments(call, row);
     object_record(call->queue);
     object_record(call->kernel);
     call->start_ns = call_clock_ns();
     call->id = record_call(&(struct call_record){row->function, this_thread->id, call->site, call->start_ns,
-                                                 call->transfer.bytes, &call->encoded});
+                                                 call->transfer.bytes, arguments});
 }
 
 // For a call that is traced only because it has failed.

@@ -156,7 +156,7 @@ void launch_twin(struct call *call) {
 }
 
 bool exact_retry_plain(struct call *call) {
-    if (!call->substitution || call->substitution->was_retried)
+    if (!call->substitution)
         return false;
     call->forwarded.words[KERNEL_INDEX] = call->args.words[KERNEL_INDEX];
     return call->substitution->was_retried = true;

@@ -31,7 +31,7 @@ static bool loses_images(const struct object *context, cl_mem in_place, size_t s
 }
 
 // Fills a CL_MEM_USE_HOST_PTR buffer, and sees whether that shows in the host's memory without a map.
-static COLD bool works_in_place(struct object *context) {
+static bool works_in_place(struct object *context) {
     struct block *block = block_take(1);
     cl_command_queue queue =
         block ? DRIVER(clCreateCommandQueue, object_handle(context), object_handle(context->held[0]), 0, NULL) : NULL;
@@ -50,7 +50,7 @@ static COLD bool works_in_place(struct object *context) {
 }
 
 // Some drivers answer that a buffer made with no flags at all is CL_MEM_READ_WRITE.
-static COLD cl_mem_flags flags_shown_for_none(const struct object *context) {
+static cl_mem_flags flags_shown_for_none(const struct object *context) {
     cl_mem_flags flags = 0;
     cl_mem buffer = DRIVER(clCreateBuffer, object_handle(context), 0, 1, NULL, NULL);
     if (buffer) {

@@ -72,7 +72,6 @@ STAGE struct call *call_begin(const struct function_row *row, const uint64_t *wo
     call->transfer.count = call->transfer.bytes = 0;
     call->row = row;
     call->function = row->function;
-
     call->caller = caller;
     call->frame = frame;
     call->anchor = words;

@@ -11,7 +11,6 @@
 struct call {
     const struct function_row *row;
     enum function function;
-
     const void *caller, *frame;
     const void *anchor;                     // in the wrapper's frame, and so at a fixed distance from the caller's
     union arguments args;                   // as the program gave them
@@ -107,6 +106,6 @@ static inline struct command *call_command(const struct call *call, const struct
     return row->kind == FUNCTION_ENQUEUE ? call->command : NULL;
 }
 
-static inline bool call_is_launch(const struct call *call) {
-    return call->row->kind == FUNCTION_ENQUEUE && call->kernel;
+static inline bool call_is_launch(const struct call *call, const struct function_row *row) {
+    return row->kind == FUNCTION_ENQUEUE && call->kernel;
 }

@@ -25,13 +25,17 @@ static OUT_OF_LINE uint64_t sum_with_care(uint64_t key, const char *bytes, size_
     return sum_of_products(key, copy, peek_some(copy, bytes, size));
 }
 
+static inline uint64_t sum_of(bool is_safe, uint64_t key, const char *bytes, size_t size) {
+    return is_safe ? sum_of_products(key, bytes, size) : sum_with_care(key, bytes, size);
+}
+
 uint64_t source_checksum(const struct host_use *use) {
     const char *start = (const char *)use->range.start, *samples[SAMPLES];
     size_t size = use->range.end - use->range.start;
     bool is_safe = use->is_in_heap && !heap_has_protected_pages;
     uint64_t key = 0xa0761d6478bd642fU, checksum = 0;
     if (size <= ALL_SAMPLED)
-        return (is_safe ? sum_of_products(key, start, size) : sum_with_care(key, start, size)) | 1;
+        return sum_of(is_safe, key, start, size) | 1;
     // The samples are far apart and mostly out of the cache, so all are sent for at once.
     for (size_t i = 0; i < SAMPLES; i++) {
         samples[i] = start + (size - SAMPLE_SIZE) * i / (SAMPLES - 1);
@@ -39,7 +43,6 @@ uint64_t source_checksum(const struct host_use *use) {
             __builtin_prefetch(samples[i] + at);
     }
     for (size_t i = 0; i < SAMPLES; i++, key = hash_mix(key, i))
-        checksum +=
-            is_safe ? sum_of_products(key, samples[i], SAMPLE_SIZE) : sum_with_care(key, samples[i], SAMPLE_SIZE);
+        checksum += sum_of(is_safe, key, samples[i], SAMPLE_SIZE);
     return checksum | 1;
 }

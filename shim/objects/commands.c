@@ -85,8 +85,7 @@ STAGE struct command *command_describe(struct call *call, const struct function_
     commands_described++;
     queue_switches += queue->serial != last_queue;
     last_queue = queue->serial;
-    encode_arguments(call, row);
-    const struct encoder *arguments = &call->encoded;
+    const struct encoder *arguments = call_arguments(call, row);
     struct command *command = arena_allocate(sizeof *command + encoded_size(arguments));
     command->pins = 1;
     command->function = row->function;

@@ -56,7 +56,7 @@ void finding_note_call(struct finding *finding, const char *label, struct call *
     if (!finding)
         return;
     LOCAL_TEXT(text, 2048);
-    const struct encoder *arguments = call_arguments(call);
+    const struct encoder *arguments = call_arguments(call, call->row);
     finding_involves(finding, call->row->name, call->kernel ? call_kernel_name(call) : NULL);
     add_encoded_call(&text, call->function, call->kernel ? call->kernel->kernel.signature : NULL, arguments->start,
                      encoded_size(arguments));

@@ -184,19 +184,15 @@ static FLATTENED OUT_OF_LINE void put_kernel_arguments(struct encoder *out, cons
     }
 }
 
-STAGE void encode_arguments(struct call *call, const struct function_row *row) {
-    if (call->encoded.start)
-        return;
+STAGE const struct encoder *call_arguments(struct call *call, const struct function_row *row) {
     struct encoder *out = &call->encoded;
+    if (out->start)
+        return out;
     *out = encoder_over(call->encoded_storage, sizeof call->encoded_storage);
     FOR_PARAMETERS(i, row, put_parameter(out, call, &row->parameters[i], i));
-    if (row->kind == FUNCTION_ENQUEUE && call->kernel)
+    if (call_is_launch(call, row))
         put_kernel_arguments(out, &call->kernel->kernel);
-}
-
-OUT_OF_LINE const struct encoder *call_arguments(struct call *call) {
-    encode_arguments(call, call->row);
-    return &call->encoded;
+    return out;
 }
 
 STAGE void encode_results(struct encoder *out, const struct call *call, const struct function_row *row) {

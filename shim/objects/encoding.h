@@ -6,9 +6,7 @@
 #include "objects/kernels.h"
 
 // Encodes them the first time, so that they show the objects as they were then.
-const struct encoder *call_arguments(struct call *call);
-// The same for a STAGE, which finds them in `call->encoded`.
-void encode_arguments(struct call *call, const struct function_row *row);
+const struct encoder *call_arguments(struct call *call, const struct function_row *row);
 void encode_results(struct encoder *out, const struct call *call, const struct function_row *row);
 
 // The call as text. `signature` names a launch's kernel and its arguments.

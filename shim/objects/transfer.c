@@ -98,7 +98,6 @@ static STAGE void describe_creation(struct builder *to, const struct function_ro
 
 static STAGE void describe_buffers(struct builder *to, enum function function) {
     const union arguments *all = &to->call->args;
-
     switch (function) {
     case FN_clEnqueueReadBuffer:
     case FN_clEnqueueWriteBuffer: {
@@ -154,7 +153,6 @@ static STAGE void describe_buffers(struct builder *to, enum function function) {
 
 static STAGE void describe_images(struct builder *to, enum function function) {
     const union arguments *all = &to->call->args;
-
     switch (function) {
     case FN_clEnqueueReadImage:
     case FN_clEnqueueWriteImage: {
