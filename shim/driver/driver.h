@@ -53,6 +53,7 @@ struct driver_visit driver_enter(enum function function);
 void driver_leave(const struct driver_visit *visit);
 
 // A call of clsan's own. The lock is let go meanwhile, so only pinned objects are sure to outlast it.
+// The arguments are evaluated without the lock too, so they must change nothing.
 #define DRIVER(name, ...) \
     ({ \
         struct driver_visit visit_ = driver_enter(FN_##name); \

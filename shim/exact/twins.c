@@ -80,8 +80,8 @@ void twin_let_go(struct twin *twin) {
     if (--twin->users)
         return;
     for (size_t i = 0; i < twin->kernel_count; i++)
-        while (twin->kernels[i].handles)
-            DRIVER(clReleaseKernel, spare_take(&twin->kernels[i].handles));
+        for (cl_kernel spare; (spare = spare_take(&twin->kernels[i].handles));)
+            DRIVER(clReleaseKernel, spare);
     release_reports(twin);
     release_own_program(twin->program->context, twin->handle);
     object_unpin(twin->program);

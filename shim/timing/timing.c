@@ -91,7 +91,8 @@ static void CL_CALLBACK record_from_callback(cl_event event, cl_int status, void
 
 // An event keeps its queue and context alive, so where that would show, the driver is left to report the end.
 static void leave_to_callback(struct command *command, cl_event event) {
-    if (DRIVER(clSetEventCallback, event, CL_COMPLETE, record_from_callback, command_pin(command)) != CL_SUCCESS)
+    command_pin(command);
+    if (DRIVER(clSetEventCallback, event, CL_COMPLETE, record_from_callback, command) != CL_SUCCESS)
         command_unpin(command);
     DRIVER(clReleaseEvent, event);
 }
