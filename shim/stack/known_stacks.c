@@ -2,11 +2,10 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "base/linker.h"
+#include "base/peek.h"
 #include "stack/unwind.h"
 
-// Learning a stack costs as much as a hundred walks.
-enum { WALKS_BEFORE_LEARNING = 100, MOST_KNOWN = 4096, MOST_OWN_FRAMES = 16 };
+enum { MOST_KNOWN = 4096, MOST_SEARCHED_FRAMES = 256, USUAL_FRAMES = 12 };
 
 struct slot {
     size_t distance;   // from the anchor
@@ -17,6 +16,7 @@ struct slot {
 // would be taken for, mixed with the first return address in which it differs from that one.
 struct known_stack {
     struct table_entry entry;
+    struct known_stack *successor; // the one that a thread had next, the last time
     const void *caller;
     size_t depth;
     struct native_stack stack;
@@ -24,6 +24,7 @@ struct known_stack {
 };
 
 static struct table known_stacks;
+static uint64_t vacant_key; // where the last search ended
 
 // 0 on a stack that is not the thread's own, whose end is not known.
 static size_t depth_of(const void *anchor) {
@@ -43,55 +44,76 @@ static const struct slot *first_difference(const struct known_stack *known, cons
     return NULL;
 }
 
-// If the stack is not known, `key` is left as the one to file it under.
-static inline struct known_stack *find(const void *caller, const void *anchor, uint64_t *key) {
-    size_t depth = depth_of(anchor);
-    *key = hash_mix((uintptr_t)caller, depth << 32);
-    for (struct known_stack *known; LIKELY(known = (struct known_stack *)table_find(&known_stacks, *key));) {
-        if (UNLIKELY(known->caller != caller || known->depth != depth))
+static OUT_OF_LINE struct known_stack *search(const void *caller, const void *anchor, size_t depth) {
+    vacant_key = hash_mix((uintptr_t)caller, depth << 32);
+    for (struct known_stack *known; (known = (struct known_stack *)table_find(&known_stacks, vacant_key));) {
+        if (known->caller != caller || known->depth != depth)
             return NULL;
         const struct slot *difference = first_difference(known, anchor);
-        if (LIKELY(!difference))
+        if (!difference)
             return known;
-        *key = hash_mix(*key, address_in(difference, anchor));
+        vacant_key = hash_mix(vacant_key, address_in(difference, anchor));
     }
     return NULL;
 }
 
+// Programs make their calls in the same order again and again, so the next stack can be fetched during this call.
 struct native_stack *known_stack_here(const void *caller, const void *anchor) {
-    uint64_t key;
-    struct known_stack *known = find(caller, anchor, &key);
-    return known ? &known->stack : NULL;
+    static THREAD_LOCAL struct known_stack *previous;
+    size_t depth = depth_of(anchor);
+    struct known_stack *known = previous ? previous->successor : NULL;
+    if (UNLIKELY(!known || known->caller != caller || known->depth != depth || first_difference(known, anchor))) {
+        if (!(known = search(caller, anchor, depth)))
+            return NULL;
+        if (previous)
+            previous->successor = known;
+    }
+    previous = known;
+    const struct known_stack *next = known->successor;
+    if (next && next != known) {
+        __builtin_prefetch(next);
+        __builtin_prefetch(&next->stack.count);
+        for (size_t i = 0; i < USUAL_FRAMES; i += CACHE_LINE / sizeof(struct slot))
+            __builtin_prefetch(&next->slots[i]);
+    }
+    return &known->stack;
 }
 
-// On x86-64 a return address lies just below its caller's stack pointer. Where it does not, nothing is learnt.
-static bool find_distances(struct known_stack *known, const void *anchor) {
-    static struct unwound_frame frames[CALL_DEPTH + MOST_OWN_FRAMES];
-    size_t count = unwind_frames(NULL, frames, COUNT_OF(frames)), found = 0;
-    for (const struct unwound_frame *frame = frames; frame < frames + count && found < known->stack.count; frame++) {
-        size_t distance = frame->stack_pointer - sizeof(void *) - (uintptr_t)anchor;
-        if (linker_is_clsan((void *)frame->instruction))
-            continue;
-        if (distance > known->depth - sizeof(void *))
+// The stack may also hold stale copies of a return address. Its place is certain where matching the chain as early as
+// possible, and as late as possible, give the same.
+static bool place_slots(struct known_stack *known, const uintptr_t *words, size_t word_count) {
+    static uintptr_t chain[MOST_SEARCHED_FRAMES];
+    size_t length = unwind_program_returns(chain, COUNT_OF(chain)), count = known->stack.count, next = 0;
+    for (size_t at = 0; at < word_count && next < count; at++)
+        if (words[at] == known->stack.instructions[next] + 1)
+            known->slots[next++] = (struct slot){at * sizeof *words, words[at]};
+    if (next < count || length < count)
+        return false;
+    for (size_t at = word_count; at-- && length;)
+        if (words[at] == chain[length - 1] && --length < count && known->slots[length].distance != at * sizeof *words)
             return false;
-        known->slots[found] = (struct slot){distance, known->stack.instructions[found] + 1};
-        found++;
-    }
-    return found == known->stack.count && !first_difference(known, anchor);
+    return !length;
+}
+
+static COLD void learn(const void *caller, const void *anchor, size_t depth, const struct native_stack *stack) {
+    struct known_stack *known = arena_allocate(sizeof *known);
+    *known = (struct known_stack){.entry.key = vacant_key, .caller = caller, .depth = depth, .stack = *stack};
+    // Memory checkers would object to a search of the stack itself, much of which is uninitialised.
+    uintptr_t *words = arena_allocate(depth);
+    if (peek(words, anchor, depth) && place_slots(known, words, depth / sizeof *words))
+        table_insert(&known_stacks, &known->entry);
+    else
+        arena_free(known);
+    arena_free(words);
 }
 
 void known_stack_consider(const void *caller, const void *anchor, const struct native_stack *stack) {
-    // A count stays at the mark after a failure, so that a stack that cannot be learnt is tried once.
-    static uint8_t walks[4 * MOST_KNOWN];
-    uint64_t key;
-    if (!depth_of(anchor) || known_stacks.count == MOST_KNOWN || find(caller, anchor, &key))
+    static uint16_t walks[4 * MOST_KNOWN];
+    size_t depth = depth_of(anchor);
+    if (!depth || known_stacks.count == MOST_KNOWN || table_find(&known_stacks, vacant_key))
         return;
-    uint8_t *count = &walks[key % COUNT_OF(walks)];
-    if (*count == WALKS_BEFORE_LEARNING || ++*count < WALKS_BEFORE_LEARNING || table_find(&known_stacks, key))
-        return;
-    struct known_stack known = {.entry.key = key, .caller = caller, .depth = depth_of(anchor), .stack = *stack};
-    if (find_distances(&known, anchor)) {
-        table_insert(&known_stacks, arena_copy(&known, sizeof known));
-        *count = 0;
-    }
+    // Learning costs about this many walks. After a failure, each try waits twice as long as the last.
+    size_t cost = 8 + depth / KIB, count = ++walks[vacant_key % COUNT_OF(walks)];
+    if (count % cost == 0 && __builtin_popcountl(count / cost) == 1)
+        learn(caller, anchor, depth, stack);
 }

@@ -7,13 +7,13 @@
 enum { CALL_DEPTH = 24 };
 
 struct native_stack {
-    uint64_t hash;
     struct site *site; // the latest that it was part of
+    uint64_t hash;
     size_t count;
     uintptr_t instructions[CALL_DEPTH]; // without clsan's own
 };
 
 // `anchor` is in the frame of the wrapper that `caller` called. NULL if the stack is not one that is known.
 struct native_stack *known_stack_here(const void *caller, const void *anchor);
-// After each walk.
+// After the walk that such a NULL has led to.
 void known_stack_consider(const void *caller, const void *anchor, const struct native_stack *stack);

@@ -52,11 +52,11 @@ static uint64_t hash_of(const uintptr_t *instructions, size_t count) {
 }
 
 static OUT_OF_LINE struct site *site_by_walking(const void *caller, const void *anchor) {
-    void *returns[CALL_DEPTH];
+    // Copies of these that were left on the stack would keep stacks from being learnt.
+    static uintptr_t returns[CALL_DEPTH];
     struct native_stack stack = {.instructions = {(uintptr_t)caller - 1}};
-    for (size_t i = 0, found = unwind_return_addresses(returns, COUNT_OF(returns)); i < found; i++)
-        if (!linker_is_clsan(returns[i]))
-            stack.instructions[stack.count++] = (uintptr_t)returns[i] - 1;
+    for (size_t found = unwind_program_returns(returns, COUNT_OF(returns)); stack.count < found; stack.count++)
+        stack.instructions[stack.count] = returns[stack.count] - 1;
     stack.count = larger(stack.count, 1);
     stack.hash = hash_of(stack.instructions, stack.count);
     known_stack_consider(caller, anchor, &stack);

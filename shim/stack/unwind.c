@@ -101,13 +101,21 @@ COLD void unwind_start_thread(void) {
     thread_stack = (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
-size_t unwind_return_addresses(void **addresses, size_t capacity) {
+static size_t return_addresses(uintptr_t *addresses, size_t capacity) {
     if (loaded && libunwind.backtrace)
-        return libunwind.backtrace(addresses, (int)capacity);
+        return libunwind.backtrace((void **)addresses, (int)capacity);
     struct unwound_frame frames[32];
     size_t count = unwind_frames(NULL, frames, smaller(capacity, COUNT_OF(frames)));
     for (size_t i = 0; i < count; i++)
-        addresses[i] = (void *)(frames[i].instruction + 1);
+        addresses[i] = frames[i].instruction + 1;
+    return count;
+}
+
+size_t unwind_program_returns(uintptr_t *addresses, size_t capacity) {
+    size_t count = 0;
+    for (size_t i = 0, found = return_addresses(addresses, capacity); i < found; i++)
+        if (!linker_is_clsan((void *)addresses[i]))
+            addresses[count++] = addresses[i];
     return count;
 }
 

@@ -15,8 +15,8 @@ struct stack_bounds {
 };
 extern THREAD_LOCAL struct stack_bounds thread_stack;
 
-// Return addresses from the caller outwards. This is the fast way.
-size_t unwind_return_addresses(void **addresses, size_t capacity);
+// Return addresses from the caller outwards, without clsan's own. This is the fast way.
+size_t unwind_program_returns(uintptr_t *addresses, size_t capacity);
 
 struct unwound_frame {
     uintptr_t instruction; // inside the call, or the instruction that a signal interrupted

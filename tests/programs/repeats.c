@@ -34,6 +34,10 @@ int main(void) {
 
 #line 1 "/usr/include/CL/opencl.hpp"
 static void launch(cl_kernel kernel, double value) {
+    // A copy of the first line's return address is on the stack whichever line calls.
+    static void *first_return;
+    void *volatile decoy = first_return = first_return ? first_return : __builtin_return_address(0);
+    (void)decoy;
     require(clSetKernelArg(kernel, 0, sizeof value, &value));
     require(clEnqueueTask(queue, kernel, 0, NULL, NULL));
 }
