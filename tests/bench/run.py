@@ -9,23 +9,16 @@ import os
 import shlex
 import shutil
 import statistics
-import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-HASHCAT = "hashcat --force --quiet --potfile-disable --restore-disable --logfile-disable -D1 -O -m0 -a3 "
+from processes import Run, run, run_in_scratch, run_in_slices
+
+HASHCAT = ("hashcat --session column{column} --force --quiet --potfile-disable --restore-disable --logfile-disable "
+           "-D1 -O -m0 -a3 ")
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py"
-
-
-@dataclass
-class Run:
-    seconds: float
-    peak_kib: int
-    output: str
-    trace_bytes: int
 
 
 @dataclass
@@ -37,22 +30,7 @@ class Row:
     rounds: int = 21
     with_peer: bool = True
     bare_command: str = ""  # if it is another
-
-
-def run(command: list[str], folder: Path) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
-        output = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        raise SystemExit(f"{shlex.join(command)} ended with wait status {status}")
-    return Run(seconds, usage.ru_maxrss, output, sum(path.stat().st_size for path in folder.glob("*.cltrace")))
-
-
-def run_in_scratch(command: list[str]) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        return run(command, Path(folder))
+    in_slices: bool = False
 
 
 def per_operation(result: Run) -> float:
@@ -73,6 +51,9 @@ def rows(workloads: Path) -> list[Row]:
 
     def memory(name: str, arguments: str) -> Row:
         return Row(name, f"{workloads} {arguments}", peak_mib, "MiB", 1, False)
+
+    def client(name: str, command: str, rounds: int) -> Row:
+        return Row(name, command, wall_ms, "ms", rounds, in_slices=True)
 
     rounds_per_ms = int(1e6 * 1e6 / per_operation(run_in_scratch([str(workloads), "long_kernels", "20", "1000000"])))
     return [
@@ -99,11 +80,10 @@ def rows(workloads: Path) -> list[Row]:
         memory("memory-10M-creations", "buffer_creations 10000000"),
         memory("memory-10M-unawaited", "unawaited_launches 10000000"),
         memory("memory-10k-buffers", "live_buffers 10000 4100"),
-        Row("client-clblast-gemm", "clblast_test_xgemm -q", wall_ms, "ms", 11),
-        Row("client-clblast-gemv", "clblast_test_xgemv -q", wall_ms, "ms", 41),
-        Row("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", wall_ms, "ms", 31),
-        Row("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", wall_ms, "ms",
-            31),
+        client("client-clblast-gemm", "clblast_test_xgemm -q", 11),
+        client("client-clblast-gemv", "clblast_test_xgemv -q", 41),
+        client("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", 21),
+        client("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", 21),
     ]
 
 
@@ -124,15 +104,19 @@ def print_row(row: Row, prefixes: list[list[str]]) -> None:
     if not shutil.which(command[0]) or (PYOPENCL_TESTS in command and not Path(PYOPENCL_TESTS).exists()):
         print(f"{row.name:28} not installed; see make test-clients")
         return
-    commands = [prefix + command for prefix in (prefixes if row.with_peer else prefixes[:2])]
-    commands[0] = prefixes[0] + shlex.split(row.bare_command or row.command)
+    commands = [prefix + shlex.split(row.command.replace("{column}", str(column)))
+                for column, prefix in enumerate(prefixes if row.with_peer else prefixes[:2])]
+    if row.bare_command:
+        commands[0] = prefixes[0] + shlex.split(row.bare_command)
     samples: list[list[float]] = [[] for _ in commands]
     rounds = min(row.rounds, int(os.environ.get("ROUNDS", row.rounds)))
     # The first round only warms the compiler's cache. The columns take turns at going first.
     for turn in range(rounds + (row.rounds > 1)):
-        for step in range(len(commands)):
-            column = (turn + step) % len(commands)
-            samples[column].append(row.measure(run_in_scratch(commands[column])))
+        order = [(turn + step) % len(commands) for step in range(len(commands))]
+        ordered = [commands[column] for column in order]
+        results = run_in_slices(ordered) if row.in_slices and turn else map(run_in_scratch, ordered)
+        for column, result in zip(order, results):
+            samples[column].append(row.measure(result))
     bare, *others = (values[-rounds:] for values in samples)
     cells = "".join(f"{statistics.median(values):14.1f} {comparison(values, bare):35}" for values in others)
     print(f"{row.name:28}{row.unit:>4}{statistics.median(bare):14.1f}{cells}".rstrip(), flush=True)
