@@ -85,12 +85,34 @@ static void resolve_native(struct source_frame **frames, const struct raw_frame 
     free(scopes);
 }
 
+static bool is_in_libc(const struct raw_frame *raw) {
+    return !raw->is_python && strncmp(basename(raw->path), "libc.so", 7) == 0;
+}
+
+static bool is_at_entry_point(const struct raw_frame *raw) {
+    enum { ENTRY_CODE_SIZE = 64 };
+    Dwfl_Module *module = raw->is_python ? NULL : open_module(raw->path, raw->identity);
+    GElf_Addr bias;
+    GElf_Ehdr header;
+    return module && gelf_getehdr(dwfl_module_getelf(module, &bias), &header) &&
+           raw->position - header.e_entry < ENTRY_CODE_SIZE;
+}
+
+// Start-up code says nothing, and libc's debug information is slow to load.
+static size_t count_without_start_up(const struct raw_frame *raw, size_t count) {
+    enum { FRAMES_AROUND_MAIN = 2 };
+    size_t least = 1;
+    // Any further frames of libc's are those of exit, which are worth seeing.
+    if (count > 2 && is_in_libc(&raw[count - 2]) && is_at_entry_point(&raw[count - 1]))
+        least = larger(--count - FRAMES_AROUND_MAIN, 1);
+    while (count > least && (is_in_libc(&raw[count - 1]) || (!raw[count - 1].is_python && !*raw[count - 1].path)))
+        count--;
+    return count;
+}
+
 struct source_frame *resolve_frames(const struct raw_frame *raw, size_t count) {
     struct source_frame *frames = NULL;
-    // Past these there is only libc's start-up code, whose debug information is slow to load.
-    while (count > 1 && !raw[count - 1].is_python &&
-           (!*raw[count - 1].path || strncmp(basename(raw[count - 1].path), "libc.so", 7) == 0))
-        count--;
+    count = count_without_start_up(raw, count);
     for (size_t i = 0;
          i < count && !(frames && *arrlast(frames).module && strcmp(arrlast(frames).function, "main") == 0); i++) {
         if (raw[i].is_python)

@@ -126,6 +126,11 @@ START_TEST(separate_debug_file_is_found) {
     ASSERT_MATCHES(result.err, "--> host-read-into-short-block.c:[0-9]+ in main");
 }
 
+START_TEST(stripped_program_shows_no_start_up_code) {
+    struct result result = shell("strip -o program " FAULTY "host-read-into-short-block; " PRELOAD "./program");
+    ASSERT_MATCHES(result.err, "stack: +#0 program\\+0x[0-9a-f]+\n  [A-Z]");
+}
+
 START_TEST(no_client_for_debug_servers_is_loaded) {
     shell("objcopy -S " FAULTY "host-read-into-short-block program; " PRELOAD "./program");
     struct result result = shell("DEBUGINFOD_URLS=file://$PWD LD_DEBUG=files clsan log .");
@@ -187,6 +192,7 @@ SUITE(attach) {
     ADD_EACH(suite, python_line_is_named, python_ways);
     ADD_EACH(suite, other_builds_are_diagnosed, compilers);
     ADD_EACH(suite, separate_debug_file_is_found, debug_places);
+    ADD(suite, stripped_program_shows_no_start_up_code);
     ADD(suite, no_client_for_debug_servers_is_loaded);
     ADD(suite, thread_sanitizer_build_is_unharmed);
     ADD(suite, optimised_scenarios_are_quiet);
