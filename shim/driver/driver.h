@@ -52,14 +52,14 @@ struct driver_visit {
 struct driver_visit driver_enter(enum function function);
 void driver_leave(const struct driver_visit *visit);
 
-// A call of clsan's own. The lock is let go meanwhile, so only pinned objects are sure to outlast it.
-// The arguments are evaluated without the lock too, so they must change nothing.
+// A call of clsan's own.
+uint64_t driver_call(enum function function, const union arguments *arguments);
+
+// The arguments are evaluated with the lock. Then it is let go, so only pinned objects are sure to outlast the call.
 #define DRIVER(name, ...) \
     ({ \
-        struct driver_visit visit_ = driver_enter(FN_##name); \
-        __auto_type result_ = ((__typeof__(&name))visit_.address)(__VA_ARGS__); \
-        driver_leave(&visit_); \
-        result_; \
+        const __typeof__((union arguments){0}.name) arguments_ = {__VA_ARGS__}; \
+        (__typeof__(name(__VA_ARGS__)))driver_call(FN_##name, (const union arguments *)&arguments_); \
     })
 
 // Asks a clGet*Info function for a value of fixed size: DRIVER_ASK(clGetDeviceInfo, &size, device, CL_DEVICE_...).

@@ -64,3 +64,10 @@ STAGE uint64_t driver_forward(enum function function, void *address, const union
     driver_leave(&visit);
     return result;
 }
+
+inline uint64_t driver_call(enum function function, const union arguments *arguments) {
+    struct driver_visit visit = driver_enter(function);
+    uint64_t result = forwarders[function](visit.address, arguments);
+    driver_leave(&visit);
+    return result;
+}
