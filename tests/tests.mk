@@ -95,7 +95,8 @@ test-clients:
 
 # The library's own logic, under each sanitizer's runtime.
 SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g $2' $(BUILD)/$1/libclsan.so \
-    LDFLAGS=-Wl,--version-script=tests/sanitized/exports.map && cp $(BUILD)/clsan $(REWRITER) $(BUILD)/$1
+    SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/jitter.c' \
+    LDFLAGS=-Wl,--version-script=tests/sanitized/exports.map,--wrap=lock_suspend,--wrap=lock_resume && cp $(BUILD)/clsan $(REWRITER) $(BUILD)/$1
 test-sanitized:
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-sanitized
 	@$(call SANITIZED,asan,-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)

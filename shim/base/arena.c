@@ -72,7 +72,16 @@ static size_t size_class(size_t *size) {
     return class;
 }
 
+// In a build for testing, AddressSanitizer has to see each block.
+#ifdef __SANITIZE_ADDRESS__
+enum { USES_MALLOC = true };
+#else
+enum { USES_MALLOC = false };
+#endif
+
 void *arena_allocate(size_t size) {
+    if (USES_MALLOC)
+        return calloc(1, size);
     struct header *block;
     size += sizeof *block;
     if (UNLIKELY(size > LARGEST_CLASS)) {
@@ -96,6 +105,8 @@ void *arena_allocate(size_t size) {
 }
 
 void arena_free(const void *block) {
+    if (USES_MALLOC)
+        return free((void *)block);
     if (!block)
         return;
     struct header *header = (struct header *)block - 1;
