@@ -2,7 +2,6 @@
 
 #include "base/output.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -72,16 +71,7 @@ static size_t size_class(size_t *size) {
     return class;
 }
 
-// In a build for testing, AddressSanitizer has to see each block.
-#ifdef __SANITIZE_ADDRESS__
-enum { USES_MALLOC = true };
-#else
-enum { USES_MALLOC = false };
-#endif
-
 void *arena_allocate(size_t size) {
-    if (USES_MALLOC)
-        return calloc(1, size);
     struct header *block;
     size += sizeof *block;
     if (UNLIKELY(size > LARGEST_CLASS)) {
@@ -105,8 +95,6 @@ void *arena_allocate(size_t size) {
 }
 
 void arena_free(const void *block) {
-    if (USES_MALLOC)
-        return free((void *)block);
     if (!block)
         return;
     struct header *header = (struct header *)block - 1;
@@ -120,27 +108,4 @@ void arena_free(const void *block) {
         header->next_free = freed_in_reserve;
         freed_in_reserve = header;
     }
-}
-
-void *arena_copy(const void *bytes, size_t size) {
-    return memcpy(arena_allocate(size), bytes, size);
-}
-
-char *arena_copy_string(const char *string) {
-    return arena_copy(string, strlen(string) + 1);
-}
-
-void *arena_grow(void *block, size_t old_size, size_t new_size) {
-    void *grown = arena_allocate(new_size);
-    if (block)
-        memcpy(grown, block, old_size);
-    arena_free(block);
-    return grown;
-}
-
-char *arena_join(const char *first, const char *second) {
-    size_t size = strlen(first) + strlen(second) + 1;
-    char *both = arena_allocate(size);
-    snprintf(both, size, "%s%s", first, second);
-    return both;
 }

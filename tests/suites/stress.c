@@ -37,6 +37,7 @@ static const struct expectation crowds[] = {
     {PRELOAD "threads 16 10 300", 0, "^$", "^$"},
     {"FAKE_GPU=1 LD_PRELOAD=$LIB:$BUILD/tests/programs/fake_driver.so threads 16 100 4", 0, "^$", "^$"},
     {PRELOAD "threads 16 200 1", 0, "^$", "^$"},
+    {PRELOAD "churn 1 16 300", 0, "^$", "^$"},
     {"CLSAN_OPTIONS=calls=all:trace_limit=256K " PRELOAD "threads 16 20 50", 0, "^$", "^$"},
 };
 
