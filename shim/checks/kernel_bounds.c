@@ -8,24 +8,59 @@
 #include "objects/accesses.h"
 #include "objects/kernel_source.h"
 
+// "reads" or "writes" if the source shows that every work-item does so to the element at its id, or else NULL.
+static const char *what_every_item_does(const struct call *call, size_t index) {
+    if (exact_covers(call))
+        return NULL;
+    struct parameter_use use = parameter_use(call->kernel, index);
+    return use.writes == TOUCH_EVERY_ITEM ? "writes" : use.reads == TOUCH_EVERY_ITEM ? "reads" : NULL;
+}
+
+static void close_with_reason(struct finding *finding, const char *id_function) {
+    finding_note(finding, "note", "the source shows it: every work-item uses the element at its %s(0)", id_function);
+    finding_close(finding);
+}
+
+static void check_buffer(const struct call *call, size_t index, const struct object *memory, size_t element) {
+    const struct work *work = &call->command->work;
+    uint64_t start = argument_access(call->command, &call->kernel->kernel, index).start, size = memory->memory.size;
+    uint64_t first = saturating_add(start, saturating_multiply(work->offset[0], element));
+    if (saturating_add(first, saturating_multiply(work->global[0], element)) <= size)
+        return;
+    const char *verb = what_every_item_does(call, index);
+    if (verb)
+        close_with_reason(overrun_finding(call->command, index, memory, (int64_t)larger(first, size), verb),
+                          "get_global_id");
+}
+
+static OUT_OF_LINE void check_local_buffer(const struct call *call, size_t index, size_t size, size_t element) {
+    const struct command *launch = call->command;
+    if (!launch->work.has_local || smaller(launch->work.local[0], launch->work.global[0]) <= size / element)
+        return;
+    const char *verb = what_every_item_does(call, index);
+    if (!verb)
+        return;
+    struct overrun overrun = {.launch = launch,
+                              .argument = index,
+                              .offset = (int64_t)size,
+                              .verb = verb,
+                              .name = launch->signature->parameters[index].name->text,
+                              .kind = "local buffer",
+                              .size = (int64_t)size,
+                              .element = (int64_t)element};
+    close_with_reason(overrun_finding_about(&overrun, hash_mix(launch->signature->name->id, index)), "get_local_id");
+}
+
 void check_kernel_bounds(struct call *call) {
     const struct command *launch = call->command;
     for (size_t i = 0; launch && options.kernels != KERNELS_OFF && i < launch->signature->count; i++) {
-        const struct object *memory = call->kernel->kernel.arguments[i].object;
+        const struct argument *argument = &call->kernel->kernel.arguments[i];
         size_t element = launch->signature->parameters[i].size;
-        if (!memory || !element || !object_is_memory(memory) || !launch->work.global[0] ||
-            guard_has_pages_after(memory))
+        if (!element || !launch->work.global[0])
             continue;
-        uint64_t start = argument_access(call->command, &call->kernel->kernel, i).start, size = memory->memory.size;
-        uint64_t first = saturating_add(start, saturating_multiply(launch->work.offset[0], element));
-        if (saturating_add(first, saturating_multiply(launch->work.global[0], element)) <= size || exact_covers(call))
-            continue;
-        struct parameter_use use = parameter_use(call->kernel, i);
-        if (larger(use.reads, use.writes) != TOUCH_EVERY_ITEM)
-            continue;
-        struct finding *finding = overrun_finding(launch, i, memory, (int64_t)larger(first, size),
-                                                  use.writes == TOUCH_EVERY_ITEM ? "writes" : "reads");
-        finding_note(finding, "note", "the source shows it: every work-item uses the element at its get_global_id(0)");
-        finding_close(finding);
+        if (argument->state == ARGUMENT_LOCAL && launch->signature->parameters[i].kind == PARAMETER_LOCAL)
+            check_local_buffer(call, i, argument->size, element);
+        else if (argument->object && object_is_memory(argument->object) && !guard_has_pages_after(argument->object))
+            check_buffer(call, i, argument->object, element);
     }
 }

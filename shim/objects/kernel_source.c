@@ -7,6 +7,8 @@
 #define ASSIGNMENTS "+= -= *= /= %= &= |= ^= <<= >>= ++ --"
 
 enum { MOST_IDS = 8, DEEPEST_NESTING = 64 };
+enum id_kind { GLOBAL_ID, LOCAL_ID, ID_KINDS };
+static const char *const id_calls[ID_KINDS] = {"get_global_id(0)", "get_local_id(0)"};
 
 struct reader {
     struct tokenizer tokenizer;
@@ -15,8 +17,8 @@ struct reader {
     const struct signature *signature;
     struct parameter_use *uses;
     bool *escapes;
-    struct token ids[MOST_IDS]; // variables that hold get_global_id(0)
-    enum touch after_returns;   // the most that can be said of code after the conditional returns so far
+    struct token ids[ID_KINDS][MOST_IDS]; // variables that hold each
+    enum touch after_returns;             // the most that can be said of code after the conditional returns so far
     unsigned depth;
     bool lost;
 };
@@ -41,11 +43,11 @@ static bool take(struct tokenizer *tokenizer, const char *words) {
     return true;
 }
 
-static bool take_own_id(const struct reader *reader, struct tokenizer *tokenizer) {
-    if (take(tokenizer, "get_global_id(0)"))
+static bool take_own_id(const struct reader *reader, enum id_kind kind, struct tokenizer *tokenizer) {
+    if (take(tokenizer, id_calls[kind]))
         return true;
     for (size_t i = 0; i < MOST_IDS; i++)
-        if (same(peek_token(*tokenizer), reader->ids[i]))
+        if (same(peek_token(*tokenizer), reader->ids[kind][i]))
             return next_token(tokenizer).length;
     return false;
 }
@@ -69,7 +71,8 @@ static void note_parameter(struct reader *reader, size_t index, enum touch certa
     bool at_own_id = false, is_part = false;
     if (take(&ahead, "[")) {
         struct tokenizer inside = ahead;
-        at_own_id = take_own_id(reader, &inside) && take(&inside, "]");
+        enum id_kind kind = reader->signature->parameters[index].kind == PARAMETER_LOCAL ? LOCAL_ID : GLOBAL_ID;
+        at_own_id = take_own_id(reader, kind, &inside) && take(&inside, "]");
         skip_brackets(&ahead);
     } else if (!token_is(reader->before, "*") || token_is_one_of(peek_token(ahead), "++ --")) {
         reader->escapes[index] = true;
@@ -94,19 +97,20 @@ static void note_parameter(struct reader *reader, size_t index, enum touch certa
         use->reads = larger(use->reads, touch);
 }
 
-static void note_variable(struct reader *reader) {
+static void note_variable(struct reader *reader, enum id_kind kind) {
+    struct token *ids = reader->ids[kind];
     struct tokenizer ahead = reader->tokenizer;
     struct token after = next_token(&ahead);
     if (!token_is(after, "=") && !token_is_one_of(after, ASSIGNMENTS) && !token_is_one_of(reader->before, "++ -- &"))
         return;
     bool is_id = token_is(after, "=") && token_is_one_of(reader->before, "int uint unsigned long ulong size_t const") &&
-                 take(&ahead, "get_global_id(0)") && token_is_one_of(peek_token(ahead), "; ,");
+                 take(&ahead, id_calls[kind]) && token_is_one_of(peek_token(ahead), "; ,");
     for (size_t i = 0; i < MOST_IDS; i++)
-        if (same(reader->ids[i], reader->token))
-            reader->ids[i].length = 0;
+        if (same(ids[i], reader->token))
+            ids[i].length = 0;
     for (size_t i = 0; is_id && i < MOST_IDS; i++) {
-        if (!reader->ids[i].length) {
-            reader->ids[i] = reader->token;
+        if (!ids[i].length) {
+            ids[i] = reader->token;
             return;
         }
     }
@@ -128,7 +132,8 @@ static void read_expression(struct reader *reader, enum touch certainty, bool in
             certainty = TOUCH_NOT_SHOWN;
         if (!token_is_word(token) || token_is_one_of(reader->before, ". ->"))
             continue;
-        note_variable(reader);
+        note_variable(reader, GLOBAL_ID);
+        note_variable(reader, LOCAL_ID);
         for (size_t i = 0; i < reader->signature->count; i++)
             if (token_is(token, reader->signature->parameters[i].name->text))
                 note_parameter(reader, i, smaller(certainty, reader->after_returns), macro_depth);
@@ -138,7 +143,7 @@ static void read_expression(struct reader *reader, enum touch certainty, bool in
 // Whether the condition ahead only compares the work-item's id, as in "i < n)".
 static bool is_bound(const struct reader *reader, const char *comparisons) {
     struct tokenizer ahead = reader->tokenizer;
-    if (!take_own_id(reader, &ahead) || !token_is_one_of(next_token(&ahead), comparisons))
+    if (!take_own_id(reader, GLOBAL_ID, &ahead) || !token_is_one_of(next_token(&ahead), comparisons))
         return false;
     for (struct token token; !token_is(token = next_token(&ahead), ")");)
         if (!token_is_word(token) && !token_is_one_of(token, "* + - /"))
@@ -246,7 +251,8 @@ static struct parameter_use *read_kernel(const char *source, const struct signat
         read_statement(&reader, TOUCH_EVERY_ITEM);
     }
     for (size_t i = 0; i < signature->count; i++) {
-        if (reader.lost || reader.escapes[i] || signature->parameters[i].kind != PARAMETER_BUFFER)
+        enum parameter_kind kind = signature->parameters[i].kind;
+        if (reader.lost || reader.escapes[i] || (kind != PARAMETER_BUFFER && kind != PARAMETER_LOCAL))
             uses[i] = (struct parameter_use){.may_overwrite = true};
         uses[i].holds_pointers = points_to_pointers(source, signature->parameters[i].type->text);
     }

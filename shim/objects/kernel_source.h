@@ -5,12 +5,12 @@
 
 #include "objects/kernels.h"
 
-// In increasing order of knowledge.
+// In increasing order of knowledge. A work-item's id is get_global_id(0), or get_local_id(0) for local memory.
 enum touch {
     TOUCH_NOT_SHOWN,  // not at all, or only under some condition
     TOUCH_SOMEWHERE,  // at an index that is not understood, or in a loop
-    TOUCH_FIRST_ITEM, // at get_global_id(0), below some bound
-    TOUCH_EVERY_ITEM, // at get_global_id(0), by every work-item
+    TOUCH_FIRST_ITEM, // at its id, below some bound
+    TOUCH_EVERY_ITEM, // at its id, by every work-item
 };
 
 struct parameter_use {

@@ -1,5 +1,4 @@
 // A local-memory argument is sized in elements rather than bytes, so the kernel overruns it.
-// options: kernels=exact
 // rules: kernel-out-of-bounds
 // expect: mirror_groups
 // expect: \bscratch\b

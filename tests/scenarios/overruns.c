@@ -238,6 +238,39 @@ static void use_limits(void) {
     }
 }
 
+static void launch_group_of_64(cl_kernel kernel, size_t local_ints) {
+    size_t items = 64;
+    cl_mem cells = ramp_buffer(items);
+    SET(kernel, 0, cells);
+    clSetKernelArg(kernel, 1, local_ints * sizeof(int), NULL);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL);
+    printf("%d\n", int_at(cells, 0));
+}
+
+FAULT(local_buffer_smaller_than_group, "kernel-out-of-bounds",
+      "writes scratch\\[63\\], 0 bytes past its 252-byte local buffer") {
+    launch_group_of_64(sample_kernel("mirror"), PICK(63, 64));
+}
+
+SCENARIO(small_local_buffers_are_not_accused) {
+    static const char *const bodies[] = {
+        "if (slot < 4) part[slot] = 1;",
+        "if (slot >= 4) return; part[slot] = 1;",
+        "slot %= 4; part[slot] = 1;",
+        "part[slot / 16] = 1;",
+        "for (; slot < 4; slot += 64) part[slot] = 1;",
+        "part[0] = 0; cells[slot] = slot < 4 ? part[slot] & 0 : 0;",
+        "part -= slot; part[slot] = 1;",
+        "\n#if 0\npart[slot] = 1;\n#endif\n",
+    };
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
+        char source[256];
+        snprintf(source, sizeof source,
+                 "kernel void share(global int *cells, local int *part) { int slot = get_local_id(0); %s }", bodies[i]);
+        launch_group_of_64(build_kernel(source, "share"), 4);
+    }
+}
+
 SCENARIO(guarded_buffers_answer_as_before) {
     ask_about_buffers();
     use_limits();
