@@ -263,15 +263,8 @@ FAULT(exact_launch_never_awaited, "kernel-out-of-bounds", "reads cells\\[64\\]",
 
 SCENARIO(kernel_from_binary) {
     cl_program built = program_from("kernel void mark(global int *cell) { *cell = 5; }");
-    size_t size;
     require(clBuildProgram(built, 0, NULL, NULL, NULL, NULL));
-    clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    unsigned char *binary = malloc(size);
-    clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
-    cl_program loaded =
-        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
-    free(binary);
-    require(clBuildProgram(loaded, 0, NULL, NULL, NULL, NULL));
+    cl_program loaded = program_from_binary(built, NULL);
     EXPECT(run_once(loaded, "mark") == 5 && run_once(loaded, "mark") == 5);
 }
 

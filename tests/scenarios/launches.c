@@ -49,25 +49,13 @@ FAULT(buffer_as_shared_pointer, "shared-pointer", "which is buffer#1") {
     clSetKernelArgSVMPointer(sample_kernel("add_one"), 0, PICK(ramp_buffer(1), values + 16));
 }
 
-static cl_program from_binary(cl_program original) {
-    size_t size;
-    clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    unsigned char *binary = malloc(size);
-    clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
-    cl_program program =
-        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
-    require(clBuildProgram(program, 0, NULL, "-w", NULL, NULL));
-    free(binary);
-    return program;
-}
-
 FAULT(unset_without_signature, "unset-argument",
       "argument 0 of kernel answer was never set.*no signature.*not built from source", .needs_fake = true) {
     cl_program original = program_from("kernel void answer(global int *out) { *out = 42; }");
     cl_mem out = ramp_buffer(1);
     setenv("FAKE_NO_SIGNATURES", "1", true);
     clBuildProgram(original, 0, NULL, NULL, NULL, NULL);
-    cl_kernel kernel = clCreateKernel(from_binary(original), "answer", NULL);
+    cl_kernel kernel = clCreateKernel(program_from_binary(original, "-w"), "answer", NULL);
     if (IS_FIXED)
         SET(kernel, 0, out);
     EXPECT(LAUNCH(kernel, 1) == CL_SUCCESS && int_at(out, 0) == 42);

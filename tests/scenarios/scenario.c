@@ -24,6 +24,18 @@ cl_program program_from(const char *source) {
     return clCreateProgramWithSource(context, 1, &source, NULL, NULL);
 }
 
+cl_program program_from_binary(cl_program original, const char *options) {
+    size_t size;
+    clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    unsigned char *binary = malloc(size);
+    clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    cl_program program =
+        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
+    require(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    free(binary);
+    return program;
+}
+
 cl_program sample_program(const char *options) {
     cl_program program = program_from(samples);
     require(clBuildProgram(program, 0, NULL, options, NULL, NULL));

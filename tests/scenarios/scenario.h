@@ -53,6 +53,8 @@ void expect_that(bool holds, const char *text, int line);
 cl_kernel sample_kernel(const char *name);
 cl_program sample_program(const char *options);
 cl_program program_from(const char *source);
+// It is built already.
+cl_program program_from_binary(cl_program original, const char *options);
 
 cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint waits, const cl_event *wait_list,
                  cl_event *event);
