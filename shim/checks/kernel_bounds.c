@@ -16,7 +16,8 @@ static const char *what_every_item_does(const struct call *call, size_t index) {
     return use.writes == TOUCH_EVERY_ITEM ? "writes" : use.reads == TOUCH_EVERY_ITEM ? "reads" : NULL;
 }
 
-static void close_with_reason(struct finding *finding, const char *id_function) {
+static void conclude(const struct call *call, struct finding *finding, const char *id_function) {
+    call->command->is_known_to_overrun = true;
     finding_note(finding, "note", "the source shows it: every work-item uses the element at its %s(0)", id_function);
     finding_close(finding);
 }
@@ -29,8 +30,8 @@ static void check_buffer(const struct call *call, size_t index, const struct obj
         return;
     const char *verb = what_every_item_does(call, index);
     if (verb)
-        close_with_reason(overrun_finding(call->command, index, memory, (int64_t)larger(first, size), verb),
-                          "get_global_id");
+        conclude(call, overrun_finding(call->command, index, memory, (int64_t)larger(first, size), verb),
+                 "get_global_id");
 }
 
 static OUT_OF_LINE void check_local_buffer(const struct call *call, size_t index, size_t size, size_t element) {
@@ -48,7 +49,7 @@ static OUT_OF_LINE void check_local_buffer(const struct call *call, size_t index
                               .kind = "local buffer",
                               .size = (int64_t)size,
                               .element = (int64_t)element};
-    close_with_reason(overrun_finding_about(&overrun, hash_mix(launch->signature->name->id, index)), "get_local_id");
+    conclude(call, overrun_finding_about(&overrun, hash_mix(launch->signature->name->id, index)), "get_local_id");
 }
 
 void check_kernel_bounds(struct call *call) {

@@ -88,6 +88,16 @@ static bool explain_contexts(struct call *call) {
     return true;
 }
 
+static bool known_overrun_is_pending(const struct object *context) {
+    LIST_EACH (struct object, queue, &busy_queues, queue.link) {
+        LIST_EACH (struct command, command, &queue->queue.pending, link) {
+            if (queue->context == context && command->is_known_to_overrun)
+                return true;
+        }
+    }
+    return false;
+}
+
 // A wait on good handles fails only if something went wrong on the device. NVIDIA's context is dead after that.
 static bool explain_lost_device(struct call *call) {
     bool was_running = call->status == CL_INVALID_COMMAND_QUEUE || call->status < -9000 ||
@@ -98,6 +108,10 @@ static bool explain_lost_device(struct call *call) {
         return false;
     context->as_context.has_failed_commands = true;
     context->as_context.is_lost = call->status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (known_overrun_is_pending(context)) {
+        pass_on(NULL, call);
+        return true;
+    }
     struct finding *finding =
         call_finding(call, RULE_COMMAND_FAILED, "%s failed with %s, because a command failed on the device",
                      call->row->name, status_name(call->status).text);
@@ -150,6 +164,8 @@ void check_failed_command(const struct command *command, cl_int status) {
     if (!context || context->as_context.has_failed_commands)
         return;
     context->as_context.has_failed_commands = true;
+    if (command->is_known_to_overrun)
+        return;
     struct finding *finding = finding_open(RULE_COMMAND_FAILED, command->site, 0, "%s failed on the device with %s",
                                            command_name(command).text, status_name(status).text);
     finding_note_command(finding, "command", command);

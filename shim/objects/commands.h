@@ -25,6 +25,7 @@ struct command {
     bool awaited;             // the host knows that it is complete
     bool follows_all_earlier; // in its queue
     bool is_gated;            // it waited, however indirectly, for a user event that was not set yet
+    bool is_known_to_overrun; // from its source
     uint32_t visit;           // marks it during a search
 
     // What it waits for besides; both are pinned until it is awaited.

@@ -244,11 +244,16 @@ static void launch_group_of_64(cl_kernel kernel, size_t local_ints) {
     SET(kernel, 0, cells);
     clSetKernelArg(kernel, 1, local_ints * sizeof(int), NULL);
     clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL);
-    printf("%d\n", int_at(cells, 0));
+    printf("%d\n", clFinish(queue));
 }
 
 FAULT(local_buffer_smaller_than_group, "kernel-out-of-bounds",
       "writes scratch\\[63\\], 0 bytes past its 252-byte local buffer") {
+    launch_group_of_64(sample_kernel("mirror"), PICK(63, 64));
+}
+
+FAULT(lost_device_folds_into_its_overrun, "kernel-out-of-bounds", "writes scratch", .needs_fake = true) {
+    setenv(PICK("FAKE_LOST_DEVICE", "UNUSED"), "1", true);
     launch_group_of_64(sample_kernel("mirror"), PICK(63, 64));
 }
 
