@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/lock.h"
 #include "objects/describe.h"
+#include "objects/devices.h"
 #include "objects/kernels.h"
 
 #define MOST_COMPARED (256 * KIB)
@@ -141,13 +142,18 @@ void read_only_check_settled(void) {
     for (struct comparison *comparison; (comparison = next_settled());) {
         list_remove(&comparisons, &comparison->link);
         cl_event read = comparison->read;
+        cl_int status;
         // Only the launch was ahead of the later copy, so this wait is short. Another queue could have written since.
         if (comparison->is_valid && DRIVER(clWaitForEvents, 1, &read) == CL_SUCCESS) {
             if (comparison->queue_switches == queue_switches)
                 compare(comparison);
             discard(comparison);
+        } else if (DRIVER_ASK(clGetEventInfo, &status, read, CL_EVENT_COMMAND_EXECUTION_STATUS) &&
+                   status <= CL_COMPLETE) {
+            discard(comparison);
         } else {
-            DRIVER(clSetEventCallback, read, CL_COMPLETE, discard_when_read, comparison);
+            // Without the callback, the copies have to stay for good.
+            call_back_when_done(comparison->launch->queue, read, discard_when_read, comparison);
         }
         DRIVER(clReleaseEvent, read);
     }

@@ -12,7 +12,8 @@ struct command;
 struct platform {
     struct object *next;
     bool is_pocl;
-    bool answers_inside_kernels;        // about a running command's event; rusticl holds its lock meanwhile
+    bool answers_inside_kernels; // about a running command's event; rusticl holds its lock meanwhile
+    bool has_unsafe_callbacks;
     const void *dispatch;               // the first word of each of its objects
     signed char gives_argument_info[2]; // for builds without and with options: 1, -1, or 0 if not tried yet
 };

@@ -3,6 +3,7 @@
 #include "base/call_clock.h"
 #include "base/lock.h"
 #include "objects/answer.h"
+#include "objects/devices.h"
 #include "record/records.h"
 
 // A program that never waits is polled once this many commands are pending, so that memory stays flat.
@@ -92,8 +93,10 @@ static void CL_CALLBACK record_from_callback(cl_event event, cl_int status, void
 // An event keeps its queue and context alive, so where that would show, the driver is left to report the end.
 static void leave_to_callback(struct command *command, cl_event event) {
     command_pin(command);
-    if (DRIVER(clSetEventCallback, event, CL_COMPLETE, record_from_callback, command) != CL_SUCCESS)
+    if (!call_back_when_done(command->queue, event, record_from_callback, command)) {
+        command->has_event = command->is_being_timed = false;
         command_unpin(command);
+    }
     DRIVER(clReleaseEvent, event);
 }
 
@@ -205,12 +208,15 @@ void timing_poll_all(void) {
     poll_queues(NULL, ALL);
 }
 
-// Treating what is complete as awaited can hide a mistake, but cannot invent one.
+// Treating such a one as awaited can hide a mistake, but cannot invent one.
+static bool has_nothing_to_tell(const struct command *command) {
+    return command->is_recorded || !command->has_event;
+}
+
 static void trim_backlog(struct object *queue) {
     poll_queue(queue, UNTIL_ONE_IS_RUNNING);
     for (struct command *oldest; (oldest = (struct command *)queue->queue.pending.first) &&
-                                 queue->queue.pending.count > BACKLOG / 2 &&
-                                 (oldest->is_recorded || !oldest->has_event);)
+                                 queue->queue.pending.count > BACKLOG / 2 && has_nothing_to_tell(oldest);)
         command_await(oldest);
 }
 
@@ -220,8 +226,8 @@ static void forget_finished_queues(void) {
         struct object *queue = LIST_ITEM(busy_queues.first, struct object, queue.link);
         list_remove(&busy_queues, &queue->queue.link);
         list_append(&busy_queues, &queue->queue.link);
-        for (struct command *oldest;
-             !queue->references && (oldest = (struct command *)queue->queue.pending.first) && oldest->is_recorded;)
+        for (struct command *oldest; !queue->references && (oldest = (struct command *)queue->queue.pending.first) &&
+                                     has_nothing_to_tell(oldest);)
             command_await(oldest);
     }
 }

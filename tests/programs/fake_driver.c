@@ -2,6 +2,7 @@
 #include "api/opencl.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,19 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity
     if (getenv("FAKE_GPU") && name == CL_DEVICE_TYPE && value)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     return status;
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void *value, size_t *size) {
+    cl_int status = REAL(clGetPlatformInfo)(platform, name, capacity, value, size);
+    if (getenv("FAKE_FATAL_CALLBACKS") && name == CL_PLATFORM_NAME && value)
+        snprintf(value, capacity, "NVIDIA CUDA");
+    return status;
+}
+
+cl_int clSetEventCallback(cl_event event, cl_int status, event_callback callback, void *data) {
+    if (getenv("FAKE_FATAL_CALLBACKS"))
+        abort();
+    return REAL(clSetEventCallback)(event, status, callback, data);
 }
 
 cl_int clFlush(cl_command_queue queue) {

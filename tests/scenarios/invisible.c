@@ -71,6 +71,18 @@ SCENARIO(context_dies_without_a_wait) {
     printf("%d\n", context_is_gone);
 }
 
+SCENARIO(no_callback_is_added_where_that_is_unsafe, .needs_fake = true, .fake = "FAKE_FATAL_CALLBACKS") {
+    // Other drivers' clReleaseCommandQueue may wait for the gate.
+    skip_unless(device_is(CL_DEVICE_TYPE_CPU));
+    cl_command_queue own = new_queue(0);
+    cl_mem buffer = ramp_buffer(COUNT);
+    cl_event gate = clCreateUserEvent(context, NULL), done;
+    launch_on(own, adder_for(buffer), COUNT, 1, &gate, &done);
+    clReleaseCommandQueue(own);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    EXPECT(clWaitForEvents(1, &done) == CL_SUCCESS && int_at(buffer, 0) == 1);
+}
+
 SCENARIO(errno_is_the_drivers) {
     static int values[COUNT];
     cl_mem buffer = ramp_buffer(COUNT);
