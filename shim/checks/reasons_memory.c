@@ -186,7 +186,8 @@ bool reason_in_command(struct text *why, const struct call *call) {
                 region_span(sides + 1), sides[1].offset);
     BECAUSE(call->status == CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
     BECAUSE(call->status == CL_MISALIGNED_SUB_BUFFER_OFFSET,
-            "a sub-buffer's offset is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN on this queue's device");
+            "a sub-buffer's offset, or the host_ptr under it, is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN on "
+            "this queue's device");
     if (call->row->returns_pointer || call->function == FN_clEnqueueSVMMap) {
         cl_map_flags flags = CALL_WORD(call, "flags");
         BECAUSE(flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE),

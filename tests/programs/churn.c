@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { COUNT = 50, BYTES = COUNT * sizeof(int), WORLDS = 2, MOST_THREADS = 16, MOST_LAUNCHES = 3 };
+enum { COUNT = 50, BYTES = COUNT * sizeof(int), PAGE = 4096, WORLDS = 2, MOST_THREADS = 16, MOST_LAUNCHES = 3 };
 
 static const char *source =
     "kernel void add(global int *sums, global int *terms) { sums[get_global_id(0)] += terms[get_global_id(0)]; }";
@@ -42,7 +42,9 @@ static size_t pick(size_t choices) {
 static cl_command_queue new_queue(cl_context owner) {
     static const cl_command_queue_properties flags[] = {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
                                                         CL_QUEUE_PROFILING_ENABLE};
-    return clCreateCommandQueue(owner, device, flags[pick(3)], NULL);
+    cl_command_queue_properties supported = 0;
+    clGetDeviceInfo(device, CL_DEVICE_QUEUE_PROPERTIES, sizeof supported, &supported, NULL);
+    return clCreateCommandQueue(owner, device, flags[pick(3)] & supported, NULL);
 }
 
 static cl_mem new_terms(cl_context owner) {
@@ -126,7 +128,7 @@ static void CL_CALLBACK free_backing(cl_mem buffer, void *backing) {
 }
 
 static cl_mem new_sums(cl_context owner) {
-    void *backing = pick(4) ? NULL : malloc(BYTES);
+    void *backing = pick(4) ? NULL : aligned_alloc(PAGE, PAGE);
     cl_mem whole = clCreateBuffer(owner, backing ? CL_MEM_USE_HOST_PTR : 0, BYTES, backing, NULL);
     if (backing)
         clSetMemObjectDestructorCallback(whole, free_backing, backing);
