@@ -46,11 +46,13 @@ static void *no_object(void) {
     return NULL;
 }
 
-inline struct driver_visit driver_enter(enum function function) {
+static inline void *own_address(enum function function) {
     void *address = driver_address(own_route, function, NULL);
-    return begin_visit(function, address                                  ? address
-                                 : function_rows[function].returns_status ? (void *)no_status
-                                                                          : (void *)no_object);
+    return address ? address : function_rows[function].returns_status ? (void *)no_status : (void *)no_object;
+}
+
+inline struct driver_visit driver_enter(enum function function) {
+    return begin_visit(function, own_address(function));
 }
 
 inline void driver_leave(const struct driver_visit *visit) {
@@ -66,8 +68,5 @@ STAGE uint64_t driver_forward(enum function function, void *address, const union
 }
 
 inline uint64_t driver_call(enum function function, const union arguments *arguments) {
-    struct driver_visit visit = driver_enter(function);
-    uint64_t result = forwarders[function](visit.address, arguments);
-    driver_leave(&visit);
-    return result;
+    return driver_forward(function, own_address(function), arguments);
 }
