@@ -30,8 +30,7 @@ static struct result run_case(const char *path, bool fixed) {
     const char *name = basename(path);
     if (strstr(name, ".py"))
         return shell("FIXED=%d " PRELOAD "/usr/bin/python3 %s", fixed, path);
-    return shell("CLSAN_OPTIONS=$(sed -n 's|^// options: ||p' %s) " PRELOAD "%s%.*s", path, fixed ? FIXED : FAULTY,
-                 (int)strcspn(name, "."), name);
+    return shell(PRELOAD "%s%.*s", fixed ? FIXED : FAULTY, (int)strcspn(name, "."), name);
 }
 
 START_TEST(case_is_diagnosed) {
