@@ -61,6 +61,7 @@ static OUT_OF_LINE bool arm(struct guard *guard, struct call *call) {
         return false;
     if (filled)
         call_add_wait(call, filled);
+    call->command->must_be_seen_to_end = true;
     if (!guard->arming)
         guard->arming = command_pin(call->command);
     return true;
@@ -90,12 +91,18 @@ void canaries_before_launch(struct call *call) {
     }
 }
 
+// A wait is no proof: in rusticl 22, clFinish returns at once if the queue has just been flushed.
+static bool is_filled(const struct guard *guard) {
+    const struct command *arming = guard->arming;
+    return arming && arming->awaited && command_has_nothing_to_tell(arming);
+}
+
 static bool is_at_rest(const struct guard *guard) {
     for (size_t i = 0; i < guard->suspect_count; i++)
         if (!guard->suspects[i].command->awaited)
             return false;
-    return !guard->is_busy && (guard->kind != GUARD_PADDING ||
-                               (guard->arming && guard->arming->awaited && !memory_pending_command(guard->root)));
+    return !guard->is_busy &&
+           (guard->kind != GUARD_PADDING || (is_filled(guard) && !memory_pending_command(guard->root)));
 }
 
 static void report_several(struct guard *guard, const struct suspect *first, size_t count, int64_t offset) {

@@ -26,6 +26,7 @@ struct command {
     bool follows_all_earlier; // in its queue
     bool is_gated;            // it waited, however indirectly, for a user event that was not set yet
     bool is_known_to_overrun; // from its source
+    bool must_be_seen_to_end; // by its event, since a finding rests on it
     uint32_t visit;           // marks it during a search
 
     // What it waits for besides; both are pinned until it is awaited.
@@ -80,6 +81,11 @@ static inline struct command *command_pin(struct command *command) {
 static inline void command_unpin(struct command *command) {
     if (command && !--command->pins)
         command_discard(command);
+}
+
+// Its event has shown that it is over, or there is no event to ask.
+static inline bool command_has_nothing_to_tell(const struct command *command) {
+    return command->is_recorded || !command->has_event;
 }
 
 // A forked child inherits no running commands.

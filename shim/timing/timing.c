@@ -122,7 +122,7 @@ void timing_collect(struct command **commands, size_t count) {
         }
         unsigned depth = lock_suspend();
         for (size_t i = 0; i < claimed; i++)
-            read_event(&readings[i], true);
+            read_event(&readings[i], !readings[i].command->must_be_seen_to_end);
         lock_resume(depth);
         uint64_t seen_ns = call_clock_ns();
         for (size_t i = 0; i < claimed; i++) {
@@ -208,15 +208,11 @@ void timing_poll_all(void) {
     poll_queues(NULL, ALL);
 }
 
-// Treating such a one as awaited can hide a mistake, but cannot invent one.
-static bool has_nothing_to_tell(const struct command *command) {
-    return command->is_recorded || !command->has_event;
-}
-
+// Treating a command as awaited can hide a mistake, but cannot invent one.
 static void trim_backlog(struct object *queue) {
     poll_queue(queue, UNTIL_ONE_IS_RUNNING);
     for (struct command *oldest; (oldest = (struct command *)queue->queue.pending.first) &&
-                                 queue->queue.pending.count > BACKLOG / 2 && has_nothing_to_tell(oldest);)
+                                 queue->queue.pending.count > BACKLOG / 2 && command_has_nothing_to_tell(oldest);)
         command_await(oldest);
 }
 
@@ -227,7 +223,7 @@ static void forget_finished_queues(void) {
         list_remove(&busy_queues, &queue->queue.link);
         list_append(&busy_queues, &queue->queue.link);
         for (struct command *oldest; !queue->references && (oldest = (struct command *)queue->queue.pending.first) &&
-                                     has_nothing_to_tell(oldest);)
+                                     command_has_nothing_to_tell(oldest);)
             command_await(oldest);
     }
 }

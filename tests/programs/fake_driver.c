@@ -25,7 +25,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void *value, size_t *size) {
     cl_int status = REAL(clGetDeviceInfo)(device, name, capacity, value, size);
-    if (getenv("FAKE_GPU") && name == CL_DEVICE_TYPE && value)
+    if ((getenv("FAKE_GPU") || getenv("FAKE_HASTY_GPU")) && name == CL_DEVICE_TYPE && value)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     return status;
 }
@@ -49,14 +49,37 @@ cl_int clFlush(cl_command_queue queue) {
     return REAL(clFlush)(queue);
 }
 
+// A hasty GPU is slow to fill buffers, returns from clFinish at once, and gives the times of unfinished commands.
+static cl_event fills_may_start;
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
+                           size_t offset, size_t size, cl_uint count, const cl_event *waits, cl_event *event) {
+    if (getenv("FAKE_HASTY_GPU") && !fills_may_start) {
+        cl_context context;
+        REAL(clGetMemObjectInfo)(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+        fills_may_start = REAL(clCreateUserEvent)(context, NULL);
+        count = 1;
+        waits = &fills_may_start;
+    }
+    return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, count, waits, event);
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+    if (fills_may_start)
+        REAL(clSetUserEventStatus)(fills_may_start, CL_COMPLETE);
+    return REAL(clWaitForEvents)(count, events);
+}
+
 cl_int clFinish(cl_command_queue queue) {
-    cl_int status = REAL(clFinish)(queue);
+    cl_int status = getenv("FAKE_HASTY_GPU") ? CL_SUCCESS : REAL(clFinish)(queue);
     return getenv("FAKE_LOST_DEVICE") ? CL_INVALID_COMMAND_QUEUE : status;
 }
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t capacity, void *value, size_t *size) {
+    cl_int status = REAL(clGetEventProfilingInfo)(event, name, capacity, value, size);
     return getenv("FAKE_FAILED_COMMANDS") ? CL_PROFILING_INFO_NOT_AVAILABLE
-                                          : REAL(clGetEventProfilingInfo)(event, name, capacity, value, size);
+           : getenv("FAKE_HASTY_GPU")     ? CL_SUCCESS
+                                          : status;
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void *value, size_t *size) {

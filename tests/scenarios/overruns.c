@@ -94,6 +94,16 @@ FAULT(padded_next_pass_pins_it_down, "kernel-out-of-bounds kernel-out-of-bounds"
     }
 }
 
+OVERRUN(finish_that_returns_early, "writes cells\\[250\\]", .needs_fake = true, .fake = "FAKE_HASTY_GPU") {
+    cl_mem buffer = ramp_buffer(250);
+    cl_event done;
+    store_at(buffer, PICK(250, 0));
+    clFinish(queue);
+    clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);
+    clWaitForEvents(1, &done);
+    EXPECT(int_at(buffer, 1) == 1);
+}
+
 OVERRUN(store_just_before_start, "writes cells\\[-2\\], 8 bytes before its 1000-byte buffer") {
     require_guard_pages();
     store_at(ramp_buffer(250), PICK(-2, 0));
