@@ -208,8 +208,8 @@ static void read_statement(struct reader *reader, enum touch certainty) {
 static bool find_body(const char *source, const char *name, struct tokenizer *body) {
     unsigned definitions = 0;
     struct tokenizer tokenizer = tokenizer_over(source);
-    for (struct token token; (token = next_token(&tokenizer)).length;) {
-        if (!token_is(token, name) || !take(&tokenizer, "("))
+    while (skip_past_token(&tokenizer, name)) {
+        if (!take(&tokenizer, "("))
             continue;
         skip_brackets(&tokenizer);
         if (token_is(peek_token(tokenizer), "{") && ++definitions)
@@ -225,10 +225,9 @@ static bool points_to_pointers(const char *source, const char *type) {
     if (strchr(type, '*') != strrchr(type, '*'))
         return true;
     struct tokenizer tokenizer = tokenizer_over(source);
-    for (struct token token; (token = next_token(&tokenizer)).length;) {
-        struct token tag = token_is(peek_token(tokenizer), "{") || !token_is(token, "struct") ? (struct token){0}
-                                                                                              : next_token(&tokenizer);
-        if (!token_is(token, "struct") || !take(&tokenizer, "{"))
+    while (skip_past_token(&tokenizer, "struct")) {
+        struct token token, tag = token_is(peek_token(tokenizer), "{") ? (struct token){0} : next_token(&tokenizer);
+        if (!take(&tokenizer, "{"))
             continue;
         bool has_pointer = false;
         for (int brackets = 0; (token = next_token(&tokenizer)).length && !token_is(token, "}");) {
@@ -254,7 +253,8 @@ static struct parameter_use *read_kernel(const char *source, const struct signat
         enum parameter_kind kind = signature->parameters[i].kind;
         if (reader.lost || reader.escapes[i] || (kind != PARAMETER_BUFFER && kind != PARAMETER_LOCAL))
             uses[i] = (struct parameter_use){.may_overwrite = true};
-        uses[i].holds_pointers = points_to_pointers(source, signature->parameters[i].type->text);
+        uses[i].holds_pointers = kind != PARAMETER_VALUE && !signature->parameters[i].size &&
+                                 points_to_pointers(source, signature->parameters[i].type->text);
     }
     arena_free(reader.escapes);
     return uses;

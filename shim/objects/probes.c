@@ -25,8 +25,8 @@ static cl_kernel build_probe(const struct object *beside, const char *source, co
 static bool defines_struct(const char *source, const char *type) {
     const char *tag = strncmp(type, "struct ", 7) == 0 ? type + 7 : NULL;
     struct tokenizer tokenizer = tokenizer_over(source);
-    for (struct token before = {.text = ""}, token; (token = next_token(&tokenizer)).length; before = token)
-        if (tag ? token_is(before, tag) && token_is(token, "{") : token_is(before, "}") && token_is(token, type))
+    while (skip_past_token(&tokenizer, tag ? tag : "}"))
+        if (token_is(peek_token(tokenizer), tag ? "{" : type))
             return true;
     return false;
 }

@@ -69,3 +69,16 @@ struct token next_token(struct tokenizer *tokenizer) {
     tokenizer->at_line_start = false;
     return token;
 }
+
+bool skip_past_token(struct tokenizer *tokenizer, const char *text) {
+    const char stops[] = {'/', '"', '\'', *text, '\0'};
+    for (;;) {
+        size_t gap = strcspn(tokenizer->at, stops);
+        while (gap && is_word_character(tokenizer->at[gap - 1]))
+            gap--;
+        tokenizer->at += gap;
+        struct token token = next_token(tokenizer);
+        if (!token.length || token_is(token, text))
+            return token.length;
+    }
+}

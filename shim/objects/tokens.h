@@ -24,6 +24,8 @@ static inline struct tokenizer tokenizer_over(const char *source) {
 }
 
 struct token next_token(struct tokenizer *tokenizer);
+// Reads on through a word or a brace, many times as fast as token by token, but without counting lines.
+bool skip_past_token(struct tokenizer *tokenizer, const char *text);
 
 static inline struct token peek_token(struct tokenizer tokenizer) {
     return next_token(&tokenizer);
