@@ -9,15 +9,28 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define POOL_LIMIT (24 * MIB)
+#define LEAST_POOL_LIMIT (24 * MIB)
+// The pool has room for all smaller sizes.
+#define SMALLEST_REFITTED (128 * KIB)
+// Larger blocks are new each time from glibc's malloc too.
+#define LARGEST_POOLED (32 * MIB)
 // Guards cost address space only. They are wide enough for a size that was given in elements.
 #define LEAST_GUARD (64 * KIB)
 #define MOST_GUARD (4096 * MIB)
 
-enum { TAIL_FACTOR = 8, SIZE_BUCKETS = 64, USUAL_MAPPING_LIMIT = 65530 };
+enum {
+    TAIL_FACTOR = 8,
+    SIZE_BUCKETS = 64,
+    POOLED_OF_ANY_SIZE = 4,
+    MOST_TRIED_FOR_FIT = 64,
+    USUAL_MAPPING_LIMIT = 65530
+};
 
 static struct intervals blocks;
-static size_t block_count, pooled_bytes;
+static size_t block_count, pool_limit = LEAST_POOL_LIMIT;
+// Pages that serve no buffer: those in the pool, and those that blocks in use keep ahead of their start.
+static size_t pooled_bytes, spare_bytes;
+static bool pool_has_overflowed;
 static struct list pool_by_age, pool_by_size[SIZE_BUCKETS];
 
 // 0 until the first block is asked for.
@@ -45,13 +58,19 @@ static struct list *bucket_for(size_t size) {
     return &pool_by_size[(size >> page_bits) % SIZE_BUCKETS];
 }
 
+static size_t spare_in(const struct block *block) {
+    return block->capacity - (block->end - block->start);
+}
+
 static inline void leave_pool(struct block *block) {
     list_remove(&pool_by_age, &block->by_age);
     list_remove(bucket_for(block->end - block->start), &block->by_size);
-    pooled_bytes -= block->end - block->start;
+    pooled_bytes -= block->capacity;
+    spare_bytes += spare_in(block);
 }
 
 static COLD void unmap_block(struct block *block) {
+    spare_bytes -= spare_in(block);
     intervals_remove(&blocks, &block->range);
     pages_unmap((void *)block->range.start, block->range.end - block->range.start);
     block_count--;
@@ -62,6 +81,7 @@ static OUT_OF_LINE void drop_oldest_pooled(void) {
     struct block *oldest = LIST_ITEM(pool_by_age.first, struct block, by_age);
     leave_pool(oldest);
     unmap_block(oldest);
+    pool_has_overflowed = true;
 }
 
 static COLD struct block *map_block(size_t size) {
@@ -77,11 +97,38 @@ static COLD struct block *map_block(size_t size) {
     block->range = (struct interval){.start = base, .end = base + front + size + tail};
     block->start = base + front;
     block->end = block->start + size;
+    block->capacity = size;
+    if (!is_cramped && size <= LARGEST_POOLED)
+        pool_limit = larger(pool_limit, POOLED_OF_ANY_SIZE * size);
     intervals_insert(&blocks, &block->range);
     block_count++;
     if (protect(block->start, block->end, PROT_READ | PROT_WRITE))
         return block;
     unmap_block(block);
+    return NULL;
+}
+
+static bool can_be_cut_to(const struct block *block, size_t size) {
+    return size <= block->capacity && block->capacity <= 2 * size &&
+           spare_bytes + block->capacity - size <= pool_limit / 2;
+}
+
+// When sizes vary too much for the pool to hold them all, moving a block's front guard saves new pages.
+static OUT_OF_LINE struct block *refit_pooled(size_t size) {
+    struct link *link = pool_by_age.last;
+    for (size_t tried = 0; link && tried < MOST_TRIED_FOR_FIT; link = link->previous, tried++) {
+        struct block *block = LIST_ITEM(link, struct block, by_age);
+        uintptr_t start = block->end - size;
+        if (!can_be_cut_to(block, size))
+            continue;
+        if (!(start < block->start ? protect(start, block->start, PROT_READ | PROT_WRITE)
+                                   : protect(block->start, start, PROT_NONE)))
+            return NULL;
+        leave_pool(block);
+        spare_bytes += start - block->start;
+        block->start = start;
+        return block;
+    }
     return NULL;
 }
 
@@ -96,19 +143,22 @@ struct block *block_take(size_t size) {
             return block;
         }
     }
+    struct block *refitted = pool_has_overflowed && size >= SMALLEST_REFITTED ? refit_pooled(size) : NULL;
+    if (refitted)
+        return refitted;
     if (block_count >= block_limit() && pool_by_age.first)
         drop_oldest_pooled();
     return block_count < block_limit() ? map_block(size) : NULL;
 }
 
 void block_give_back(struct block *block) {
-    size_t size = block->end - block->start;
     block->guard = NULL;
-    if (size > POOL_LIMIT)
+    if (block->capacity > smaller(pool_limit, LARGEST_POOLED))
         return unmap_block(block);
     list_append(&pool_by_age, &block->by_age);
-    list_append(bucket_for(size), &block->by_size);
-    for (pooled_bytes += size; pooled_bytes > POOL_LIMIT;)
+    list_append(bucket_for(block->end - block->start), &block->by_size);
+    spare_bytes -= spare_in(block);
+    for (pooled_bytes += block->capacity; pooled_bytes + spare_bytes > pool_limit && pool_by_age.first;)
         drop_oldest_pooled();
 }
 

@@ -1,4 +1,4 @@
-// Memory between inaccessible pages. Mapping is slow, so blocks are pooled.
+// Memory between inaccessible pages. Mapping is slow, and touching new pages slower still, so blocks are pooled.
 #pragma once
 
 #include "base/intervals.h"
@@ -9,6 +9,7 @@ struct guard;
 struct block {
     struct interval range; // all of it, guards included
     uintptr_t start, end;  // the accessible pages
+    size_t capacity;       // `start` can move back this far from `end`, over pages that are kept
     struct guard *guard;   // NULL in the pool
     struct link by_age, by_size;
 };

@@ -64,6 +64,7 @@ def rows(workloads: Path) -> list[Row]:
         timed("set-argument-1-thread", "argument_settings 2000000 1"),
         timed("set-argument-2-threads", "argument_settings 2000000 2"),
         timed("create-release", "buffer_creations 200000", 41),
+        timed("create-write-release-varied", f"varied_buffers 2000 {1 << 20}"),
         timed("transfer-64B", "transfers 5000 64", 61),
         timed("transfer-64MiB", f"transfers 20 {64 << 20}"),
         timed("kernel-1ms", f"long_kernels 500 {rounds_per_ms}"),

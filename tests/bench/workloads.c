@@ -157,6 +157,20 @@ static void live_buffers(void) {
     free(contents);
 }
 
+// The argument is their mean size. Three are alive at a time, and filled.
+static void varied_buffers(void) {
+    void *contents = ramp(argument / 2);
+    cl_mem buffers[3] = {ramp_buffer(1), ramp_buffer(1), ramp_buffer(1)};
+    start_clock();
+    for (long i = 0; i < count; i++) {
+        size_t size = argument / 2 + lrand48() % argument;
+        clReleaseMemObject(buffers[i % 3]);
+        buffers[i % 3] = clCreateBuffer(context, 0, size, NULL, NULL);
+        clEnqueueWriteBuffer(queue, buffers[i % 3], CL_TRUE, 0, size, contents, 0, NULL, NULL);
+    }
+    free(contents);
+}
+
 // The argument is the size.
 static void transfers(void) {
     int *values = ramp(argument / sizeof(int));
@@ -203,7 +217,7 @@ int main(int word_count, char **words) {
     } workloads[] = {WORKLOAD(tiny_launches),           WORKLOAD(profiled_launches), WORKLOAD(unawaited_launches),
                      WORKLOAD(launches_behind_backlog), WORKLOAD(argument_settings), WORKLOAD(allocations),
                      WORKLOAD(buffer_creations),        WORKLOAD(live_buffers),      WORKLOAD(transfers),
-                     WORKLOAD(transfers_among_blocks),  WORKLOAD(long_kernels)};
+                     WORKLOAD(transfers_among_blocks),  WORKLOAD(long_kernels),      WORKLOAD(varied_buffers)};
     count = word_count > 2 ? strtol(words[2], NULL, 10) : 1;
     argument = word_count > 3 ? strtol(words[3], NULL, 10) : 0;
     for (size_t i = 0; word_count > 1 && i < sizeof workloads / sizeof *workloads; i++) {

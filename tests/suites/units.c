@@ -6,7 +6,9 @@
 #include "base/clock.h"
 #include "base/intervals.h"
 #include "base/options.h"
+#include "base/peek.h"
 #include "checks/build_log.h"
+#include "guard/pages.h"
 #include "host/extent.h"
 #include "host/heap.h"
 #include "objects/checksum.h"
@@ -35,6 +37,33 @@ START_TEST(heap_shadow_agrees_with_a_list) {
         wrong += heap_find(block->start + block->size, &found);
     }
     ck_assert_uint_eq(wrong, 0);
+}
+
+static bool is_readable(uintptr_t address) {
+    char byte;
+    return peek(&byte, (void *)address, 1);
+}
+
+START_TEST(pooled_blocks_are_cut_to_size_and_stay_guarded) {
+    enum { HELD = 8, ROUNDS = 2000 };
+    struct block *held[HELD] = {0};
+    size_t wrong = 0, reused = 0, page = getpagesize();
+    srand48(1);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        size_t place = lrand48() % HELD, size = MIB / 2 + lrand48() % (2 * MIB);
+        if (held[place]) {
+            wrong += *(uint8_t *)held[place]->start != place;
+            block_give_back(held[place]);
+        }
+        struct block *block = held[place] = block_take(size);
+        wrong += block->end - block->start != round_up(size, page) || is_readable(block->start - 1) ||
+                 is_readable(block->end) || block_at(block->start - size) != block;
+        *(uint8_t *)block->start = place;
+        reused += ((uint8_t *)block->end)[-1];
+        ((uint8_t *)block->end)[-1] = 1;
+    }
+    ck_assert_uint_eq(wrong, 0);
+    ck_assert_uint_gt(reused, ROUNDS * 9 / 10);
 }
 
 // host/extent.c, which has the real one, is no pure part.
@@ -173,6 +202,7 @@ START_TEST(build_log_shows_the_source) {
 
 SUITE(units) {
     ADD(suite, heap_shadow_agrees_with_a_list);
+    ADD(suite, pooled_blocks_are_cut_to_size_and_stay_guarded);
     ADD_EACH(suite, checksum_sees_every_change_to_a_small_source, source_sizes);
     ADD(suite, checksum_sees_the_ends_of_a_large_source);
     ADD(suite, intervals_agree_with_a_list);
