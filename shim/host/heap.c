@@ -158,29 +158,43 @@ static bool holds(const struct heap_block *block, uintptr_t address) {
     return address - block->start < larger(block->size, 1);
 }
 
+// Most cells are empty, so a walk takes a cache line of them at a time. The address is that of the line's first.
+static inline bool line_is_empty(const struct region *region, enum tier tier, uintptr_t address) {
+    size_t index = (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+    const uint64_t *line = tier == SMALL    ? (const uint64_t *)&region->small[index]
+                           : tier == MEDIUM ? &region->medium[index]
+                                            : &region->large[index];
+    uint64_t any = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < CACHE_LINE / sizeof *line; i++)
+        any |= __atomic_load_n(&line[i], __ATOMIC_RELAXED);
+    return !any;
+}
+
 // Walks back to the nearest live block. A freed block met on the way is noted if it held the address.
 static inline bool walk_back(enum tier tier, uintptr_t address, size_t reach, struct heap_block *live,
                              struct heap_block *freed) {
-    const size_t step = (size_t)1 << cell_bits[tier];
-    const struct region *region = region_at(address, false);
-    for (uintptr_t at = address, lowest = address - smaller(address, reach + step); at > lowest; at -= step) {
-        if ((at ^ (at + step)) >> REGION_BITS)
-            region = region_at(at, false);
-        uint64_t cell = region ? load_cell(region, tier, at) : 0;
-        if (cell) {
-            struct heap_block block = unpack(tier, at, cell);
-            if (!block.freed && block.start <= address)
+    const size_t step = (size_t)1 << cell_bits[tier],
+                 line = step * CACHE_LINE / (tier == SMALL ? sizeof(uint16_t) : sizeof(uint64_t));
+    for (uintptr_t end = (address | (step - 1)) + 1, lowest = address - smaller(address, reach); end > lowest;) {
+        const struct region *region = region_at(end - 1, false);
+        uintptr_t first = (end - 1) & -(region ? line : (size_t)1 << REGION_BITS);
+        if (!region || line_is_empty(region, tier, first))
+            end = first;
+        for (; end > first; end -= step) {
+            uint64_t cell = load_cell(region, tier, end - 1);
+            struct heap_block block = unpack(tier, end - 1, cell);
+            if (cell & LIVE && block.start <= address)
                 return holds(&block, address) && (*live = block, true);
             if (block.freed && !freed->start && holds(&block, address))
                 *freed = block;
         }
-        if (at < step)
-            break;
     }
     return false;
 }
 
-static bool find_live(uintptr_t address, size_t least_end, struct heap_block *live, struct heap_block *freed) {
+static FLATTENED bool find_live(uintptr_t address, size_t least_end, struct heap_block *live,
+                                struct heap_block *freed) {
     return (walk_back(SMALL, address, 1 << MEDIUM_BITS, live, freed) && live->start + live->size >= least_end) ||
            (walk_back(MEDIUM, address, 1 << LARGE_BITS, live, freed) && live->start + live->size >= least_end) ||
            (walk_back(LARGE, address, largest_block, live, freed) && live->start + live->size >= least_end);
@@ -196,12 +210,35 @@ bool heap_starts_block(uintptr_t address, struct heap_block *block) {
     return false;
 }
 
+// Programs go through an array in slices, and the way back to its start may be long. These are hints only.
+static struct { _Atomic uintptr_t start, end; } found_lately[8];
+
+static bool find_again(uintptr_t address, struct heap_block *block) {
+    // A block that was released behind the hooks' back may have others inside it by now.
+    for (size_t i = 0; i < COUNT_OF(found_lately) && !heap_has_unseen_users; i++)
+        if (address >= found_lately[i].start && address < found_lately[i].end &&
+            heap_starts_block(found_lately[i].start, block) && holds(block, address))
+            return true;
+    return false;
+}
+
+static void note_found(const struct heap_block *block) {
+    static _Atomic unsigned turn;
+    size_t i = turn++ % COUNT_OF(found_lately);
+    atomic_store_explicit(&found_lately[i].start, block->start, memory_order_relaxed);
+    atomic_store_explicit(&found_lately[i].end, block->start + block->size, memory_order_relaxed);
+}
+
 bool heap_find(uintptr_t address, struct heap_block *block) {
     struct heap_block freed = {0};
     if (heap_allocator == ALLOCATOR_UNSEEN)
         return false;
-    if (heap_starts_block(address, block) || find_live(address, 0, block, &freed))
+    if (heap_starts_block(address, block) || find_again(address, block))
         return true;
+    if (find_live(address, 0, block, &freed)) {
+        note_found(block);
+        return true;
+    }
     *block = freed;
     return freed.start;
 }

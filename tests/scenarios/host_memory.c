@@ -103,6 +103,15 @@ FAULT(unmapped_after_use, "host-inaccessible", "after 512 bytes runs into unmapp
     WRITE(buffer, BYTES, pages + page - 512);
 }
 
+FAULT(slices_of_a_block_that_has_shrunk, "host-overflow", "offset 65536 of a 66000-byte heap block") {
+    cl_mem buffer = ramp_buffer(COUNT);
+    char *block = calloc(100000, 1);
+    WRITE(buffer, BYTES, block + 65536);
+    block = realloc(block, PICK(66000, 70000));
+    WRITE(buffer, BYTES, block + 65536);
+    free(block);
+}
+
 FAULT(read_into_constant, "host-inaccessible", "writes 1024 bytes to read-only memory") {
     static PICK(const, ) int table[COUNT] = {1};
     read_all((void *)table);
