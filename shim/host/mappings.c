@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 struct mapping {
@@ -39,8 +40,16 @@ static bool next_mapping(struct maps_reader *maps, struct mapping *mapping) {
     return true;
 }
 
-static struct reach ask_kernel(struct maps_reader *maps, uintptr_t address, size_t size, bool write) {
+static struct reach remember(uintptr_t start, uintptr_t end, size_t size, bool write) {
     static unsigned turn;
+    struct known_range *range = &known[write][turn++ % COUNT_OF(known[write])];
+    range->end = 0;
+    range->start = start;
+    range->end = end;
+    return (struct reach){size, OBSTACLE_NONE};
+}
+
+static struct reach read_list(struct maps_reader *maps, uintptr_t address, size_t size, bool write) {
     uintptr_t start = address, reached = address;
     struct mapping mapping;
     while (next_mapping(maps, &mapping)) {
@@ -52,15 +61,21 @@ static struct reach ask_kernel(struct maps_reader *maps, uintptr_t address, size
             return (struct reach){reached - address, mapping.readable ? OBSTACLE_READ_ONLY : OBSTACLE_NO_ACCESS};
         start = smaller(start, mapping.start);
         reached = mapping.end;
-        if (reached - address >= size) {
-            struct known_range *range = &known[write][turn++ % COUNT_OF(known[write])];
-            range->end = 0;
-            range->start = start;
-            range->end = reached;
-            return (struct reach){size, OBSTACLE_NONE};
-        }
+        if (reached - address >= size)
+            return remember(start, reached, size, write);
     }
     return (struct reach){reached - address, OBSTACLE_UNMAPPED};
+}
+
+// The list grows with each guarded buffer. From 6.11 on, Linux finds one mapping without it: PROCMAP_QUERY.
+static struct reach ask_kernel(struct maps_reader *maps, uintptr_t address, size_t size, bool write) {
+    enum { READABLE = 1, WRITABLE = 2 };
+    struct {
+        uint64_t size, needs, address, start, end, unused[8];
+    } query = {.size = sizeof query, .needs = write ? WRITABLE : READABLE, .address = address};
+    if (ioctl(maps->file, _IOWR('f', 17, query), &query) == 0 && size <= query.end - address)
+        return remember(query.start, query.end, size, write);
+    return read_list(maps, address, size, write);
 }
 
 struct reach mappings_reach(uintptr_t address, size_t size, bool write) {
