@@ -66,8 +66,10 @@ void check_shared_free(struct call *call) {
 void check_settled_command(const struct command *command) {
     const struct host_use *source =
         command->uses[0] && command->uses[0]->kind == HOST_USE_SOURCE ? command->uses[0] : command->uses[1];
-    if (!command->source_checksum || blind_spots & BLIND_TO_WAITS || command->sequence <= sources_disturbed_at ||
-        source_checksum(source) == command->source_checksum)
+    if (!command->source_checksum || blind_spots & BLIND_TO_WAITS || command->sequence <= sources_disturbed_at)
+        return;
+    uint64_t checksum = source_checksum(source);
+    if (!checksum || checksum == command->source_checksum)
         return;
     struct finding *finding =
         finding_open(RULE_SOURCE_CHANGED, command->site, 0,

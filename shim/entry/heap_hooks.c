@@ -126,6 +126,8 @@ EXPORTED int mprotect(void *address, size_t size, int protection) {
         mappings_forget((uintptr_t)address, size);
         if (!whereabouts.in_driver && heap_find((uintptr_t)address, &block) && !block.freed)
             heap_has_protected_pages = true;
+        if (!whereabouts.in_driver && !(protection & PROT_READ))
+            has_unreadable_pages = true;
     }
     return NEXT(mprotect)(address, size, protection);
 }

@@ -8,7 +8,7 @@
 
 #define SMALLEST_PAGE (4 * KIB)
 
-_Atomic bool protection_may_be_lifted, heap_has_protected_pages;
+_Atomic bool protection_may_be_lifted, heap_has_protected_pages, has_unreadable_pages;
 
 static struct {
     void *(*region_is_poisoned)(uintptr_t start, size_t size);
@@ -28,6 +28,12 @@ static struct extent bounded(enum extent_kind kind, uintptr_t start, size_t size
 static bool is_on_live_stack(uintptr_t address) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     return here >= thread_stack.low && address >= here && address < thread_stack.high;
+}
+
+bool extent_is_readable_variable(uintptr_t address) {
+    // A memory checker, which takes the heap from clsan, would object to the padding in a struct.
+    return heap_allocator != ALLOCATOR_UNSEEN && !has_unreadable_pages &&
+           (is_on_live_stack(address) || linker_object_at((void *)address));
 }
 
 static OUT_OF_LINE bool stack_extent(uintptr_t address, struct extent *extent) {

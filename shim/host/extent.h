@@ -22,6 +22,11 @@ void extent_find_sanitizer(void);
 extern _Atomic bool protection_may_be_lifted;
 // Set once the program has protected pages of a heap block.
 extern _Atomic bool heap_has_protected_pages;
+// Set once it has made any page unreadable.
+extern _Atomic bool has_unreadable_pages;
+
+// For an address that was readable before: whether it is static or on this thread's stack, and can be read in place.
+bool extent_is_readable_variable(uintptr_t address);
 
 struct host_access {
     uintptr_t address;

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/peek.h"
-#include "host/extent.h"
 
 enum { SAMPLES = 32, SAMPLE_SIZE = 128, ALL_SAMPLED = SAMPLES * SAMPLE_SIZE };
 
@@ -19,30 +18,33 @@ static inline uint64_t sum_of_products(uint64_t key, const char *bytes, size_t s
     return at == size ? sum : hash_bytes(sum, bytes + at, size - at);
 }
 
-// The heap is kept from being freed, but a thread's stack may be gone by now.
-static OUT_OF_LINE uint64_t sum_with_care(uint64_t key, const char *bytes, size_t size) {
-    char copy[ALL_SAMPLED];
-    return sum_of_products(key, copy, peek_some(copy, bytes, size));
+static uint64_t sum_of_samples(const struct iovec *samples, size_t count) {
+    uint64_t key = 0xa0761d6478bd642fU, checksum = 0;
+    for (size_t i = 0; i < count; i++, key = hash_mix(key, i))
+        checksum += sum_of_products(key, samples[i].iov_base, samples[i].iov_len);
+    return checksum | 1;
 }
 
-static inline uint64_t sum_of(bool is_safe, uint64_t key, const char *bytes, size_t size) {
-    return is_safe ? sum_of_products(key, bytes, size) : sum_with_care(key, bytes, size);
+static OUT_OF_LINE uint64_t sum_of_copies(struct iovec *samples, size_t count) {
+    char copies[ALL_SAMPLED];
+    size_t size = count * samples->iov_len;
+    if (peek_parts(copies, size, samples, count) != size)
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        samples[i].iov_base = copies + i * samples->iov_len;
+    return sum_of_samples(samples, count);
 }
 
 uint64_t source_checksum(const struct host_use *use) {
-    const char *start = (const char *)use->range.start, *samples[SAMPLES];
-    size_t size = use->range.end - use->range.start;
-    bool is_safe = use->is_in_heap && !heap_has_protected_pages;
-    uint64_t key = 0xa0761d6478bd642fU, checksum = 0;
-    if (size <= ALL_SAMPLED)
-        return sum_of(is_safe, key, start, size) | 1;
+    char *start = (char *)use->range.start;
+    size_t size = use->range.end - use->range.start, count = size <= ALL_SAMPLED ? 1 : SAMPLES;
+    struct iovec samples[SAMPLES];
+    samples[0] = (struct iovec){start, size};
     // The samples are far apart and mostly out of the cache, so all are sent for at once.
-    for (size_t i = 0; i < SAMPLES; i++) {
-        samples[i] = start + (size - SAMPLE_SIZE) * i / (SAMPLES - 1);
+    for (size_t i = 0; count > 1 && i < SAMPLES; i++) {
+        samples[i] = (struct iovec){start + (size - SAMPLE_SIZE) * i / (SAMPLES - 1), SAMPLE_SIZE};
         for (size_t at = 0; at <= SAMPLE_SIZE; at += CACHE_LINE)
-            __builtin_prefetch(samples[i] + at);
+            __builtin_prefetch((char *)samples[i].iov_base + at);
     }
-    for (size_t i = 0; i < SAMPLES; i++, key = hash_mix(key, i))
-        checksum += sum_of(is_safe, key, samples[i], SAMPLE_SIZE);
-    return checksum | 1;
+    return host_use_is_surely_readable(use) ? sum_of_samples(samples, count) : sum_of_copies(samples, count);
 }

@@ -3,5 +3,5 @@
 
 #include "objects/host_uses.h"
 
-// Of all its bytes, or of samples if they are many. Never 0.
+// Of all its bytes, or of samples if they are many. 0 if they cannot be read.
 uint64_t source_checksum(const struct host_use *use);

@@ -1,6 +1,7 @@
 #include "objects/host_uses.h"
 
 #include "base/arena.h"
+#include "host/extent.h"
 #include "host/heap.h"
 #include "objects/commands.h"
 
@@ -54,6 +55,11 @@ struct host_use *host_use_next(uintptr_t start, size_t size, const struct host_u
     if (!next)
         next = intervals_next(&sources, start, end, previous ? &previous->range : NULL);
     return (struct host_use *)next;
+}
+
+bool host_use_is_surely_readable(const struct host_use *use) {
+    // A heap block is kept from being freed.
+    return use->is_in_heap ? !heap_has_protected_pages : extent_is_readable_variable(use->range.start);
 }
 
 bool host_range_may_be_written(uintptr_t start, size_t size) {

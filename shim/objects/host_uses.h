@@ -25,6 +25,9 @@ void host_use_end(struct host_use *use);
 // The use after `previous` (NULL: the first) that overlaps the range.
 struct host_use *host_use_next(uintptr_t start, size_t size, const struct host_use *previous);
 
+// Otherwise it may have been unmapped or protected since, as another thread's stack may.
+bool host_use_is_surely_readable(const struct host_use *use);
+
 // Whether OpenCL itself may change a range.
 bool host_range_may_be_written(uintptr_t start, size_t size);
 void host_range_will_be_written(uintptr_t start, size_t size);

@@ -48,6 +48,31 @@ FAULT(stack_source_changed, "source-changed",
     clFinish(queue);
 }
 
+FAULT(large_mapped_source_changed, "source-changed", "the 1048576 bytes") {
+    enum { SIZE = 1 << 20 };
+    char *pages = map_pages(SIZE, PROT_READ | PROT_WRITE);
+    WRITE_LATER(ramp_buffer(SIZE / sizeof(int)), SIZE, pages, NULL);
+    PICK(clFlush, clFinish)(queue);
+    pages[SIZE - 1] = 1;
+    clFinish(queue);
+}
+
+SCENARIO(static_source_may_be_protected_once_it_has_arrived) {
+    enum { LARGEST_PAGE = 1 << 16 };
+    static char space[2 * LARGEST_PAGE];
+    char *source = space + -(uintptr_t)space % LARGEST_PAGE, *copy = map_pages(1, PROT_READ | PROT_WRITE);
+    *source = 1;
+    WRITE_LATER(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 1, copy, NULL), 1, source, NULL);
+    clFlush(queue);
+    for (int waited_ms = 0; !*(volatile char *)copy; waited_ms++) {
+        skip_unless(waited_ms < 2000);
+        usleep(1000);
+    }
+    mprotect(source, LARGEST_PAGE, PROT_NONE);
+    clFinish(queue);
+    mprotect(source, LARGEST_PAGE, PROT_READ | PROT_WRITE);
+}
+
 static void CL_CALLBACK free_when_done(cl_event event, cl_int status, void *block) {
     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     free(block);

@@ -9,7 +9,6 @@
 #include "base/peek.h"
 #include "checks/build_log.h"
 #include "guard/pages.h"
-#include "host/extent.h"
 #include "host/heap.h"
 #include "objects/checksum.h"
 
@@ -66,8 +65,10 @@ START_TEST(pooled_blocks_are_cut_to_size_and_stay_guarded) {
     ck_assert_uint_gt(reused, ROUNDS * 9 / 10);
 }
 
-// host/extent.c, which has the real one, is no pure part.
-_Atomic bool heap_has_protected_pages;
+// objects/host_uses.c, which has the real one, is no pure part.
+bool host_use_is_surely_readable(const struct host_use *use) {
+    return use->is_in_heap;
+}
 
 static const size_t source_sizes[] = {1, 15, 16, 24, 1000, 4096};
 
