@@ -1,6 +1,7 @@
 #include "debug_info.h"
 
 #include <dlfcn.h>
+#include <dwarf.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -46,7 +47,7 @@ Dwfl_Module *open_module(const char *path, const char *build_id) {
     return module && has_build_id(module, build_id) ? module : NULL;
 }
 
-bool find_unit(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Die *unit) {
+static bool find_linked_unit(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Die *unit) {
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
     if (!dwarf || bias)
@@ -58,6 +59,18 @@ bool find_unit(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Die *unit) {
         if (dwarf_haspc(unit, address) > 0)
             return true;
     return false;
+}
+
+bool find_unit(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Die *unit) {
+    uint8_t type;
+    Dwarf_Die split;
+    if (!find_linked_unit(module, address, unit))
+        return false;
+    // -gsplit-dwarf leaves variables and inlined calls in a file beside the object file.
+    if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 && type == DW_UT_skeleton &&
+        split.addr)
+        *unit = split;
+    return true;
 }
 
 char *demangled(const char *symbol) {

@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 struct process process;
@@ -43,7 +44,8 @@ static void inspect(void) {
     gethostname(process.host, sizeof process.host - 1);
     if (!getcwd(process.folder, sizeof process.folder))
         process.folder[0] = '.';
-    if (readlink("/proc/self/exe", process.executable, sizeof process.executable - 1) < 0)
+    // With no interpreter, the kernel's program is the dynamic linker itself, as in "ld.so ./app".
+    if (!getauxval(AT_BASE) || readlink("/proc/self/exe", process.executable, sizeof process.executable - 1) < 0)
         snprintf(process.executable, sizeof process.executable, "%s", program_invocation_name);
     if (!realpath(linker_object_at(inspect)->l_name, process.library))
         snprintf(process.library, sizeof process.library, "/libclsan.so");

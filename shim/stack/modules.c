@@ -4,11 +4,10 @@
 #include "base/linker.h"
 #include "base/process.h"
 
-static void add_build_id(struct text *text, const ElfW(Ehdr) * header, uintptr_t bias) {
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_phoff != sizeof *header)
-        return;
-    const ElfW(Phdr) *segments = (const void *)(header + 1);
-    for (const ElfW(Phdr) *segment = segments; segment < segments + header->e_phnum; segment++) {
+#include <sys/auxv.h>
+
+static void add_build_id(struct text *text, const ElfW(Phdr) * segments, size_t count, uintptr_t bias) {
+    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
         uintptr_t at = bias + segment->p_vaddr, end = at + segment->p_memsz;
         while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= end) {
             const ElfW(Nhdr) *note = (const void *)at;
@@ -19,6 +18,16 @@ static void add_build_id(struct text *text, const ElfW(Ehdr) * header, uintptr_t
             at = (uintptr_t)content + round_up(note->n_descsz, 4);
         }
     }
+}
+
+static struct interned *build_id_of(const struct link_map *object, const ElfW(Ehdr) * header) {
+    LOCAL_TEXT(text, 129);
+    // If the program has gaps between its segments, glibc gives the start of a segment in place of the header.
+    if (!*object->l_name)
+        add_build_id(&text, (const void *)getauxval(AT_PHDR), getauxval(AT_PHNUM), object->l_addr);
+    else if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_phoff == sizeof *header)
+        add_build_id(&text, (const void *)(header + 1), header->e_phnum, object->l_addr);
+    return intern(text.data);
 }
 
 static struct interned *path_of(const struct link_map *object) {
@@ -36,11 +45,11 @@ struct module *module_at(uintptr_t address) {
     uint64_t key = hash_string(object->l_addr, object->l_name);
     struct module *module = (struct module *)table_find(&modules, key);
     if (!module) {
-        LOCAL_TEXT(build_id, 129);
-        add_build_id(&build_id, found.dlfo_map_start, object->l_addr);
         module = arena_allocate(sizeof *module);
-        *module = (struct module){
-            .entry.key = key, .bias = object->l_addr, .path = path_of(object), .build_id = intern(build_id.data)};
+        *module = (struct module){.entry.key = key,
+                                  .bias = object->l_addr,
+                                  .path = path_of(object),
+                                  .build_id = build_id_of(object, found.dlfo_map_start)};
         table_insert(&modules, &module->entry);
     }
     return module;

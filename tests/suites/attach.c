@@ -103,7 +103,8 @@ START_TEST(python_line_is_named) {
     ck_assert_ptr_null(strchr(rules_in(result.err), ' '));
 }
 
-static const char *const compilers[] = {"cc -O2 -g", "cc -O2 -g -fsanitize=address", "cc -O1 -g -no-pie -fno-plt"};
+static const char *const compilers[] = {"cc -O2 -g", "cc -O2 -g -fsanitize=address", "cc -O1 -g -no-pie -fno-plt",
+                                        "cc -g -Wl,-z,max-page-size=0x200000"};
 
 START_TEST(other_builds_are_diagnosed) {
     const char *build =
@@ -124,6 +125,17 @@ START_TEST(separate_debug_file_is_found) {
               "%1$s/lines; objcopy -S --add-gnu-debuglink=%1$s/lines program; " PRELOAD "./program",
               debug_places[_i]);
     ASSERT_MATCHES(result.err, "--> host-read-into-short-block.c:[0-9]+ in main");
+}
+
+START_TEST(program_started_by_the_dynamic_linker_has_lines) {
+    ASSERT_MATCHES(shell(PRELOAD "ld.so " FAULTY "host-read-into-short-block").err,
+                   "--> host-read-into-short-block.c:[0-9]+ in main");
+}
+
+START_TEST(split_debug_information_has_the_variables) {
+    shell("cd $ROOT; cc -g -gsplit-dwarf -w -D_GNU_SOURCE tests/scenarios/{scenario,host_memory}.c -lOpenCL -o "
+          "$OLDPWD/program");
+    ASSERT_MATCHES(shell(PRELOAD "./program address_of_pointer").err, "8-byte stack variable values");
 }
 
 START_TEST(stripped_program_shows_no_start_up_code) {
@@ -192,6 +204,8 @@ SUITE(attach) {
     ADD_EACH(suite, python_line_is_named, python_ways);
     ADD_EACH(suite, other_builds_are_diagnosed, compilers);
     ADD_EACH(suite, separate_debug_file_is_found, debug_places);
+    ADD(suite, program_started_by_the_dynamic_linker_has_lines);
+    ADD(suite, split_debug_information_has_the_variables);
     ADD(suite, stripped_program_shows_no_start_up_code);
     ADD(suite, no_client_for_debug_servers_is_loaded);
     ADD(suite, thread_sanitizer_build_is_unharmed);
