@@ -66,6 +66,7 @@ def rows(workloads: Path) -> list[Row]:
         timed("create-release", "buffer_creations 200000", 41),
         timed("create-write-release-varied", f"varied_buffers 2000 {1 << 20}"),
         timed("transfer-64B", "transfers 5000 64", 61),
+        timed("transfer-slices", f"sliced_writes 50000 {16 << 20}"),
         timed("transfer-64MiB", f"transfers 20 {64 << 20}"),
         timed("kernel-1ms", f"long_kernels 500 {rounds_per_ms}"),
         timed("kernel-1s", f"long_kernels 1 {1000 * rounds_per_ms}", 11),
@@ -83,6 +84,7 @@ def rows(workloads: Path) -> list[Row]:
         memory("memory-10k-buffers", "live_buffers 10000 4100"),
         client("client-clblast-gemm", "clblast_test_xgemm -q", 11),
         client("client-clblast-gemv", "clblast_test_xgemv -q", 41),
+        client("client-clblast-syr2k", "clblast_test_xsyr2k -q", 41),
         client("client-hashcat", HASHCAT + "203a66a9a3b53863a5b821bbc1a63539 ?l?l?l?l?l", 21),
         client("client-pyopencl", f"/usr/bin/python3 -m pytest -q -p no:cacheprovider {PYOPENCL_TESTS}", 21),
     ]

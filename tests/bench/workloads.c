@@ -184,6 +184,21 @@ static void transfers(void) {
     free(values);
 }
 
+// The argument is the size of an array, which is written 64 bytes at a time without waiting for each.
+static void sliced_writes(void) {
+    char *values = (char *)ramp(argument / sizeof(int));
+    cl_mem buffer = ramp_buffer(argument / sizeof(int));
+    start_clock();
+    for (long i = 1; i <= count; i++) {
+        size_t offset = i * 4096 % argument;
+        clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, 64, values + offset, 0, NULL, NULL);
+        if (i % 100 == 0)
+            clFinish(queue);
+    }
+    clFinish(queue);
+    free(values);
+}
+
 // The argument is how many heap blocks are made first and kept.
 static void transfers_among_blocks(void) {
     static void *volatile last;
@@ -214,10 +229,13 @@ int main(int word_count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } workloads[] = {WORKLOAD(tiny_launches),           WORKLOAD(profiled_launches), WORKLOAD(unawaited_launches),
-                     WORKLOAD(launches_behind_backlog), WORKLOAD(argument_settings), WORKLOAD(allocations),
-                     WORKLOAD(buffer_creations),        WORKLOAD(live_buffers),      WORKLOAD(transfers),
-                     WORKLOAD(transfers_among_blocks),  WORKLOAD(long_kernels),      WORKLOAD(varied_buffers)};
+    } workloads[] = {WORKLOAD(tiny_launches),      WORKLOAD(profiled_launches),
+                     WORKLOAD(unawaited_launches), WORKLOAD(launches_behind_backlog),
+                     WORKLOAD(argument_settings),  WORKLOAD(allocations),
+                     WORKLOAD(buffer_creations),   WORKLOAD(live_buffers),
+                     WORKLOAD(transfers),          WORKLOAD(transfers_among_blocks),
+                     WORKLOAD(long_kernels),       WORKLOAD(varied_buffers),
+                     WORKLOAD(sliced_writes)};
     count = word_count > 2 ? strtol(words[2], NULL, 10) : 1;
     argument = word_count > 3 ? strtol(words[3], NULL, 10) : 0;
     for (size_t i = 0; word_count > 1 && i < sizeof workloads / sizeof *workloads; i++) {
