@@ -9,7 +9,7 @@ dlsym_function *linker_dlsym(void) {
     return real;
 }
 
-void *next_functions[NEXT_COUNT];
+struct next_functions next_functions;
 uintptr_t linker_initial_break;
 
 void *linker_find_next(int index) {
@@ -17,8 +17,8 @@ void *linker_find_next(int index) {
     static const char *const names[] = {INTERPOSED(NEXT_NAME)};
     linker_initial_break = (uintptr_t)sbrk(0);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        next_functions[i] = linker_dlsym()(RTLD_NEXT, names[i]);
-    return next_functions[index];
+        next_functions.at[i] = linker_dlsym()(RTLD_NEXT, names[i]);
+    return next_functions.at[index];
 }
 
 void *linker_find(void *handle, const char *name) {

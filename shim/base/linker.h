@@ -26,12 +26,13 @@ bool linker_is_clsan(const void *address);
 
 #define NEXT_INDEX(name) NEXT_##name,
 enum { INTERPOSED(NEXT_INDEX) NEXT_COUNT };
-extern void *next_functions[NEXT_COUNT];
+// Every thread's malloc reads it, so it shares no cache line with what clsan writes.
+extern struct next_functions { _Alignas(CACHE_LINE) void *at[NEXT_COUNT]; } next_functions;
 // All are found at the first use of any, which is early. A later lookup could land inside dlerror, and free its text.
 void *linker_find_next(int index) COLD;
 // The program break at that moment, which is before the first allocation.
 extern uintptr_t linker_initial_break;
 
 #define NEXT(name) \
-    (LIKELY(next_functions[NEXT_##name]) ? FOUND_NEXT(name) : (__typeof__(&name))linker_find_next(NEXT_##name))
-#define FOUND_NEXT(name) ((__typeof__(&name))next_functions[NEXT_##name])
+    (LIKELY(next_functions.at[NEXT_##name]) ? FOUND_NEXT(name) : (__typeof__(&name))linker_find_next(NEXT_##name))
+#define FOUND_NEXT(name) ((__typeof__(&name))next_functions.at[NEXT_##name])
