@@ -25,14 +25,15 @@ static uint64_t sum_of_samples(const struct iovec *samples, size_t count) {
     return checksum | 1;
 }
 
-static OUT_OF_LINE uint64_t sum_of_copies(struct iovec *samples, size_t count) {
-    char copies[ALL_SAMPLED];
+static OUT_OF_LINE uint64_t sum_of_copies(const struct iovec *samples, size_t count) {
+    char bytes[ALL_SAMPLED];
+    struct iovec copies[SAMPLES];
     size_t size = count * samples->iov_len;
-    if (peek_parts(copies, size, samples, count) != size)
+    if (peek_parts(bytes, size, samples, count) != size)
         return 0;
     for (size_t i = 0; i < count; i++)
-        samples[i].iov_base = copies + i * samples->iov_len;
-    return sum_of_samples(samples, count);
+        copies[i] = (struct iovec){bytes + i * samples->iov_len, samples->iov_len};
+    return sum_of_samples(copies, count);
 }
 
 uint64_t source_checksum(const struct host_use *use) {
