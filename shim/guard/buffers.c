@@ -8,8 +8,9 @@
 #include "record/trace_file.h"
 
 #define LARGEST_STAGED (256 * KIB)
+#define DEVICE_PAGE (2 * MIB)
 
-enum { LEAST_PADDING = 256 };
+enum { LEAST_PADDING = 256, PADDING_ONE_PART_IN = 64 };
 
 static bool takes_image(const struct object *context, cl_mem buffer) {
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1, .buffer = buffer};
@@ -124,12 +125,22 @@ static STAGE bool put_between_pages(struct call *call, const struct function_row
     return true;
 }
 
+// NVIDIA gives a buffer whole pages, or a share of one, so padding can double the memory that it takes.
+static size_t memory_taken_by(size_t size) {
+    return size > DEVICE_PAGE ? round_up(size, DEVICE_PAGE) : DEVICE_PAGE / (DEVICE_PAGE / size);
+}
+
+static size_t cost_of_padding(size_t size) {
+    return larger(memory_taken_by(size + PADDING) - memory_taken_by(size), PADDING);
+}
+
 static bool has_room_for_padding(const struct object *context, size_t size) {
     const struct device *device = &context->held[0]->device;
     bool breaks_constant_limit = size <= device->max_constant && size + PADDING > device->max_constant;
     // Drivers that allocate lazily would fail later, where there is no second try.
     return context->held_count == 1 && size + PADDING <= device->max_allocation && !breaks_constant_limit &&
-           context->as_context.memory_in_use + size < device->global_memory / 4 * 3;
+           context->as_context.memory_in_use + size < device->global_memory / 4 * 3 &&
+           device->padding_cost + cost_of_padding(size) <= device->global_memory / PADDING_ONE_PART_IN;
 }
 
 static OUT_OF_LINE bool add_padding(struct call *call, size_t size, const void *contents) {
@@ -148,6 +159,8 @@ static OUT_OF_LINE bool add_padding(struct call *call, size_t size, const void *
     }
     struct guard *guard = new_guard(call, GUARD_PADDING);
     guard->tail = padding;
+    guard->device = &call->objects[0]->held[0]->device;
+    guard->device->padding_cost += guard->padding_cost = cost_of_padding(size);
     guard->staging = staging;
     guard->staging_size = size + padding;
     call->forwarded.words[CALL_PARAMETER(call, "size")] = size + padding;
@@ -223,6 +236,8 @@ void guard_discard(struct guard *guard) {
         block_close_guards(guard->block);
     if (guard->block)
         block_give_back(guard->block);
+    else if (guard->device)
+        guard->device->padding_cost -= guard->padding_cost;
     if (guard->root)
         guard->root->memory.guard = NULL;
     command_unpin(guard->arming);

@@ -27,6 +27,9 @@ struct guard {
     uint8_t *data;      // the buffer's first byte, if the host can reach it
     size_t front, tail; // bytes of canary before and after it
 
+    struct device *device; // that bears the cost of its padding
+    size_t padding_cost;
+
     void *staging; // during its creation: pages with its contents and room for its padding
     size_t staging_size;
 

@@ -27,6 +27,7 @@ struct device {
     cl_device_svm_capabilities svm;
     size_t max_group, max_items[3];
     size_t base_alignment; // in bytes
+    uint64_t padding_cost; // of its memory, for guard/
     int64_t clock_offset;  // from the device's clock to the host's
     bool clock_is_aligned;
     cl_mem_flags flags_for_none; // what a buffer that was made without flags says it has

@@ -94,7 +94,9 @@ static void CL_CALLBACK record_from_callback(cl_event event, cl_int status, void
 static void leave_to_callback(struct command *command, cl_event event) {
     command_pin(command);
     if (!call_back_when_done(command->queue, event, record_from_callback, command)) {
-        command->has_event = command->is_being_timed = false;
+        // If a wait has passed over it, that wait is not to be believed.
+        command->has_event = command->awaited;
+        command->is_being_timed = false;
         command_unpin(command);
     }
     DRIVER(clReleaseEvent, event);

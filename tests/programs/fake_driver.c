@@ -8,6 +8,8 @@
 
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 
+enum { SMALL_MEMORY = 256 << 20, PIECE = 2 << 20 };
+
 static context_notify notify;
 static void *notify_data;
 
@@ -25,9 +27,21 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void *value, size_t *size) {
     cl_int status = REAL(clGetDeviceInfo)(device, name, capacity, value, size);
-    if ((getenv("FAKE_GPU") || getenv("FAKE_HASTY_GPU")) && name == CL_DEVICE_TYPE && value)
+    if ((getenv("FAKE_GPU") || getenv("FAKE_HASTY_GPU") || getenv("FAKE_SMALL_GPU")) && name == CL_DEVICE_TYPE && value)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (getenv("FAKE_SMALL_GPU") && name == CL_DEVICE_GLOBAL_MEM_SIZE && value)
+        *(cl_ulong *)value = SMALL_MEMORY;
     return status;
+}
+
+// A small GPU gives out its memory in large pieces, and never gets any back.
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *pointer, cl_int *status) {
+    static size_t pieces;
+    if (!getenv("FAKE_SMALL_GPU") || (pieces += (size + PIECE - 1) / PIECE) <= SMALL_MEMORY / PIECE)
+        return REAL(clCreateBuffer)(context, flags, size, pointer, status);
+    if (status)
+        *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return NULL;
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void *value, size_t *size) {

@@ -17,10 +17,14 @@ static void store_at(cl_mem buffer, int index) {
     LAUNCH(with_buffer_and("store_at", buffer, index), 1);
 }
 
-static void require_guard_pages(void) {
+static bool platform_is(const char *wanted) {
     char name[64] = "";
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
-    skip_unless(device_is(CL_DEVICE_TYPE_CPU) && strcmp(name, "rusticl") != 0);
+    return strcmp(name, wanted) == 0;
+}
+
+static void require_guard_pages(void) {
+    skip_unless(device_is(CL_DEVICE_TYPE_CPU) && !platform_is("rusticl"));
 }
 
 ON_BOTH(store_just_past_end, "kernel store_at writes cells\\[250\\], 0 bytes past its 1000-byte buffer.*index=250") {
@@ -95,6 +99,8 @@ FAULT(padded_next_pass_pins_it_down, "kernel-out-of-bounds kernel-out-of-bounds"
 }
 
 OVERRUN(finish_that_returns_early, "writes cells\\[250\\]", .needs_fake = true, .fake = "FAKE_HASTY_GPU") {
+    // There no callback tells of the launch's end, so its padding is never looked at.
+    skip_unless(!platform_is("NVIDIA CUDA"));
     cl_mem buffer = ramp_buffer(250);
     cl_event done;
     store_at(buffer, PICK(250, 0));
@@ -295,6 +301,14 @@ SCENARIO(padded_buffers_answer_as_before, AS_GPU) {
     ask_about_buffers();
     use_limits();
     SHOW(clGetContextInfo, context, CL_CONTEXT_REFERENCE_COUNT);
+}
+
+SCENARIO(padding_leaves_the_memory_to_the_program, .needs_fake = true, .fake = "FAKE_SMALL_GPU") {
+    cl_mem buffers[124]; // of the 128 that fit
+    for (size_t i = 0; i < sizeof buffers / sizeof(cl_mem); i++)
+        EXPECT((buffers[i] = clCreateBuffer(context, 0, 2 << 20, NULL, NULL)));
+    for (size_t i = 0; i < sizeof buffers / sizeof(cl_mem); i++)
+        clReleaseMemObject(buffers[i]);
 }
 
 SCENARIO(very_many_buffers_work) {
