@@ -7,11 +7,6 @@
 #include "objects/answer.h"
 #include "record/trace_file.h"
 
-#define LARGEST_STAGED (256 * KIB)
-#define DEVICE_PAGE (2 * MIB)
-
-enum { LEAST_PADDING = 256, PADDING_ONE_PART_IN = 64 };
-
 static bool takes_image(const struct object *context, cl_mem buffer) {
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1, .buffer = buffer};
     cl_mem image = DRIVER(clCreateImage, object_handle(context), 0, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8},
@@ -88,13 +83,13 @@ static size_t alignment_in_place(struct object *context) {
     return own->alignment_in_place;
 }
 
-static struct guard *new_guard(struct call *call, enum guard_kind kind) {
+inline struct guard *new_guard(struct call *call, enum guard_kind kind) {
     call->guard = arena_allocate(sizeof *call->guard);
     call->guard->kind = kind;
     return call->guard;
 }
 
-static void copy_unlocked(void *to, const void *from, size_t size) {
+inline void copy_unlocked(void *to, const void *from, size_t size) {
     unsigned depth = size > 4 * KIB ? lock_suspend() : 0;
     memcpy(to, from, size);
     if (depth)
@@ -122,48 +117,6 @@ static STAGE bool put_between_pages(struct call *call, const struct function_row
         flags = call->objects[0]->held[0]->device.flags_for_none;
     call->forwarded.words[ROW_PARAMETER(row, "flags")] = (flags & ~MEM_HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
     call->forwarded.words[ROW_PARAMETER(row, "host_ptr")] = (uintptr_t)guard->data;
-    return true;
-}
-
-// NVIDIA gives a buffer whole pages, or a share of one, so padding can double the memory that it takes.
-static size_t memory_taken_by(size_t size) {
-    return size > DEVICE_PAGE ? round_up(size, DEVICE_PAGE) : DEVICE_PAGE / (DEVICE_PAGE / size);
-}
-
-static size_t cost_of_padding(size_t size) {
-    return larger(memory_taken_by(size + PADDING) - memory_taken_by(size), PADDING);
-}
-
-static bool has_room_for_padding(const struct object *context, size_t size) {
-    const struct device *device = &context->held[0]->device;
-    bool breaks_constant_limit = size <= device->max_constant && size + PADDING > device->max_constant;
-    // Drivers that allocate lazily would fail later, where there is no second try.
-    return context->held_count == 1 && size + PADDING <= device->max_allocation && !breaks_constant_limit &&
-           context->as_context.memory_in_use + size < device->global_memory / 4 * 3 &&
-           device->padding_cost + cost_of_padding(size) <= device->global_memory / PADDING_ONE_PART_IN;
-}
-
-static OUT_OF_LINE bool add_padding(struct call *call, size_t size, const void *contents) {
-    if (!has_room_for_padding(call->objects[0], size))
-        return false;
-    size_t padding = PADDING, rest_of_page = -((uintptr_t)contents + size) % (4 * KIB);
-    void *staging = NULL;
-    // The driver copies the padding's worth too. Reading on to the end of a page is harmless, and saves a large copy.
-    if (contents && size > LARGEST_STAGED && rest_of_page >= LEAST_PADDING && heap_allocator == ALLOCATOR_GLIBC) {
-        padding = rest_of_page;
-    } else if (contents) {
-        if (!(staging = pages_map(size + padding)))
-            return false;
-        copy_unlocked(staging, contents, size);
-        call->forwarded.words[CALL_PARAMETER(call, "host_ptr")] = (uintptr_t)staging;
-    }
-    struct guard *guard = new_guard(call, GUARD_PADDING);
-    guard->tail = padding;
-    guard->device = &call->objects[0]->held[0]->device;
-    guard->device->padding_cost += guard->padding_cost = cost_of_padding(size);
-    guard->staging = staging;
-    guard->staging_size = size + padding;
-    call->forwarded.words[CALL_PARAMETER(call, "size")] = size + padding;
     return true;
 }
 

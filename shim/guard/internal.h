@@ -53,6 +53,9 @@ static inline struct guard *guard_of(const struct object *memory) {
 }
 
 // buffers.c
+struct guard *new_guard(struct call *call, enum guard_kind kind);
+// Lets go of the lock for a large one.
+void copy_unlocked(void *to, const void *from, size_t size);
 void guard_creation(struct call *call, const struct function_row *row);
 void guard_created(struct call *call);
 // Has the driver say when it is done with a buffer's pages.
@@ -61,6 +64,9 @@ void guard_follow_destruction(struct guard *guard);
 void guard_end_pages(struct guard *guard);
 void guard_disguise_query(struct call *call);
 void guard_discard(struct guard *guard);
+
+// padding.c
+bool add_padding(struct call *call, size_t size, const void *contents);
 
 // looks.c
 cl_int enqueue_fill(const struct guard *guard, cl_command_queue queue, cl_event *event);
