@@ -55,15 +55,19 @@ static inline struct region *region_at(uintptr_t address, bool create) {
     return region || !create ? region : install(slot, sizeof *region);
 }
 
+static inline size_t cell_index(enum tier tier, uintptr_t address) {
+    return (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+}
+
 static inline uint64_t load_cell(const struct region *region, enum tier tier, uintptr_t address) {
-    size_t index = (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+    size_t index = cell_index(tier, address);
     if (tier == SMALL)
         return __atomic_load_n(&region->small[index], __ATOMIC_RELAXED);
     return __atomic_load_n(tier == MEDIUM ? &region->medium[index] : &region->large[index], __ATOMIC_RELAXED);
 }
 
 static inline void store_cell(struct region *region, enum tier tier, uintptr_t address, uint64_t cell) {
-    size_t index = (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+    size_t index = cell_index(tier, address);
     if (tier == SMALL)
         __atomic_store_n(&region->small[index], cell, __ATOMIC_RELAXED);
     else
@@ -92,7 +96,7 @@ static inline enum tier tier_of(size_t size) {
 static inline uint16_t *small_cell_at(uintptr_t address) {
     const uintptr_t usual_bits = ((uintptr_t)1 << ADDRESS_BITS) - (1 << SMALL_BITS);
     struct region *region = UNLIKELY(address & ~usual_bits) ? NULL : region_at(address, false);
-    return LIKELY(region) ? &region->small[(address & ((1 << REGION_BITS) - 1)) >> SMALL_BITS] : NULL;
+    return LIKELY(region) ? &region->small[cell_index(SMALL, address)] : NULL;
 }
 
 static OUT_OF_LINE void *note_any_block(void *start, size_t size) {
@@ -160,7 +164,7 @@ static bool holds(const struct heap_block *block, uintptr_t address) {
 
 // Most cells are empty, so a walk takes a cache line of them at a time. The address is that of the line's first.
 static inline bool line_is_empty(const struct region *region, enum tier tier, uintptr_t address) {
-    size_t index = (address & ((1 << REGION_BITS) - 1)) >> cell_bits[tier];
+    size_t index = cell_index(tier, address);
     const uint64_t *line = tier == SMALL    ? (const uint64_t *)&region->small[index]
                            : tier == MEDIUM ? &region->medium[index]
                                             : &region->large[index];
