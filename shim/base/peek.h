@@ -5,13 +5,9 @@
 
 #include <sys/uio.h>
 
-// Copies as many leading bytes as can be read, and returns how many that were.
-size_t peek_parts(void *into, size_t size, const struct iovec *parts, size_t count);
-
-static inline size_t peek_some(void *into, const void *address, size_t size) {
-    return peek_parts(into, size, &(struct iovec){(void *)address, size}, 1);
-}
+// Copies the parts, which add up to `size`, one after another. Returns whether all of them could be read.
+bool peek_parts(void *into, size_t size, const struct iovec *parts, size_t count);
 
 static inline bool peek(void *into, const void *address, size_t size) {
-    return peek_some(into, address, size) == size;
+    return peek_parts(into, size, &(struct iovec){(void *)address, size}, 1);
 }

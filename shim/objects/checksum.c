@@ -28,8 +28,7 @@ static uint64_t sum_of_samples(const struct iovec *samples, size_t count) {
 static OUT_OF_LINE uint64_t sum_of_copies(const struct iovec *samples, size_t count) {
     char bytes[ALL_SAMPLED];
     struct iovec copies[SAMPLES];
-    size_t size = count * samples->iov_len;
-    if (peek_parts(bytes, size, samples, count) != size)
+    if (!peek_parts(bytes, count * samples->iov_len, samples, count))
         return 0;
     for (size_t i = 0; i < count; i++)
         copies[i] = (struct iovec){bytes + i * samples->iov_len, samples->iov_len};
