@@ -4,7 +4,7 @@ WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
 COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim $(WARNINGS) -fno-strict-aliasing
 DEPENDENCY_FLAGS = -MMD -MP
 
-SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*.S)
+SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S)
 # What the command shares with the library.
 SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c \
     shim/finding/rules.c shim/finding/suppressions.c
@@ -14,7 +14,7 @@ TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 # Only kernels=exact needs clang, so without it the rewriter is left out.
 LLVM ?= $(lastword $(patsubst %/include/clang-c/Index.h,%,$(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
 REWRITER := $(if $(wildcard $(LLVM)/include/clang-c/Index.h),$(BUILD)/clsan-rewrite)
-REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c) tracer/support.c shim/base/text.c shim/objects/tokens.c
+REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c) tracer/support.c shim/base/text.c shim/model/tokens.c
 REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
     -DCLANG_HEADERS='"$(dir $(firstword $(wildcard $(LLVM)/lib/clang/*/include/opencl-c-base.h)))"'
 
@@ -127,4 +127,4 @@ include tests/tests.mk
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

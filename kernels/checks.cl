@@ -1,5 +1,5 @@
 // What kernels=exact puts in front of a rewritten program. The rewriter first defines CLSAN_LINES, CLSAN_SINK_SIZE
-// and CLSAN_GENERIC. shim/exact/protocol.h has the host's view of a report.
+// and CLSAN_GENERIC. shim/tools/instrument/protocol.h has the host's view of a report.
 
 // Nothing here is static, which OpenCL C 1.1 lacks.
 #define CLSAN_INLINE __attribute__((always_inline))

@@ -42,7 +42,7 @@ $(BUILD)/command/tests/%.o: COMMON_FLAGS += -Wno-missing-field-initializers
 
 # The library's pure parts are also tested directly.
 UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/arena_copies.c base/call_clock.c base/linker.c base/output.c base/intervals.c base/peek.c host/heap.c \
-    objects/checksum.c objects/tokens.c guard/pages.c checks/build_log.c) tracer/durations.c tracer/support.c
+    model/checksum.c model/tokens.c tools/guard/pages.c checks/build_log.c) tracer/durations.c tracer/support.c
 $(TESTS)/run: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/suites/*.c) $(UNIT_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check jansson) -o $@
@@ -95,7 +95,7 @@ test-clients:
 
 # The library's own logic, under each sanitizer's runtime.
 SEAMS := arena_allocate arena_free lock_suspend lock_resume
-SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g $2' $(BUILD)/$1/libclsan.so \
+SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES $2' $(BUILD)/$1/libclsan.so \
     SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/seams.c' \
     LDFLAGS='-Wl,--version-script=tests/sanitized/exports.map $(SEAMS:%=-Wl,--wrap=%)' && cp $(BUILD)/clsan $(REWRITER) $(BUILD)/$1
 test-sanitized:

@@ -3,8 +3,8 @@
 
 #include "base/peek.h"
 #include "checks/checks.h"
-#include "objects/kernels.h"
-#include "objects/memory.h"
+#include "model/kernels.h"
+#include "model/memory.h"
 
 // An integer this small has the bits of a float that is all but zero, or of a NaN if it is negative.
 enum { SMALL_INTEGER = 1 << 16 };
@@ -160,7 +160,7 @@ static void check_value_argument(const struct setting *setting) {
         refuse(finding, call, CL_INVALID_ARG_SIZE);
     else
         pass_on(finding, call);
-    if (!call->refused)
+    if (call_goes_to_driver(call))
         require_value(setting);
 }
 

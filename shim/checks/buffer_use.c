@@ -1,8 +1,8 @@
 // The state that a buffer must be in when a command uses it: backed, unmapped, written.
 #include "checks/subjects.h"
 
-#include "objects/accesses.h"
-#include "objects/kernel_source.h"
+#include "model/accesses.h"
+#include "model/kernel_source.h"
 
 struct use {
     struct call *call;
@@ -151,14 +151,14 @@ void check_buffer_use(struct call *call) {
         return;
     if (call->function == FN_clEnqueueUnmapMemObject)
         return check_unmap(call);
-    for (size_t i = 0; i < call->transfer.count && !call->refused; i++) {
+    for (size_t i = 0; i < call->transfer.count && call_goes_to_driver(call); i++) {
         const struct region *region = &call->transfer.regions[i];
         uint64_t start = region->memory ? region->memory->memory.root_offset + region->offset : 0;
         if (region->memory)
             check_use(&(struct use){call, region->memory, NOT_AN_ARGUMENT, start, start + region_solid_bytes(region),
                                     region->writes});
     }
-    for (size_t i = 0; call->kernel && i < call->command->signature->count && !call->refused; i++) {
+    for (size_t i = 0; call->kernel && i < call->command->signature->count && call_goes_to_driver(call); i++) {
         struct object *object = call->kernel->kernel.arguments[i].object;
         if (object && object_is_memory(object) && !object->destroyed)
             check_use(&(struct use){call, object, (int)i, object->memory.root_offset,

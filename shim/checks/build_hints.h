@@ -2,7 +2,7 @@
 #pragma once
 
 #include "finding/finding.h"
-#include "objects/tokens.h"
+#include "model/tokens.h"
 
 void add_build_hints(struct finding *finding, const char *source, const char *log);
 

@@ -4,8 +4,8 @@
 #include "base/arena.h"
 #include "checks/build_hints.h"
 #include "checks/build_log.h"
-#include "objects/devices.h"
-#include "objects/programs.h"
+#include "model/devices.h"
+#include "model/programs.h"
 
 #define LOG_LIMIT (192 * KIB)
 
@@ -23,8 +23,8 @@ void check_source(struct call *call) {
 // PoCL aborts on an input that has no object code.
 void check_link_inputs(struct call *call) {
     const __auto_type args = &call->args.clLinkProgram;
-    for (size_t i = 0; call->function == FN_clLinkProgram && args->inputs && i < args->num_inputs && !call->refused;
-         i++) {
+    for (size_t i = 0;
+         call->function == FN_clLinkProgram && args->inputs && i < args->num_inputs && call_goes_to_driver(call); i++) {
         const struct object *input = object_find(args->inputs[i]);
         if (input && input->program.build_failed)
             refuse(NULL, call, CL_INVALID_OPERATION);

@@ -1,7 +1,7 @@
 #include "checks/subjects.h"
 
 #include "base/output.h"
-#include "objects/kernels.h"
+#include "model/kernels.h"
 
 bool any_command_was_rejected;
 
@@ -10,7 +10,7 @@ static STAGE void describe_command(struct call *call, const struct function_row 
 }
 
 // Runs a check, and returns whether the call is still to be passed on.
-#define PASSES(check, ...) (check(call __VA_OPT__(, ) __VA_ARGS__), LIKELY(!call->refused))
+#define PASSES(check, ...) (check(call __VA_OPT__(, ) __VA_ARGS__), LIKELY(call_goes_to_driver(call)))
 
 static STAGE bool launch_passes(struct call *call, const struct function_row *row) {
     return PASSES(check_launch) && PASSES(describe_command, row) && PASSES(check_buffer_use) &&
@@ -62,9 +62,10 @@ COLD void check_missing_function(struct call *call) {
 STAGE void check_after(struct call *call, const struct function_row *row) {
     struct object *program = row->function == FN_clLinkProgram ? call->created : call->objects[0];
     bool has_callback = call->closure;
-    if (row->kind == FUNCTION_BUILD && !call->refused && (call->status != CL_SUCCESS || !has_callback) && program)
+    if (row->kind == FUNCTION_BUILD && call_goes_to_driver(call) && (call->status != CL_SUCCESS || !has_callback) &&
+        program)
         check_finished_build(row->function, program, call->site, call->status);
-    if (row->function == FN_clCreateProgramWithSource && !call->refused)
+    if (row->function == FN_clCreateProgramWithSource && call_goes_to_driver(call))
         check_source(call);
     if (UNLIKELY(call->status != CL_SUCCESS)) {
         check_rejection(call);

@@ -2,7 +2,7 @@
 // The caller holds the lock.
 #pragma once
 
-#include "objects/commands.h"
+#include "model/commands.h"
 
 // Also works out the call's transfer and command, once its pointers are known to be safe to follow.
 // May refuse the call.

@@ -2,8 +2,8 @@
 #include "checks/subjects.h"
 
 #include "base/peek.h"
-#include "objects/devices.h"
-#include "objects/memory.h"
+#include "model/devices.h"
+#include "model/memory.h"
 
 #include <stdio.h>
 
@@ -194,7 +194,7 @@ bool require_handle(struct call *call, const struct handle_use *use) {
 static void check_list(struct call *call, int index) {
     const struct parameter *parameter = &call->row->parameters[index];
     const uint64_t *handles = call_array(call, index);
-    for (size_t i = 0; handles && i < call_count(call, index) && !call->refused; i++) {
+    for (size_t i = 0; handles && i < call_count(call, index) && call_goes_to_driver(call); i++) {
         if (is_good(object_find((void *)handles[i]), parameter->kinds))
             continue;
         char what[64];
@@ -210,7 +210,7 @@ static void check_list(struct call *call, int index) {
 
 static void check_properties(struct call *call, const uint64_t *list) {
     bool of_context = call->row->result_kinds == KIND(CONTEXT) || call->function == FN_clGetGLContextInfoKHR;
-    for (; list && *list && !call->refused; list += 2) {
+    for (; list && *list && call_goes_to_driver(call); list += 2) {
         if (of_context && *list == CL_CONTEXT_PLATFORM) {
             struct handle_use use = {(void *)list[1], KIND(PLATFORM), "CL_CONTEXT_PLATFORM", CL_INVALID_PLATFORM};
             // Some loaders take NULL for their default platform, and none crashes on it.
@@ -219,7 +219,7 @@ static void check_properties(struct call *call, const uint64_t *list) {
             else if (!failure_to_create(use.kinds)->reported)
                 pass_on(report_unknown(call, &use), call);
         } else if (*list == DEVICE_HANDLE_LIST && call->row->result_kinds == MEMORY_KINDS) {
-            while (*++list && !call->refused)
+            while (*++list && call_goes_to_driver(call))
                 require_handle(
                     call, &(struct handle_use){(void *)*list, KIND(DEVICE), "the list of devices", CL_INVALID_DEVICE});
             return;
@@ -242,7 +242,7 @@ static void check_parameter(struct call *call, int index) {
 static OUT_OF_LINE void check_parameters(struct call *call, unsigned parameters) {
     EACH_PARAMETER (i, parameters) {
         enum role role = call->row->parameters[i].role;
-        if (call->refused)
+        if (!call_goes_to_driver(call))
             return;
         if (role == ROLE_HANDLE)
             check_parameter(call, i);
@@ -270,7 +270,7 @@ STAGE void check_handles(struct call *call, const struct function_row *row) {
     unsigned doubtful = call->unresolved | (row->roles.handle_lists & call->given_pointers);
     if (UNLIKELY(doubtful))
         check_parameters(call, doubtful);
-    if (call->refused)
+    if (!call_goes_to_driver(call))
         return;
     struct object *first = call->objects[0];
     if (row->kind == FUNCTION_RELEASE && first && !first->references && !(blind_spots & BLIND_TO_OBJECTS))

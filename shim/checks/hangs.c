@@ -1,7 +1,7 @@
 // Waits that can never end.
 #include "checks/subjects.h"
 
-#include "objects/waits.h"
+#include "model/waits.h"
 
 #include <sys/stat.h>
 

@@ -1,10 +1,10 @@
 // Host and shared memory that is freed, changed or never waited for while a command needs it.
 #include "checks/subjects.h"
 
-#include "objects/accesses.h"
-#include "objects/checksum.h"
-#include "objects/host_uses.h"
-#include "objects/memory.h"
+#include "model/accesses.h"
+#include "model/checksum.h"
+#include "model/host_uses.h"
+#include "model/memory.h"
 
 static struct finding *report_release(const char *function, size_t size, const struct command *command,
                                       struct site *site, const char *need) {

@@ -3,7 +3,7 @@
 
 #include "base/peek.h"
 #include "host/heap.h"
-#include "objects/host_pointers.h"
+#include "model/host_pointers.h"
 
 // A std::vector is three pointers into one block: its start, the end of its elements, and its end.
 static bool is_vector(uintptr_t address, size_t available, size_t *elements_size) {

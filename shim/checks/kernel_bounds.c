@@ -2,11 +2,11 @@
 #include "checks/subjects.h"
 
 #include "base/options.h"
-#include "exact/exact.h"
-#include "guard/guard.h"
-#include "guard/overrun.h"
-#include "objects/accesses.h"
-#include "objects/kernel_source.h"
+#include "describe/overrun.h"
+#include "model/accesses.h"
+#include "model/kernel_source.h"
+#include "tools/guard/guard.h"
+#include "tools/instrument/exact.h"
 
 // "reads" or "writes" if the source shows that every work-item does so to the element at its id, or else NULL.
 static const char *what_every_item_does(const struct call *call, size_t index) {

@@ -1,7 +1,7 @@
 // A kernel's arguments as they stand when it is launched.
 #include "checks/subjects.h"
 
-#include "objects/kernels.h"
+#include "model/kernels.h"
 
 static COLD void report_unset(struct call *call, size_t index) {
     const struct signature *signature = call->kernel->kernel.signature;
@@ -56,7 +56,7 @@ void note_missing_signature(struct finding *finding, const struct object *kernel
 
 void check_arguments_at_launch(struct call *call) {
     const struct kernel *kernel = &call->kernel->kernel;
-    for (size_t i = 0; i < kernel->signature->count && !call->refused; i++) {
+    for (size_t i = 0; i < kernel->signature->count && call_goes_to_driver(call); i++) {
         const struct argument *argument = &kernel->arguments[i];
         // An extension that clsan does not know may set arguments, or retain objects.
         if (argument->state == ARGUMENT_UNSET && !(blind_spots & BLIND_TO_OBJECTS))

@@ -1,7 +1,7 @@
 // The limits on local and constant memory, for this kernel on this device.
 #include "checks/subjects.h"
 
-#include "objects/kernels.h"
+#include "model/kernels.h"
 
 static void check_local_memory(struct call *call, const struct object *device) {
     const struct kernel *kernel = &call->kernel->kernel;
@@ -55,9 +55,9 @@ void check_launch(struct call *call) {
     if (!device || call->queue->context != call->kernel->context)
         return;
     check_arguments_at_launch(call);
-    if (!call->refused)
+    if (call_goes_to_driver(call))
         check_local_memory(call, device);
-    if (!call->refused) {
+    if (call_goes_to_driver(call)) {
         check_constant_memory(call, device);
         check_work_size_types(call);
     }

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/options.h"
 #include "base/process.h"
-#include "objects/memory.h"
+#include "model/memory.h"
 
 // A few objects that last as long as the program are no leak worth a word.
 enum { MANY = 100, MOST_SITES_MERGED = 64 };

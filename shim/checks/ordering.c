@@ -1,9 +1,9 @@
 // Two commands that touch the same bytes, one of them writing, with nothing to order them.
 #include "checks/subjects.h"
 
-#include "objects/accesses.h"
-#include "objects/kernel_source.h"
-#include "objects/waits.h"
+#include "model/accesses.h"
+#include "model/kernel_source.h"
+#include "model/waits.h"
 
 // Bytes of a root that a command certainly touches: all of them, or else at least one.
 struct footprint {

@@ -2,7 +2,7 @@
 #include "checks/subjects.h"
 
 #include "base/arena.h"
-#include "objects/answer.h"
+#include "call/answer.h"
 
 #include <stdio.h>
 
@@ -117,7 +117,7 @@ void check_parameter_memory(struct call *call) {
 // An array of pointers, each to `sizes[i]` bytes, or to a string where there is no size.
 static OUT_OF_LINE void check_pointer_array(struct call *call, const char *name, const void *const *pointers,
                                             const size_t *sizes, size_t count, bool may_be_strings, bool writes) {
-    for (size_t i = 0; pointers && i < count && !call->refused; i++) {
+    for (size_t i = 0; pointers && i < count && call_goes_to_driver(call); i++) {
         struct host_access access = {(uintptr_t)pointers[i], sizes ? sizes[i] : 0, writes, false,
                                      call->caller,           call->anchor};
         struct extent limit;

@@ -2,7 +2,7 @@
 #include "checks/reasons.h"
 
 #include "base/peek.h"
-#include "objects/devices.h"
+#include "model/devices.h"
 
 static const struct object *differing(const struct object *object, const struct object **first) {
     if (!object || !object->context)

@@ -1,8 +1,8 @@
 // Conditions on creating memory objects, and on the commands that use them.
 #include "checks/reasons.h"
 
-#include "objects/images.h"
-#include "objects/memory.h"
+#include "model/images.h"
+#include "model/memory.h"
 
 static struct value_name flags_name(cl_mem_flags flags) {
     return value_name(NAMES_MEM_FLAGS, flags);

@@ -1,7 +1,7 @@
 // Conditions on programs and kernels.
 #include "checks/reasons.h"
 
-#include "objects/kernels.h"
+#include "model/kernels.h"
 
 static size_t attached_kernels(const struct object *program) {
     size_t count = 0;

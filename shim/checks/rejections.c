@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "checks/reasons.h"
-#include "objects/waits.h"
+#include "model/waits.h"
 
 // PyOpenCL looks for a kernel whenever a program is asked for an attribute that it lacks, also by PyOpenCL itself.
 static bool is_attribute_lookup(struct call *call) {
@@ -130,9 +130,9 @@ static bool explain_by_own_rule(struct call *call) {
 }
 
 COLD void check_rejection(struct call *call) {
-    if (call->row->kind != FUNCTION_QUERY && !call->refused)
+    if (call->row->kind != FUNCTION_QUERY && call_goes_to_driver(call))
         expect_message_about_rejection();
-    if (call->reported || call->refused || is_search(call))
+    if (call->reported || !call_goes_to_driver(call) || is_search(call))
         return;
     if (follows_from_reported_failure(call))
         return pass_on(NULL, call);

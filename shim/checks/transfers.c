@@ -1,7 +1,7 @@
 // Transfers must stay inside their buffers and images, and inside the host's memory.
 #include "checks/subjects.h"
 
-#include "objects/memory.h"
+#include "model/memory.h"
 
 // Drivers that allocate lazily accept any size, and fail later.
 static STAGE void check_new_size(struct call *call, const struct function_row *row) {
@@ -32,7 +32,7 @@ static void check_sub_buffer(struct call *call) {
 
 static void check_image_region(struct call *call, const struct region *region) {
     const size_t *extent = region->memory->memory.image.extent;
-    for (size_t i = 0; extent[0] && i < 3 && !call->refused; i++) {
+    for (size_t i = 0; extent[0] && i < 3 && call_goes_to_driver(call); i++) {
         if (saturating_add(region->origin[i], region->pixels[i]) <= extent[i])
             continue;
         struct finding *finding =
@@ -97,13 +97,13 @@ STAGE void check_transfer(struct call *call, const struct function_row *row) {
     else if (row->function == FN_clCreateSubBuffer)
         check_sub_buffer(call);
     // A size that is wrong for the buffer is the likelier cause than one that is wrong for the host.
-    for (const struct region *region = regions; region < end && !call->refused; region++) {
+    for (const struct region *region = regions; region < end && call_goes_to_driver(call); region++) {
         if (region->pixels)
             check_image_region(call, region);
         else if (region->memory)
             check_buffer_region(call, region);
     }
-    for (const struct region *region = regions; region < end && !call->refused; region++)
+    for (const struct region *region = regions; region < end && call_goes_to_driver(call); region++)
         if (!region->memory)
             check_host_region(call, region);
 }

@@ -1,6 +1,6 @@
 #include "checks/verdict.h"
 
-#include "objects/kernels.h"
+#include "model/kernels.h"
 
 static struct finding *open_for_call(struct call *call, enum rule rule, uint64_t subject, const char *format,
                                      va_list arguments) {
@@ -27,7 +27,8 @@ struct finding *call_finding_about(struct call *call, enum rule rule, uint64_t s
 }
 
 void refuse(struct finding *finding, struct call *call, cl_int status) {
-    call->refused = call->reported = true;
+    call->outcome = CALL_REFUSED;
+    call->reported = true;
     call->status = status;
     if (call->row->returns_status || call->row->roles.status_out)
         finding_outcome(finding, "The call was not passed on and returned %s.", status_name(status).text);

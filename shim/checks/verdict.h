@@ -1,7 +1,7 @@
 // Findings about a call.
 #pragma once
 
-#include "objects/describe.h"
+#include "describe/notes.h"
 
 // Opens a finding at the call's site, with the decoded call. NULL for a repeat.
 struct finding *call_finding(struct call *call, enum rule rule, const char *format, ...) PRINTF_LIKE(3) COLD;

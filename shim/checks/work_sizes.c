@@ -1,7 +1,7 @@
 // A launch's global and local sizes.
 #include "checks/subjects.h"
 
-#include "objects/kernels.h"
+#include "model/kernels.h"
 
 // Two ints read as one size_t make a number with a small, non-zero half at each end.
 static bool looks_like_two_ints(size_t size, cl_uint dimensions) {

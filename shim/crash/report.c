@@ -3,9 +3,9 @@
 #include "base/call_clock.h"
 #include "base/peek.h"
 #include "base/process.h"
-#include "objects/describe.h"
-#include "objects/kernels.h"
-#include "objects/waits.h"
+#include "describe/notes.h"
+#include "model/kernels.h"
+#include "model/waits.h"
 #include "stack/unwind.h"
 
 #include <unistd.h>

@@ -3,12 +3,12 @@
 #include "base/arena.h"
 #include "base/lock.h"
 #include "checks/checks.h"
-#include "exact/exact.h"
-#include "objects/accesses.h"
-#include "objects/commands.h"
-#include "objects/memory.h"
-#include "objects/programs.h"
-#include "timing/timing.h"
+#include "model/accesses.h"
+#include "model/commands.h"
+#include "model/memory.h"
+#include "model/programs.h"
+#include "tools/instrument/exact.h"
+#include "tools/timing/timing.h"
 
 struct closure {
     void *function, *user_data;

@@ -6,7 +6,7 @@
 #include "checks/checks.h"
 #include "host/extent.h"
 #include "host/heap.h"
-#include "objects/host_uses.h"
+#include "model/host_uses.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>

@@ -8,18 +8,18 @@
 #include "base/output.h"
 #include "base/peek.h"
 #include "checks/checks.h"
+#include "describe/encoding.h"
+#include "device/side_queue.h"
 #include "entry/callbacks.h"
 #include "entry/extensions.h"
 #include "entry/lifecycle.h"
-#include "exact/exact.h"
-#include "guard/guard.h"
-#include "objects/encoding.h"
-#include "objects/programs.h"
-#include "objects/side_queue.h"
-#include "objects/update.h"
+#include "model/programs.h"
+#include "model/update.h"
 #include "record/records.h"
-#include "timing/profiling.h"
-#include "timing/timing.h"
+#include "tools/guard/guard.h"
+#include "tools/instrument/exact.h"
+#include "tools/timing/profiling.h"
+#include "tools/timing/timing.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -202,17 +202,17 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
     if (traced)
         call_site(call);
     check_before(call, row);
-    if (!address && !call->refused)
+    if (!address && call_goes_to_driver(call))
         check_missing_function(call);
     if (traced)
         record_entry(call, row);
-    if (LIKELY(!call->refused))
+    if (LIKELY(call_goes_to_driver(call)))
         prepare(call, row);
-    if (UNLIKELY(call->refused))
+    if (UNLIKELY(!call_goes_to_driver(call)))
         answer_in_drivers_place(call);
     else
         program_errno = forward(call, row, program_errno);
-    if (UNLIKELY(call->status != CL_SUCCESS) && !call->refused)
+    if (UNLIKELY(call->status != CL_SUCCESS) && call_goes_to_driver(call))
         program_errno = retry_unchanged(call, program_errno);
     conclude(call, row);
     uint64_t result = call->result;

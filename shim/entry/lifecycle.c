@@ -14,16 +14,16 @@
 #include "entry/heap_hooks.h"
 #include "entry/intercept.h"
 #include "entry/layer.h"
-#include "exact/exact.h"
 #include "finding/finding.h"
 #include "finding/suppressed.h"
-#include "guard/guard.h"
 #include "host/extent.h"
 #include "record/ledger.h"
 #include "record/trace_file.h"
 #include "stack/python.h"
 #include "stack/unwind.h"
-#include "timing/timing.h"
+#include "tools/guard/guard.h"
+#include "tools/instrument/exact.h"
+#include "tools/timing/timing.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 
 #include "base/arena.h"
 #include "base/options.h"
+#include "call/call.h"
 #include "checks/checks.h"
-#include "objects/call.h"
-#include "objects/kernels.h"
+#include "model/kernels.h"
 #include "record/records.h"
 
 bool set_argument_quickly(enum route route, const union arguments *arguments, const void *caller) {

@@ -8,10 +8,10 @@
 #include "base/options.h"
 #include "base/peek.h"
 #include "checks/build_log.h"
-#include "guard/pages.h"
 #include "host/heap.h"
-#include "objects/checksum.h"
-#include "objects/tokens.h"
+#include "model/checksum.h"
+#include "model/tokens.h"
+#include "tools/guard/pages.h"
 
 START_TEST(heap_shadow_agrees_with_a_list) {
     enum { BLOCKS = 3000 };
@@ -89,7 +89,7 @@ START_TEST(pooled_blocks_are_cut_to_size_and_stay_guarded) {
     ck_assert_uint_gt(reused, ROUNDS * 9 / 10);
 }
 
-// objects/host_uses.c, which has the real one, is no pure part.
+// model/host_uses.c, which has the real one, is no pure part.
 bool host_use_is_surely_readable(const struct host_use *use) {
     return use->is_in_heap;
 }

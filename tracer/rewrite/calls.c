@@ -3,7 +3,7 @@
 #include "../support.h"
 #include "accesses.h"
 #include "base/text.h"
-#include "objects/tokens.h"
+#include "model/tokens.h"
 #include "tables.h"
 
 #include <stdlib.h>

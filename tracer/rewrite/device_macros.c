@@ -2,9 +2,9 @@
 
 #include "../support.h"
 #include "base/hash.h"
-#include "exact/protocol.h"
-#include "objects/tokens.h"
+#include "model/tokens.h"
 #include "reply.h"
+#include "tools/instrument/protocol.h"
 
 #include <ctype.h>
 #include <stdlib.h>

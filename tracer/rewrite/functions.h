@@ -32,5 +32,5 @@ const char *temporary(const char *type);
 // The variable that holds the bounds of a pointer variable, or NULL if they cannot be followed.
 const char *shadow_of(CXCursor declaration);
 
-// Makes all the edits, and writes the K rows of exact/protocol.h.
+// Makes all the edits, and writes the K rows of tools/instrument/protocol.h.
 void rewrite_functions(struct node **declarations, FILE *out);

@@ -1,5 +1,5 @@
-// clsan-rewrite: compiles bounds checks into OpenCL C, for kernels=exact. shim/exact/protocol.h has its input and
-// output.
+// clsan-rewrite: compiles bounds checks into OpenCL C, for kernels=exact. shim/tools/instrument/protocol.h has its
+// input and output.
 #include "../support.h"
 #include "cache.h"
 #include "device_macros.h"

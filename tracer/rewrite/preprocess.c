@@ -2,7 +2,7 @@
 
 #include "../support.h"
 #include "device_macros.h"
-#include "objects/tokens.h"
+#include "model/tokens.h"
 #include "reply.h"
 
 #include <errno.h>

@@ -10,7 +10,7 @@ size_t place_at(size_t offset, enum action action);
 // `argument` is the index of a kernel's parameter, or -1 for a variable.
 size_t object_number(CXCursor declaration, int argument);
 size_t line_count(void);
-// The L and O rows of exact/protocol.h.
+// The L and O rows of tools/instrument/protocol.h.
 void write_tables(FILE *out);
 
 struct sink {

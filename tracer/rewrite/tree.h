@@ -1,8 +1,8 @@
 // libclang's view of the expanded source, as plain nodes, and the questions that its interface leaves open.
 #pragma once
 
-#include "exact/protocol.h"
 #include "preprocess.h"
+#include "tools/instrument/protocol.h"
 
 #include <clang-c/Index.h>
 

@@ -1,0 +1,94 @@
+// Commands and the happens-before relation among them.
+//
+// Only commands that the host has not waited for take part: whatever it has waited for comes before all that it
+// enqueues later. That keeps the relation as small as the program's backlog.
+#pragma once
+
+#include "call/call.h"
+
+struct work {
+    cl_uint dimensions;
+    bool has_local;
+    size_t offset[3], global[3], local[3];
+};
+
+struct command {
+    struct link link; // in its queue's pending list, and then in `settled_commands`
+    uint64_t sequence;
+    uint64_t commands_before; // the sequence number of the newest when its call began
+    uint64_t call_id;
+    uint32_t pins;
+    enum function function;
+    struct site *site;
+    struct object *queue, *kernel; // pinned
+    const struct signature *signature;
+    bool awaited;             // the host knows that it is complete
+    bool follows_all_earlier; // in its queue
+    bool is_gated;            // it waited, however indirectly, for a user event that was not set yet
+    bool is_known_to_overrun; // from its source
+    bool must_be_seen_to_end; // by its event, since a finding rests on it
+    uint32_t visit;           // marks it during a search
+
+    // What it waits for besides; both are pinned until it is awaited.
+    struct command **dependencies;
+    struct object **gates;
+    uint32_t dependency_count, gate_count;
+
+    struct host_use *uses[2];
+    uint64_t source_checksum; // 0 if its source is not to be compared
+    struct work work;
+
+    // For timing/.
+    cl_event event; // clsan's own reference, until the times have been read
+    uint64_t start_ns, end_ns;
+    bool has_event, is_being_timed, is_recorded;
+
+    size_t encoded_size;
+    uint8_t encoded[]; // the arguments
+};
+
+extern uint64_t newest_command;
+// How many commands have been described, and how often one was for another queue than the one before.
+extern uint64_t commands_described, queue_switches;
+// The queues that have pending commands.
+extern struct list busy_queues;
+// Commands that have been awaited, and that wait for command_retire.
+extern struct list settled_commands;
+
+// A call to enqueue is described before it is passed on, so that the checks can see where it stands.
+struct command *command_describe(struct call *call, const struct function_row *row);
+// Once the driver has accepted it.
+void command_enqueued(struct command *command, const struct call *call);
+
+void command_await(struct command *command);
+// All that it waits for, when it is known to have started.
+void command_await_predecessors(struct command *command);
+bool context_has_pending(const struct object *context);
+void context_await(const struct object *context);
+// Those up to a sequence number.
+void queue_await(struct object *queue, uint64_t newest);
+// Takes a settled command off its list, passing that pin to the caller.
+void command_retire(struct command *command);
+
+void command_discard(struct command *command);
+
+static inline struct command *command_pin(struct command *command) {
+    command->pins++;
+    return command;
+}
+
+// Accepts NULL.
+static inline void command_unpin(struct command *command) {
+    if (command && !--command->pins)
+        command_discard(command);
+}
+
+// Its event has shown that it is over, or there is no event to ask.
+static inline bool command_has_nothing_to_tell(const struct command *command) {
+    return command->is_recorded || !command->has_event;
+}
+
+// A forked child inherits no running commands.
+void commands_after_fork(void);
+
+void launch_work(const struct call *call, struct work *work);

@@ -1,0 +1,183 @@
+#include "model/devices.h"
+
+#include "base/arena.h"
+#include "base/peek.h"
+
+enum { MOST_LISTED = 256 };
+
+static struct object *platforms;
+
+struct object *platform_learn(cl_platform_id handle) {
+    struct object *platform = object_find(handle);
+    if (!handle || (platform && platform->kind == OBJECT_PLATFORM))
+        return platform;
+    platform = object_create(OBJECT_PLATFORM, handle, NULL, NULL, NULL);
+    platform->platform = platform;
+    peek(&platform->as_platform.dispatch, handle, sizeof platform->as_platform.dispatch);
+    platform->as_platform.next = platforms;
+    platforms = platform;
+    char name[64] = "";
+    DRIVER_ASK(clGetPlatformInfo, &name, handle, CL_PLATFORM_NAME);
+    platform->as_platform.is_pocl = strcmp(name, "Portable Computing Language") == 0;
+    platform->as_platform.answers_inside_kernels =
+        platform->as_platform.is_pocl || strcmp(name, "Intel(R) OpenCL") == 0;
+    // With several threads, its events' callbacks can deadlock it or corrupt its heap.
+    platform->as_platform.has_unsafe_callbacks = strcmp(name, "NVIDIA CUDA") == 0;
+    return platform;
+}
+
+bool looks_like_handle(const void *address) {
+    const void *dispatch;
+    if (!peek(&dispatch, address, sizeof dispatch))
+        return false;
+    for (const struct object *platform = platforms; platform; platform = platform->as_platform.next)
+        if (platform->as_platform.dispatch == dispatch)
+            return true;
+    return false;
+}
+
+static struct device ask_about_device(cl_device_id handle) {
+    struct device device = {.max_allocation = UINT64_MAX, .local_memory = UINT64_MAX, .max_constant = UINT64_MAX};
+    char *name = DRIVER_ASK_STRING(clGetDeviceInfo, handle, CL_DEVICE_NAME);
+    device.name = intern(name);
+    arena_free(name);
+    device.extensions = DRIVER_ASK_STRING(clGetDeviceInfo, handle, CL_DEVICE_EXTENSIONS);
+    cl_uint alignment_bits = 0;
+    DRIVER_ASK(clGetDeviceInfo, &device.type, handle, CL_DEVICE_TYPE);
+    DRIVER_ASK(clGetDeviceInfo, &device.max_allocation, handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    DRIVER_ASK(clGetDeviceInfo, &device.global_memory, handle, CL_DEVICE_GLOBAL_MEM_SIZE);
+    DRIVER_ASK(clGetDeviceInfo, &device.local_memory, handle, CL_DEVICE_LOCAL_MEM_SIZE);
+    DRIVER_ASK(clGetDeviceInfo, &device.max_constant, handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    DRIVER_ASK(clGetDeviceInfo, &device.svm, handle, CL_DEVICE_SVM_CAPABILITIES);
+    DRIVER_ASK(clGetDeviceInfo, &device.max_group, handle, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    DRIVER_ASK(clGetDeviceInfo, &device.max_items, handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+    DRIVER_ASK(clGetDeviceInfo, &alignment_bits, handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+    device.base_alignment = larger(alignment_bits / 8, 1);
+    return device;
+}
+
+static struct object *known_device(cl_device_id handle) {
+    struct object *device = object_find(handle);
+    return device && device->kind == OBJECT_DEVICE && !device->destroyed ? device : NULL;
+}
+
+struct object *sub_device_created(cl_device_id handle, struct object *parent, struct site *site) {
+    struct device facts = ask_about_device(handle);
+    cl_platform_id platform = NULL;
+    DRIVER_ASK(clGetDeviceInfo, &platform, handle, CL_DEVICE_PLATFORM);
+    struct object *known_platform = platform_learn(platform);
+    // Another thread may have learnt of a root device while the lock was let go.
+    struct object *learnt = parent ? NULL : known_device(handle);
+    if (learnt) {
+        arena_free(facts.extensions);
+        return learnt;
+    }
+    struct object *device = object_create(OBJECT_DEVICE, handle, NULL, parent, site);
+    device->platform = known_platform;
+    device->device = facts;
+    object_record(device);
+    return device;
+}
+
+struct object *device_learn(cl_device_id handle) {
+    struct object *device = known_device(handle);
+    return device ? device : sub_device_created(handle, NULL, NULL);
+}
+
+struct object *platform_at(size_t index) {
+    cl_platform_id handles[MOST_LISTED];
+    cl_uint count = 0;
+    if (DRIVER(clGetPlatformIDs, MOST_LISTED, handles, &count) != CL_SUCCESS || index >= smaller(count, MOST_LISTED))
+        return NULL;
+    return platform_learn(handles[index]);
+}
+
+struct object *device_at(const struct object *platform, size_t index) {
+    // "All" leaves out custom devices.
+    static const cl_device_type types[] = {CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        cl_device_id handles[MOST_LISTED];
+        cl_uint count = 0;
+        if (DRIVER(clGetDeviceIDs, object_handle(platform), types[i], MOST_LISTED, handles, &count) != CL_SUCCESS)
+            continue;
+        count = smaller(count, MOST_LISTED);
+        if (index < count)
+            return device_learn(handles[index]);
+        index -= count;
+    }
+    return NULL;
+}
+
+void devices_learn_all(void) {
+    const struct object *platform;
+    for (size_t i = 0; (platform = platform_at(i)); i++)
+        for (size_t j = 0; device_at(platform, j);)
+            j++;
+}
+
+bool device_has_extension(const struct object *device, const char *name, size_t length) {
+    for (const char *at = device->device.extensions; *(at += strspn(at, " ")); at += strcspn(at, " "))
+        if (strcspn(at, " ") == length && memcmp(at, name, length) == 0)
+            return true;
+    return false;
+}
+
+bool context_has_device(const struct object *context, const struct object *device) {
+    for (size_t i = 0; i < context->held_count; i++)
+        if (context->held[i] == device)
+            return true;
+    return false;
+}
+
+struct object *context_created(struct call *call) {
+    cl_context handle = (cl_context)call->result;
+    struct object *context = object_create(OBJECT_CONTEXT, handle, NULL, NULL, call->site);
+    cl_device_id listed[MOST_LISTED];
+    const cl_device_id *handles = call->args.clCreateContext.devices;
+    size_t count = call->args.clCreateContext.num_devices;
+    if (call->function == FN_clCreateContextFromType) {
+        size_t size = 0;
+        DRIVER(clGetContextInfo, handle, CL_CONTEXT_DEVICES, sizeof listed, listed, &size);
+        handles = listed;
+        count = smaller(size / sizeof(void *), MOST_LISTED);
+    }
+    struct object **devices = arena_allocate(count * sizeof(void *));
+    for (size_t i = 0; i < count; i++) {
+        const struct object *device = devices[i] = device_learn(handles[i]);
+        context->platform = device->platform;
+        context->as_context.max_allocation = larger(context->as_context.max_allocation, device->device.max_allocation);
+        context->as_context.has_system_svm |= !!(device->device.svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
+    }
+    object_hold_many(context, devices, count);
+    arena_free(devices);
+    return context;
+}
+
+cl_command_queue_properties queue_flags_requested(const struct call *call) {
+    if (call->function == FN_clCreateCommandQueue)
+        return call->args.clCreateCommandQueue.properties;
+    const cl_queue_properties *property = call->args.clCreateCommandQueueWithProperties.properties;
+    while (property && *property && *property != CL_QUEUE_PROPERTIES)
+        property += 2;
+    return property && *property ? property[1] : 0;
+}
+
+struct object *queue_created(struct call *call) {
+    cl_command_queue_properties flags = queue_flags_requested(call);
+    struct object *queue = object_find((void *)call->result);
+    // Creating the default device queue again only retains it.
+    if (flags & CL_QUEUE_ON_DEVICE_DEFAULT && queue && queue->kind == OBJECT_QUEUE && !queue->destroyed) {
+        queue->references++;
+        return queue;
+    }
+    queue = object_create(OBJECT_QUEUE, (void *)call->result, call->objects[0], NULL, call->site);
+    queue->queue.device = object_pin(call->objects[1]);
+    queue->queue.flags = flags;
+    object_record(queue);
+    return queue;
+}
+
+bool call_back_when_done(const struct object *queue, cl_event event, event_callback callback, void *data) {
+    return !(queue->platform && queue->platform->as_platform.has_unsafe_callbacks) &&
+           succeeded(DRIVER(clSetEventCallback, event, CL_COMPLETE, callback, data));
+}

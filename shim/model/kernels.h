@@ -1,0 +1,83 @@
+// Kernels: their signatures, and the arguments that have been set.
+#pragma once
+
+#include "call/call.h"
+
+enum parameter_kind {
+    PARAMETER_UNKNOWN, // the driver gave no signature
+    PARAMETER_VALUE,
+    PARAMETER_BUFFER,
+    PARAMETER_LOCAL,
+    PARAMETER_IMAGE,
+    PARAMETER_PIPE,
+    PARAMETER_SAMPLER,
+    PARAMETER_QUEUE,
+};
+
+enum scalar { SCALAR_NONE, SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_FLOATING };
+
+struct kernel_parameter {
+    struct interned *name, *type; // empty if not known
+    enum parameter_kind kind;
+    enum scalar scalar;
+    size_t size; // of the value, or of what a pointer points to; 0 if not known
+    bool is_struct, is_constant, is_read_only, is_write_only;
+};
+
+// Shared by a program's kernels of the same name.
+struct signature {
+    struct signature *next;
+    struct interned *name;
+    bool is_outdated; // by a later build
+    cl_ulong static_local_memory;
+    uint64_t launches;
+    bool has_run_checked, has_run_unchecked; // under kernels=exact
+    struct parameter_use *uses;              // see model/kernel_source.h
+    size_t count;
+    struct kernel_parameter parameters[];
+};
+
+enum argument_state {
+    ARGUMENT_UNSET,
+    ARGUMENT_FAILED, // the attempt to set it has been reported
+    ARGUMENT_VALUE,
+    ARGUMENT_LOCAL,
+    ARGUMENT_OBJECT,
+    ARGUMENT_POINTER, // into shared memory, or a null buffer
+};
+
+struct argument {
+    enum argument_state state;
+    size_t size;
+    uintptr_t pointer;
+    uint32_t thread;           // that set it
+    bool is_launched;          // by that thread, since
+    uint32_t displaced_thread; // whose value this one replaced before that thread could launch
+    uint8_t bytes[32];
+    uint8_t *long_value;   // all of one that does not fit there, if a twin will need it
+    struct object *object; // pinned; for a pointer, its shared allocation if it has one
+};
+
+struct object *kernel_created(cl_kernel handle, struct object *program, struct site *site);
+struct object *kernel_cloned(cl_kernel handle, const struct object *original, struct site *site);
+void kernel_destroyed(struct object *kernel);
+void kernel_record(const struct object *kernel);
+
+// For any of the functions that set an argument, whether it succeeded or not.
+void kernel_argument_set(const struct call *call);
+// For a value of the kind that the argument has, from the thread that set that. Any object that it had is alive.
+void kernel_argument_replace_unlocked(struct kernel *kernel, const union arguments *arguments, struct object *object);
+void kernel_launched(struct object *kernel);
+
+static inline const char *call_kernel_name(const struct call *call) {
+    return call->kernel->kernel.signature->name->text;
+}
+
+// The kinds of object that a parameter takes.
+unsigned parameter_kinds(const struct kernel_parameter *parameter);
+
+// "argument 1 (float gain) of kernel amplify", to be used in place.
+struct argument_name {
+    char text[384];
+};
+struct argument_name argument_name(const struct signature *signature, size_t index);

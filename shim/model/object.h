@@ -1,0 +1,201 @@
+// The model of the program's OpenCL objects. Everything in this folder needs the lock.
+#pragma once
+
+#include "api/kinds.h"
+#include "api/opencl.h"
+#include "base/intervals.h"
+#include "base/list.h"
+#include "stack/site.h"
+
+struct command;
+
+struct platform {
+    struct object *next;
+    bool is_pocl;
+    bool answers_inside_kernels; // about a running command's event; rusticl holds its lock meanwhile
+    bool has_unsafe_callbacks;
+    const void *dispatch;               // the first word of each of its objects
+    signed char gives_argument_info[2]; // for builds without and with options: 1, -1, or 0 if not tried yet
+};
+
+struct device {
+    struct interned *name;
+    char *extensions;
+    char *probe_answers; // see tools/instrument/protocol.h
+    cl_device_type type;
+    cl_ulong max_allocation, global_memory, local_memory, max_constant;
+    cl_device_svm_capabilities svm;
+    size_t max_group, max_items[3];
+    size_t base_alignment; // in bytes
+    uint64_t padding_cost; // of its memory, for guard/
+    int64_t clock_offset;  // from the device's clock to the host's
+    bool clock_is_aligned;
+    cl_mem_flags flags_for_none; // what a buffer that was made without flags says it has
+    signed char withholds_times; // on a queue without profiling: 1, -1, or 0 if not tried yet
+    signed char works_in_place;  // on the host's memory: 1, -1, or 0 if not tried yet
+};
+
+struct context {
+    cl_ulong max_allocation;
+    uint64_t memory_in_use;
+    cl_command_queue side_queue;
+    unsigned side_queue_users;
+    unsigned own_objects;      // programs and buffers that exact/ has in it
+    size_t alignment_in_place; // for guard/
+    bool knows_alignment;
+    bool has_system_svm;
+    bool has_failed_commands; // for a known reason, such as a user event that the program failed
+    bool is_lost;             // after a fault on the device, so that every call fails
+};
+
+struct queue {
+    struct object *device;
+    cl_command_queue_properties flags; // as the program sees them
+    bool profiling_is_hidden;
+    cl_queue_properties *properties; // the program's own list, if clsan gave the driver another
+    size_t properties_size;
+    struct list pending; // commands that the host has not waited for, oldest first
+    size_t gated_count;  // how many of them are gated
+    size_t since_poll;
+    struct command *barrier; // the latest, in an out-of-order queue
+    struct link link;        // in `busy_queues` while any are pending
+};
+
+struct image {
+    size_t pixel_size;
+    size_t extent[3]; // in the coordinates that commands use; 0 if not known
+    bool is_depth;
+};
+
+enum { REMEMBERED_ACCESSES = 8, NOT_AN_ARGUMENT = -1 };
+
+// A command's use of a root memory object.
+struct access {
+    struct command *command;
+    uint64_t start, end; // bytes that are certainly touched; for a kernel, those that its argument spans
+    int argument;
+    bool writes; // for a kernel: may write
+};
+
+// Buffers, images, pipes and shared allocations.
+struct memory {
+    cl_mem_flags flags;
+    size_t size;
+    void *host_pointer;  // that it was made from
+    struct object *root; // itself, unless it is a view of another
+    size_t root_offset;
+    struct image image;
+    struct interval range; // of a shared allocation
+    // The rest counts in a root only.
+    bool may_be_written, unwritten_is_reported, has_destructor;
+    struct list mappings;
+    struct guard *guard;
+    struct access *accesses;
+    struct host_use *backing;
+    struct site *backing_freed;
+    struct site *pointers_uploaded; // where it was given what look like host addresses
+};
+
+struct program {
+    char *source; // NULL unless it was made from source
+    bool is_empty;
+    bool was_built, build_is_checked, build_failed;
+    char *options; // as the program gave them; NULL for none
+    bool options_are_extended;
+    struct signature *signatures;
+};
+
+struct kernel {
+    struct signature *signature;
+    struct argument *arguments;
+    bool reaches_other_memory;       // by pointers that are not among its arguments
+    bool has_unified_pointers;       // set with Intel's extension
+    _Atomic uint32_t setting_thread; // the thread that is inside clSetKernelArg
+};
+
+struct event {
+    struct command *command;
+    bool is_user, is_set;
+};
+
+struct object {
+    struct table_entry entry; // keyed by the handle
+    enum object_kind kind;
+    bool destroyed, is_offered;
+    bool is_superseded; // by a newer object with its handle
+    bool diagnosed;     // its misuse has been reported, so that further misuse is the same cause
+    bool context_is_diagnosed;
+    uint32_t in_trace; // the generation of the trace that describes it
+    int creator;       // the process
+    uint64_t serial;
+    // These three are whole words, because gcc tests two halves with one load, which stalls behind a store to either.
+    size_t references;              // the program's own
+    size_t holders;                 // objects and callbacks that keep it alive, as the specification says
+    size_t pins;                    // reasons to keep this record, alive or not
+    _Atomic uint32_t argument_pins; // likewise, from kernels' arguments, which are set without the lock
+    uint32_t held_count;
+    struct object **held; // a context's devices, or a command buffer's queues
+    struct object *platform, *context, *parent;
+    struct site *created, *released;
+    struct object **grave; // while it is remembered after its destruction
+    union {
+        struct platform as_platform;
+        struct device device;
+        struct context as_context;
+        struct queue queue;
+        struct memory memory;
+        struct program program;
+        struct kernel kernel;
+        struct event event;
+    };
+};
+
+static inline void *object_handle(const struct object *object) {
+    return (void *)object->entry.key;
+}
+
+static inline bool object_is_memory(const struct object *object) {
+    return (1U << object->kind) & (MEMORY_KINDS | KIND(SVM));
+}
+
+static inline bool is_on_pocl(const struct object *object) {
+    return object && object->platform && object->platform->as_platform.is_pocl;
+}
+
+// The newest object with this handle. The most recently destroyed are remembered too.
+struct object *object_find(const void *handle);
+// Without the lock, this finds live objects that have been offered, unless another has taken their place.
+struct object *object_find_unlocked(const void *handle);
+void object_offer_unlocked(struct object *object);
+struct object *object_next(const struct object *previous);
+
+// It has one reference, and holds its context and parent.
+struct object *object_create(enum object_kind kind, const void *handle, struct object *context, struct object *parent,
+                             struct site *site);
+void object_hold_many(struct object *object, struct object *const *held, size_t count);
+void object_release(struct object *object, struct site *site);
+void object_hold(struct object *object);
+void object_let_go(struct object *object);
+
+void object_discard(struct object *object);
+
+// Both accept NULL.
+static inline struct object *object_pin(struct object *object) {
+    if (object)
+        object->pins++;
+    return object;
+}
+
+static inline void object_unpin(struct object *object) {
+    if (UNLIKELY(object && !--object->pins && !object->argument_pins))
+        object_discard(object);
+}
+
+// "buffer#3", to be used in place: object_name(buffer).text.
+struct object_name {
+    char text[40];
+};
+struct object_name object_name(const struct object *object);
+
+// Describes it in the trace, unless that has been done. Accepts NULL.
+void object_record(struct object *object);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "model/kernels.h"
+
+// Asks the driver, the first time for each name in a program.
+struct signature *signature_of(cl_kernel handle, struct object *program);

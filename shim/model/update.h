@@ -1,0 +1,11 @@
+// How each call changes the model.
+#pragma once
+
+#include "call/call.h"
+
+// Releases are noted first: once the driver has them, another thread may be given the same handle.
+void model_before(struct call *call, const struct function_row *row);
+void model_after(struct call *call, const struct function_row *row);
+
+// Whether a release gives up the program's last reference.
+bool call_is_last_release(const struct call *call, const struct function_row *row);

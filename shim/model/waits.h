@@ -1,0 +1,17 @@
+// Questions about the happens-before relation.
+#pragma once
+
+#include "model/commands.h"
+
+struct blocker {
+    const struct object *user_event; // one that is not set yet, and that the wait cannot end without
+    const struct command *gated;     // the command that waits for it directly, if any
+    const struct command *oldest;    // of the commands waited for
+};
+
+// What a blocking call is waiting for.
+struct blocker wait_blocker(const struct call *call);
+
+// Whether nothing makes `later`, which has been described, wait for the pending command `earlier`.
+// The search is bounded, and when it gives up the answer is no.
+bool certainly_unordered(const struct command *earlier, struct command *later);

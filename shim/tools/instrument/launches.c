@@ -1,0 +1,173 @@
+// Puts a twin's kernel in the place of the program's, for one launch.
+#include "base/output.h"
+#include "driver/driver.h"
+#include "model/kernels.h"
+#include "model/memory.h"
+#include "record/trace_file.h"
+#include "tools/instrument/internal.h"
+
+#define KERNEL_INDEX PARAMETER_INDEX(clEnqueueNDRangeKernel, kernel)
+
+struct substitution {
+    struct twin *twin;
+    struct twin_kernel *kernel;
+    cl_kernel handle;
+    struct checked_launch *launch;
+    bool is_risky, was_retried;
+};
+
+static void count_kernel(const struct call *call, const char *reason) {
+    struct signature *signature = call->kernel->kernel.signature;
+    bool *is_counted = reason ? &signature->has_run_unchecked : &signature->has_run_checked;
+    if (*is_counted)
+        return;
+    *is_counted = true;
+    trace_count(reason ? COUNT_UNCHECKED_KERNELS : COUNT_CHECKED_KERNELS);
+    // Some programs build one kernel again and again.
+    static struct table said;
+    if (reason && table_add_key(&said, hash_string(signature->name->id, reason)))
+        output_notice("kernel %s runs under the default checks only: %s", signature->name->text, reason);
+}
+
+// Returns the reason why there is none, or NULL.
+static const char *find_twin(const struct call *call, struct substitution *found) {
+    const struct kernel *kernel = &call->kernel->kernel;
+    const struct object *program = call->kernel->parent, *device = call->command->queue->queue.device;
+    if (!device || !(found->twin = twin_of(program, device)))
+        return program->program.source ? "its program was not built for this very device"
+                                       : "its program came from a binary or was linked";
+    if (found->twin->reason)
+        return found->twin->reason;
+    if (kernel->reaches_other_memory || kernel->has_unified_pointers || blind_spots & BLIND_TO_OBJECTS)
+        return "it may have settings that cannot be copied, from clSetKernelExecInfo or an extension";
+    for (size_t i = 0; i < found->twin->kernel_count; i++) {
+        found->kernel = &found->twin->kernels[i];
+        if (strcmp(found->kernel->name, kernel->signature->name->text) == 0 &&
+            strlen(found->kernel->parameters) == kernel->signature->count)
+            return found->kernel->reason;
+    }
+    return "the rewriter did not find it in the source";
+}
+
+bool exact_covers(const struct call *call) {
+    return !find_twin(call, &(struct substitution){0});
+}
+
+static void measure(const struct call *call, const struct substitution *with) {
+    struct twin_kernel *kernel = with->kernel;
+    cl_device_id device = object_handle(with->twin->device);
+    size_t own_limit = 0;
+    DRIVER_ASK(clGetKernelWorkGroupInfo, &own_limit, object_handle(call->kernel), device, CL_KERNEL_WORK_GROUP_SIZE);
+    DRIVER_ASK(clGetKernelWorkGroupInfo, &kernel->group_limit, with->handle, device, CL_KERNEL_WORK_GROUP_SIZE);
+    DRIVER_ASK(clGetKernelWorkGroupInfo, &kernel->local_memory, with->handle, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    kernel->group_limit_is_lower = kernel->group_limit < own_limit;
+    kernel->is_measured = true;
+}
+
+// Each launch in progress has a handle to itself, since two threads may launch one kernel at once.
+static const char *take_handle(const struct call *call, struct substitution *with) {
+    if ((with->handle = spare_take(&with->kernel->handles)))
+        return NULL;
+    char *name = DRIVER_ASK_STRING(clGetKernelInfo, object_handle(call->kernel), CL_KERNEL_FUNCTION_NAME);
+    with->handle = DRIVER(clCreateKernel, with->twin->handle, name, NULL);
+    arena_free(name);
+    if (with->handle && !with->kernel->is_measured)
+        measure(call, with);
+    return with->handle ? NULL : "the driver does not make its twin";
+}
+
+static const char *check_fit(const struct call *call, struct substitution *with) {
+    const struct kernel *kernel = &call->kernel->kernel;
+    const struct work *work = &call->command->work;
+    uint64_t local_memory = with->kernel->local_memory;
+    for (size_t i = 0; i < kernel->signature->count; i++)
+        local_memory += kernel->arguments[i].state == ARGUMENT_LOCAL ? kernel->arguments[i].size : 0;
+    if (local_memory > with->twin->device->device.local_memory)
+        return "its twin needs more local memory than the device has";
+    // NVIDIA launches larger groups than it says it can.
+    with->is_risky = work->has_local && work->local[0] * work->local[1] * work->local[2] > with->kernel->group_limit;
+    return with->is_risky && with->kernel->group_limit_is_lower ? "its twin does not fit the work-group size" : NULL;
+}
+
+static bool set_argument(cl_kernel handle, cl_uint index, size_t size, const void *value) {
+    return succeeded(DRIVER(clSetKernelArg, handle, index, size, value));
+}
+
+static bool copy_argument(cl_kernel handle, cl_uint index, const struct argument *argument) {
+    if (argument->state == ARGUMENT_POINTER && !argument->size)
+        return succeeded(DRIVER(clSetKernelArgSVMPointer, handle, index, (void *)argument->pointer));
+    return argument->state != ARGUMENT_UNSET && argument->state != ARGUMENT_FAILED &&
+           set_argument(handle, index, argument->size,
+                        argument->state == ARGUMENT_LOCAL ? NULL
+                        : argument->long_value            ? argument->long_value
+                                                          : argument->bytes);
+}
+
+static uint64_t size_behind(const struct argument *argument) {
+    const struct object *object = argument->object;
+    if (argument->state == ARGUMENT_LOCAL)
+        return argument->size;
+    if (!object || !object_is_memory(object))
+        return argument->pointer ? UNKNOWN_SIZE : 0;
+    // The start of one allocation may be meant as the end of another.
+    const struct object *before = object->kind == OBJECT_SVM ? shared_allocation_at(argument->pointer - 1) : NULL;
+    return before && before != object ? UNKNOWN_SIZE : object->memory.size;
+}
+
+static const char *set_arguments(const struct call *call, struct substitution *with) {
+    const struct kernel *kernel = &call->kernel->kernel;
+    struct report_place place = report_place_for(with->twin, call);
+    cl_uint next = kernel->signature->count;
+    with->launch = place.launch;
+    bool all_set = place.buffer && set_argument(with->handle, next++, sizeof(cl_mem), &place.buffer) &&
+                   set_argument(with->handle, next++, sizeof place.number, &place.number);
+    for (cl_uint i = 0; all_set && i < kernel->signature->count; i++) {
+        cl_ulong before = place.launch->arguments[i].before, size = size_behind(&kernel->arguments[i]);
+        all_set = copy_argument(with->handle, i, &kernel->arguments[i]) &&
+                  (with->kernel->parameters[i] != 'p' || (set_argument(with->handle, next++, sizeof before, &before) &&
+                                                          set_argument(with->handle, next++, sizeof size, &size)));
+    }
+    return all_set ? NULL : "the driver does not take its twin's arguments";
+}
+
+static void withdraw(struct substitution *with, bool was_launched) {
+    if (with->launch)
+        with->launch->was_rejected = !was_launched;
+    if (with->handle)
+        spare_put(&with->kernel->handles, with->handle);
+    twin_let_go(with->twin);
+}
+
+void launch_twin(struct call *call) {
+    struct substitution with = {0};
+    const char *reason = find_twin(call, &with);
+    if (reason)
+        return count_kernel(call, reason);
+    with.twin->users++;
+    if ((reason = take_handle(call, &with)) || (reason = check_fit(call, &with)) ||
+        (reason = set_arguments(call, &with))) {
+        count_kernel(call, reason);
+        return withdraw(&with, false);
+    }
+    if (with.is_risky)
+        provocation_begins();
+    call->substitution = arena_copy(&with, sizeof with);
+    call->forwarded.words[KERNEL_INDEX] = (uintptr_t)with.handle;
+}
+
+bool exact_retry_plain(struct call *call) {
+    if (!call->substitution)
+        return false;
+    call->forwarded.words[KERNEL_INDEX] = call->args.words[KERNEL_INDEX];
+    return call->substitution->was_retried = true;
+}
+
+void launch_concluded(struct call *call) {
+    struct substitution *with = call->substitution;
+    if (with->is_risky)
+        provocation_ends(with->was_retried);
+    if (call->status == CL_SUCCESS)
+        count_kernel(call, with->was_retried ? "the driver does not launch its twin with these work sizes" : NULL);
+    withdraw(with, !with->was_retried);
+    arena_free(with);
+}
