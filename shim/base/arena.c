@@ -1,16 +1,19 @@
 #include "base/arena.h"
 
+#include "base/lock.h"
 #include "base/output.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { GRAIN = 16, FINE_CLASSES = 32, CLASSES = FINE_CLASSES + 8 };
 #define LARGEST_CLASS (64 * KIB)
 #define SLAB_SIZE (256 * KIB)
+#define LARGEST_RESERVE (32 * MIB)
 
 struct header {
     size_t size;
@@ -18,12 +21,14 @@ struct header {
 };
 
 static struct header *free_blocks[CLASSES];
-static char *slab;
-static size_t slab_left;
+// The first needs no mapping, in a process that only starts threads.
+static _Alignas(GRAIN) char first_slab[SLAB_SIZE];
+static char *slab = first_slab;
+static size_t slab_left = SLAB_SIZE;
 
 // Keeps clsan going in a process that has used up its address space.
-static _Alignas(GRAIN) char reserve[32 * MIB];
-static size_t reserve_used;
+static char *reserve;
+static size_t reserve_size, reserve_used;
 static struct header *freed_in_reserve;
 _Atomic bool arena_is_running_out;
 
@@ -37,6 +42,17 @@ void pages_unmap(void *pages, size_t size) {
     syscall(SYS_munmap, pages, size);
 }
 
+size_t address_space_share(void) {
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY ? space.rlim_cur / 32 : SIZE_MAX;
+}
+
+void arena_make_reserve(void) {
+    size_t size = smaller(LARGEST_RESERVE, address_space_share());
+    if (!reserve && (reserve = pages_map(size)))
+        reserve_size = size;
+}
+
 static struct header *draw_on_reserve(size_t size) {
     for (struct header **link = &freed_in_reserve, *block; (block = *link); link = &block->next_free) {
         if (block->size == size) {
@@ -44,12 +60,12 @@ static struct header *draw_on_reserve(size_t size) {
             return memset(block, 0, size);
         }
     }
-    if (size > sizeof reserve - reserve_used) {
+    if (size > reserve_size - reserve_used) {
         output_notice("out of memory");
         abort();
     }
     reserve_used += size;
-    if (reserve_used > sizeof reserve / 2)
+    if (reserve_used > reserve_size / 2)
         arena_is_running_out = true;
     return (struct header *)(reserve + reserve_used - size);
 }
@@ -72,6 +88,7 @@ static size_t size_class(size_t *size) {
 }
 
 void *arena_allocate(size_t size) {
+    ASSERT_LOCKED();
     struct header *block;
     size += sizeof *block;
     if (UNLIKELY(size > LARGEST_CLASS)) {
@@ -95,6 +112,7 @@ void *arena_allocate(size_t size) {
 }
 
 void arena_free(const void *block) {
+    ASSERT_LOCKED();
     if (!block)
         return;
     struct header *header = (struct header *)block - 1;
@@ -102,7 +120,7 @@ void arena_free(const void *block) {
         size_t class = size_class(&header->size);
         header->next_free = free_blocks[class];
         free_blocks[class] = header;
-    } else if ((uintptr_t)header - (uintptr_t)reserve >= sizeof reserve) {
+    } else if ((uintptr_t)header - (uintptr_t)reserve >= reserve_size) {
         pages_unmap(header, header->size);
     } else {
         header->next_free = freed_in_reserve;

@@ -9,6 +9,12 @@
 void *pages_map(size_t size);
 void pages_unmap(void *pages, size_t size);
 
+// What each of clsan's larger uses may take under RLIMIT_AS: a 32nd of it. SIZE_MAX if there is no limit.
+size_t address_space_share(void);
+
+// Sets memory aside, for when the process has used up its address space.
+void arena_make_reserve(void);
+
 // Zeroed memory, never NULL. The caller holds the lock.
 void *arena_allocate(size_t size) __attribute__((returns_nonnull));
 void arena_free(const void *block);

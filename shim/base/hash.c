@@ -26,12 +26,14 @@ static COLD void grow(struct table *table) {
 }
 
 void table_insert(struct table *table, struct table_entry *entry) {
+    ASSERT_LOCKED();
     if (table->count++ == table->bucket_count)
         grow(table);
     link_entry(table, entry);
 }
 
 void table_remove(struct table *table, struct table_entry *entry) {
+    ASSERT_LOCKED();
     if (!table->count)
         return;
     for (struct table_entry **link = &table->buckets[bucket_index(table, entry->key)]; *link; link = &(*link)->next) {

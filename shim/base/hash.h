@@ -1,7 +1,7 @@
 // Hashing, and an intrusive table from 64-bit keys to entries.
 #pragma once
 
-#include "base/common.h"
+#include "base/lock.h"
 
 #include <string.h>
 
@@ -41,6 +41,7 @@ struct table {
 };
 
 static inline struct table_entry *table_find(const struct table *table, uint64_t key) {
+    ASSERT_LOCKED();
     if (UNLIKELY(!table->count))
         return NULL;
     struct table_entry *entry = table->buckets[hash_mix(0, key) & (table->bucket_count - 1)];

@@ -1,6 +1,7 @@
 #include "base/helper.h"
 
 #include "base/arena.h"
+#include "base/lock.h"
 #include "base/output.h"
 #include "base/process.h"
 
@@ -14,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_SIZE (64 * KIB)
+#define STACK_SIZE (16 * KIB)
 #define REPLY_LIMIT (32 * MIB)
 
 // ThreadSanitizer takes a plain clone for a fork, and would stop watching the thread that shares its memory with it.
@@ -26,14 +27,13 @@ struct reply {
 };
 
 struct job {
-    const char **arguments;
-    const char *const *input;
+    const char *path, *const *arguments, *const *input;
     struct reply *reply;
     int pipe[2];
 };
 
 void run_apart(int (*function)(void *), void *argument) {
-    static _Alignas(16) char stack[STACK_SIZE];
+    _Alignas(16) char stack[STACK_SIZE];
     UNCANCELLABLE_SCOPE;
     sigset_t all, mask;
     sigfillset(&all);
@@ -49,7 +49,7 @@ static int execute_command(void *argument) {
     struct job *job = argument;
     char *const environment[] = {process.library_path, NULL};
     dup2(job->pipe[1], STDOUT_FILENO);
-    execve(job->arguments[0], (char *const *)job->arguments, environment);
+    execve(job->path, (char *const *)job->arguments, environment);
     return EXIT_FAILURE;
 }
 
@@ -62,7 +62,7 @@ static bool provide_input(const char *const *strings) {
 }
 
 static int supervise_command(void *argument) {
-    static _Alignas(16) char stack[STACK_SIZE];
+    _Alignas(16) char stack[STACK_SIZE / 2];
     struct job *job = argument;
     closefrom(0);
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
@@ -85,12 +85,11 @@ static int supervise_command(void *argument) {
 }
 
 // It is beside the library in a build folder, and in PREFIX/bin once installed.
-static const char *path_of(const char *program) {
+static const char *path_of(const char *program, char path[static PATH_MAX]) {
     static const char *const places[] = {"", "../bin/"};
-    static char path[PATH_MAX];
     const char *slash = strrchr(process.library, '/');
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        struct text text = text_over(path, sizeof path);
+        struct text text = text_over(path, PATH_MAX);
         text_add(&text, "%.*s/%s%s", (int)(slash - process.library), process.library, places[i], program);
         if (access(path, X_OK) == 0)
             return path;
@@ -98,24 +97,27 @@ static const char *path_of(const char *program) {
     return NULL;
 }
 
-static char *run(const char **arguments, const char *const *input) {
+static char *run(const char *path, const char *const *arguments, const char *const *input) {
     // Shared, because valgrind turns a child that shares memory into a fork.
     const size_t size = sizeof(struct reply) + REPLY_LIMIT + 1;
     long pages =
         syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == -1)
         return NULL;
-    struct job job = {.arguments = arguments, .input = input, .reply = (struct reply *)pages};
+    struct job job = {.path = path, .arguments = arguments, .input = input, .reply = (struct reply *)pages};
+    unsigned depth = lock_suspend();
     run_apart(supervise_command, &job);
+    lock_resume(depth);
     char *output = job.reply->complete ? arena_copy_string(job.reply->text) : NULL;
     pages_unmap(job.reply, size);
     return output;
 }
 
-char *helper_run(const char **arguments) {
+char *helper_run(const char *const *arguments) {
     static bool missed;
-    if ((arguments[0] = path_of("clsan")))
-        return run(arguments, NULL);
+    char path[PATH_MAX];
+    if (path_of("clsan", path))
+        return run(path, arguments, NULL);
     if (!missed)
         output_notice("the clsan command is not beside %s, so addresses stand in for source lines", process.library);
     missed = true;
@@ -123,10 +125,11 @@ char *helper_run(const char **arguments) {
 }
 
 bool helper_exists(const char *program) {
-    return path_of(program);
+    char path[PATH_MAX];
+    return path_of(program, path);
 }
 
 char *helper_run_with(const char *program, const char *const *input) {
-    const char *arguments[] = {path_of(program), NULL};
-    return arguments[0] ? run(arguments, input) : NULL;
+    char path[PATH_MAX];
+    return path_of(program, path) ? run(path, (const char *[]){program, NULL}, input) : NULL;
 }

@@ -1,5 +1,5 @@
 // Work done outside the program's process, where its wait, SIGCHLD and descriptors cannot notice it.
-// All of it is safe in a signal handler. The caller holds the lock.
+// All of it is safe in a signal handler, on an ample stack.
 #pragma once
 
 #include <stdbool.h>
@@ -10,8 +10,9 @@
 void run_apart(int (*function)(void *), void *argument);
 
 // Runs `clsan ARGUMENTS...` and returns its output in arena memory, or NULL if it failed.
-// The list ends with NULL, and arguments[0] is left free for the command's path.
-char *helper_run(const char **arguments);
+// The caller holds the lock, which is let go meanwhile.
+// The list starts with "clsan" and ends with NULL.
+char *helper_run(const char *const *arguments);
 
 // Likewise for another program that is installed with it. It reads the strings, each with its zero byte.
 bool helper_exists(const char *program);

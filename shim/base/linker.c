@@ -1,5 +1,7 @@
 #include "base/linker.h"
 
+#include "base/lock.h"
+
 #include <unistd.h>
 
 dlsym_function *linker_dlsym(void) {
@@ -22,6 +24,7 @@ void *linker_find_next(int index) {
 }
 
 void *linker_find(void *handle, const char *name) {
+    ASSERT_UNLOCKED();
     void *found = linker_dlsym()(handle, name);
     if (!found)
         dlerror();

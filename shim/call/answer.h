@@ -33,6 +33,16 @@ static inline void call_answer(struct call *call, const void *value, size_t size
     call_answer_with_status(call, CL_SUCCESS);
 }
 
+static inline bool call_asks_for_references(const struct call *call, const struct function_row *row) {
+    if (row->function != FN_clGetCommandQueueInfo && row->function != FN_clGetContextInfo &&
+        row->function != FN_clGetMemObjectInfo && row->function != FN_clGetKernelInfo &&
+        row->function != FN_clGetEventInfo)
+        return false;
+    cl_uint name = call_query(call).name;
+    return name == CL_QUEUE_REFERENCE_COUNT || name == CL_CONTEXT_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
+           name == CL_KERNEL_REFERENCE_COUNT || name == CL_EVENT_REFERENCE_COUNT;
+}
+
 static inline bool call_asks_for_context_references(const struct call *call, const struct function_row *row) {
     return row->function == FN_clGetContextInfo && call->objects[0] &&
            call_query(call).name == CL_CONTEXT_REFERENCE_COUNT && call_query(call).value;

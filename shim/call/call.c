@@ -1,9 +1,8 @@
 #include "call/call.h"
 
 #include "base/arena.h"
-#include "model/commands.h"
+#include "base/stacks.h"
 #include "record/records.h"
-#include "stack/unwind.h"
 
 static STAGE void make_current(struct call *call, const struct function_row *row) {
     struct thread *thread = this_thread;
@@ -12,31 +11,15 @@ static STAGE void make_current(struct call *call, const struct function_row *row
         thread->slot->function = call ? record_function(row->function) : 0;
 }
 
-static STAGE void resolve_handle(struct call *call, const struct function_row *row, unsigned index, uint64_t word) {
-    unsigned kinds = row->parameters[index].kinds;
-    struct object *object = object_find((void *)word);
-    if (UNLIKELY(!object || object->destroyed || !(kinds >> object->kind & 1))) {
-        call->unresolved |= 1U << index;
-        return;
-    }
-    call->objects[index] = object_pin(object);
-    if (kinds == KIND(QUEUE))
-        call->queue = object;
-    else if (kinds == KIND(KERNEL))
-        call->kernel = object;
-}
-
-static STAGE void resolve_parameter(struct call *call, const struct function_row *row, int index, uint64_t word) {
+static STAGE void take_parameter(struct call *call, const struct function_row *row, int index, uint64_t word) {
     call->forwarded.words[index] = call->args.words[index] = word;
-    if (row->roles.handles >> index & 1)
-        resolve_handle(call, row, index, word);
-    else if (row->roles.pointers >> index & 1)
+    if (row->roles.pointers >> index & 1)
         call->given_pointers |= !!word << index;
 }
 
-static STAGE void resolve_parameters(struct call *call, const struct function_row *row, const uint64_t *words) {
+static STAGE void take_parameters(struct call *call, const struct function_row *row, const uint64_t *words) {
     const struct roles *roles = &row->roles;
-    FOR_PARAMETERS(i, row, resolve_parameter(call, row, i, words[i]));
+    FOR_PARAMETERS(i, row, take_parameter(call, row, i, words[i]));
     call->blocks = roles->blocking ? words[roles->blocking] : row->kind == FUNCTION_WAIT;
     if (roles->waits && words[roles->waits]) {
         call->waits = (const cl_event *)words[roles->waits];
@@ -44,16 +27,16 @@ static STAGE void resolve_parameters(struct call *call, const struct function_ro
     }
 }
 
-// An exception or a longjmp has left a call if a later one is no deeper in the same stack.
-static bool was_abandoned(const struct call *call, const void *frame) {
-    uintptr_t earlier = (uintptr_t)call->frame, later = (uintptr_t)frame;
-    return earlier >= thread_stack.low && earlier <= later && later < thread_stack.high;
+// A later call is then no deeper in the same stack.
+struct call *call_left_behind(const void *anchor) {
+    struct call *call = this_thread ? this_thread->current : NULL;
+    return call && stack_holds((uintptr_t)call->anchor) && stack_holds((uintptr_t)anchor) && call->anchor <= anchor
+               ? call
+               : NULL;
 }
 
-static COLD struct call *place_for_call(const void *frame) {
-    struct thread *thread = this_thread ? this_thread : meet_this_thread();
-    while (thread->current && was_abandoned(thread->current, frame))
-        call_abandon(thread->current);
+static COLD struct call *place_for_call(void) {
+    struct thread *thread = this_thread;
     struct call **place = thread->current ? &thread->current->inner : &thread->outermost;
     if (!*place) {
         *place = arena_allocate(sizeof **place);
@@ -64,52 +47,35 @@ static COLD struct call *place_for_call(const void *frame) {
     return *place;
 }
 
-STAGE struct call *call_begin(const struct function_row *row, const uint64_t *words, const void *caller,
-                              const void *frame) {
+STAGE struct call *call_begin(const struct function_row *row, const uint64_t *words, const void *caller) {
     struct thread *thread = this_thread;
-    struct call *call = thread && thread->slot && !thread->current ? thread->outermost : place_for_call(frame);
+    struct call *call = thread->slot && !thread->current ? thread->outermost : place_for_call();
     zero_small(&call->site, offsetof(struct call, transfer) - offsetof(struct call, site));
     call->transfer.count = call->transfer.bytes = 0;
     call->row = row;
     call->function = row->function;
     call->caller = caller;
-    call->frame = frame;
     call->anchor = words;
-    call->commands_before = newest_command;
-    resolve_parameters(call, row, words);
+    take_parameters(call, row, words);
     make_current(call, row);
     return call;
 }
 
-static STAGE void unpin_parameter(struct call *call, int index) {
-    object_unpin(call->objects[index]);
-    call->objects[index] = NULL;
-}
-
-STAGE void call_end(struct call *call, const struct function_row *row) {
-    FOR_PARAMETERS(i, row, if (row->roles.handles >> i & 1) unpin_parameter(call, i));
-    command_unpin(call_command(call, row));
-    if (UNLIKELY(call->scratch))
-        arena_free(call->scratch);
+STAGE void call_end(struct call *call) {
     if (UNLIKELY(call->driver_message))
         arena_free(call->driver_message);
     make_current(call->outer, UNLIKELY(call->outer) ? call->outer->row : NULL);
 }
 
-COLD void call_abandon(struct call *call) {
-    call_end(call, call->row);
+void call_undo_alterations(struct call *call) {
+    EACH_PARAMETER (i, call->altered) {
+        call->forwarded.words[i] = call->args.words[i];
+    }
+    call->altered = 0;
 }
 
 struct site *call_site(struct call *call) {
     return call->site ? call->site : (call->site = site_of_call(call->caller, call->anchor));
-}
-
-struct object *call_context(const struct call *call) {
-    for (int i = 0; i < call->row->parameter_count; i++)
-        if (call->objects[i])
-            return call->objects[i]->kind == OBJECT_CONTEXT ? call->objects[i] : call->objects[i]->context;
-    const struct object *event = call->wait_count ? object_find(call->waits[0]) : NULL;
-    return event ? event->context : NULL;
 }
 
 void call_add_wait(struct call *call, cl_event event) {
@@ -123,12 +89,13 @@ void call_add_wait(struct call *call, cl_event event) {
     if (*count)
         memcpy(longer, (void *)*list, *count * sizeof event);
     longer[(*count)++] = event;
-    arena_free(call->scratch);
-    *list = (uintptr_t)(call->scratch = longer);
+    arena_free(call->longer_wait_list);
+    *list = (uintptr_t)(call->longer_wait_list = longer);
     call->added_waits++;
 }
 
 void call_release_added_waits(struct call *call) {
     for (; call->added_waits; call->added_waits--)
-        DRIVER(clReleaseEvent, ((cl_event *)call->scratch)[call->wait_count + call->added_waits - 1]);
+        DRIVER(clReleaseEvent, call->longer_wait_list[call->wait_count + call->added_waits - 1]);
+    arena_free(call->longer_wait_list);
 }

@@ -1,10 +1,11 @@
 // A call in progress.
 #pragma once
 
+#include "call/regions.h"
 #include "call/threads.h"
 #include "driver/driver.h"
-#include "model/transfer.h"
 #include "record/codec.h"
+#include "stack/site.h"
 
 #define PARAMETER_INDEX(function, name) ((int)(offsetof(union arguments, function.name) / sizeof(uint64_t)))
 
@@ -18,7 +19,7 @@ enum __attribute__((packed)) call_outcome {
 struct call {
     const struct function_row *row;
     enum function function;
-    const void *caller, *frame;
+    const void *caller;
     const void *anchor;                     // in the wrapper's frame, and so at a fixed distance from the caller's
     union arguments args;                   // as the program gave them
     union arguments forwarded;              // as the driver gets them
@@ -36,22 +37,25 @@ struct call {
     uint16_t given_pointers; // those that point to memory and are not NULL
     uint16_t unreadable;     // those whose memory must not be touched
     uint16_t unresolved;     // the handles that are no live object of the right kind
+    uint16_t altered;        // see call_alter
+    uint8_t alterations;
     cl_int status;
     bool blocks;
     enum call_outcome outcome;
     bool reported; // a finding explains it already
     bool forwarding;
+    bool was_retried; // as the program made it, after the driver had rejected clsan's version
     bool message_is_from_elsewhere;
     uint64_t result;
     uint64_t id; // in the trace; 0 if it has no record yet
     uint64_t start_ns, end_ns;
     struct object *created;
-    struct command *command;
-    void *scratch;        // arena memory that `forwarded` points to
+    struct object *freed;         // pinned: a shared allocation
+    struct command *command;      // pinned
+    struct program *before_build; // what the model knew of the program
+    cl_event *longer_wait_list;
     char *driver_message; // given to the context's callback during the call
     struct closure *closure;
-    struct substitution *substitution; // of a twin for the kernel
-    struct guard *guard;               // of the buffer that is being created
     struct encoder encoded;
     struct {
         cl_event event;
@@ -68,24 +72,23 @@ static inline bool call_goes_to_driver(const struct call *call) {
 }
 
 // These need the lock.
-struct call *call_begin(const struct function_row *row, const uint64_t *words, const void *caller, const void *frame);
-void call_end(struct call *call, const struct function_row *row);
+struct call *call_begin(const struct function_row *row, const uint64_t *words, const void *caller);
+void call_end(struct call *call);
 
-// Ends one that will never return.
-void call_abandon(struct call *call);
+// The innermost call of this thread's, if an exception or a longjmp has left it. `anchor` is that of a new call.
+struct call *call_left_behind(const void *anchor);
+
+// Changes an argument in a way that the driver might object to. If it does, the program's own request is tried.
+static inline void call_alter(struct call *call, int index, uint64_t word) {
+    call->forwarded.words[index] = word;
+    call->altered |= 1U << index;
+    call->alterations++;
+}
+
+void call_undo_alterations(struct call *call);
 
 // Taken when first needed, since most calls are neither traced nor at fault.
 struct site *call_site(struct call *call);
-
-// That of its first object, or NULL.
-struct object *call_context(const struct call *call);
-
-// The context that a release leaves the program with no part of, or NULL. The model must have heard of the call.
-static inline struct object *call_ended_context(const struct call *call, const struct function_row *row) {
-    struct object *released = row->kind == FUNCTION_RELEASE ? call->objects[0] : NULL;
-    struct object *context = released && released->kind != OBJECT_CONTEXT ? released->context : released;
-    return context && UNLIKELY(context->destroyed) ? context : NULL;
-}
 
 // Makes an enqueue also wait for an event of clsan's own, and takes over the reference.
 void call_add_wait(struct call *call, cl_event event);

@@ -5,18 +5,20 @@
 #include "call/call.h"
 #include "record/trace_file.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 struct list threads;
 size_t callbacks_expected;
 THREAD_LOCAL struct thread *this_thread;
 
-static void forget_thread(void *data) {
-    struct thread *thread = data;
-    lock();
-    while (thread->current)
-        call_abandon(thread->current);
+void meet_this_thread(void) {
+    this_thread = arena_allocate(sizeof *this_thread);
+    this_thread->id = gettid();
+    list_append(&threads, &this_thread->link);
+}
+
+void forget_this_thread(void) {
+    struct thread *thread = this_thread;
     for (struct call *call = thread->outermost, *inner; call; call = inner) {
         inner = call->inner;
         arena_free(call);
@@ -26,19 +28,6 @@ static void forget_thread(void *data) {
     list_remove(&threads, &thread->link);
     arena_free(thread);
     this_thread = NULL;
-    unlock();
-}
-
-COLD struct thread *meet_this_thread(void) {
-    static pthread_key_t key;
-    static bool has_key;
-    has_key = has_key || pthread_key_create(&key, forget_thread) == 0;
-    struct thread *thread = arena_allocate(sizeof *thread);
-    thread->id = gettid();
-    list_append(&threads, &thread->link);
-    if (has_key)
-        pthread_setspecific(key, thread);
-    return this_thread = thread;
 }
 
 void threads_after_fork(void) {

@@ -16,7 +16,9 @@ extern size_t callbacks_expected;
 extern THREAD_LOCAL struct thread *this_thread;
 
 // At its first call.
-struct thread *meet_this_thread(void);
+void meet_this_thread(void);
+// At its end, once it has no call in progress.
+void forget_this_thread(void);
 
 // Only the forking thread lives on in a child, and its slot in the trace is gone.
 void threads_after_fork(void);

@@ -5,50 +5,39 @@
 
 bool any_command_was_rejected;
 
-static STAGE void describe_command(struct call *call, const struct function_row *row) {
-    call->command = command_describe(call, row);
-}
-
 // Runs a check, and returns whether the call is still to be passed on.
 #define PASSES(check, ...) (check(call __VA_OPT__(, ) __VA_ARGS__), LIKELY(call_goes_to_driver(call)))
 
-static STAGE bool launch_passes(struct call *call, const struct function_row *row) {
-    return PASSES(check_launch) && PASSES(describe_command, row) && PASSES(check_buffer_use) &&
-           PASSES(check_ordering) && PASSES(check_kernel_bounds);
+static STAGE bool may_have_nested_memory(const struct call *call, const struct function_row *row) {
+    return row->kind != FUNCTION_RETAIN && row->kind != FUNCTION_RELEASE && row->kind != FUNCTION_FREE &&
+           row->kind != FUNCTION_WAIT && !call_is_launch(call, row) && !sets_argument(row->function);
 }
 
-static STAGE bool transfer_passes(struct call *call, const struct function_row *row) {
-    return PASSES(check_nested_memory, row) && PASSES(transfer_describe, row) && PASSES(check_transfer, row);
+STAGE bool parameters_pass(struct call *call, const struct function_row *row) {
+    return (!(call->given_pointers & row->roles.pointers) || PASSES(check_parameter_memory)) &&
+           PASSES(check_handles, row) && (!may_have_nested_memory(call, row) || PASSES(check_nested_memory, row));
 }
 
-static STAGE bool command_passes(struct call *call, const struct function_row *row) {
-    return transfer_passes(call, row) && PASSES(describe_command, row) && PASSES(check_buffer_use) &&
-           PASSES(check_ordering) && PASSES(check_wait);
-}
-
-static STAGE bool particulars_pass(struct call *call, const struct function_row *row) {
+STAGE bool request_passes(struct call *call, const struct function_row *row) {
     switch (row->kind) {
-    case FUNCTION_RETAIN:
-    case FUNCTION_RELEASE:
-        return true;
     case FUNCTION_CREATE:
-        return transfer_passes(call, row);
+        return PASSES(check_transfer, row);
     case FUNCTION_BUILD:
-        return PASSES(check_nested_memory, row) && PASSES(check_link_inputs);
+        return PASSES(check_link_inputs);
     case FUNCTION_FREE:
         return PASSES(check_shared_free);
     case FUNCTION_WAIT:
         return PASSES(check_wait);
     case FUNCTION_ENQUEUE:
-        return call->kernel ? launch_passes(call, row) : command_passes(call, row);
+        return call->kernel ? PASSES(check_launch) : PASSES(check_transfer, row);
     default:
-        return sets_argument(row->function) ? PASSES(check_argument) : PASSES(check_nested_memory, row);
+        return !sets_argument(row->function) || PASSES(check_argument);
     }
 }
 
-STAGE void check_before(struct call *call, const struct function_row *row) {
-    if ((!(call->given_pointers & row->roles.pointers) || PASSES(check_parameter_memory)) && PASSES(check_handles, row))
-        particulars_pass(call, row);
+STAGE bool command_passes(struct call *call) {
+    return PASSES(check_buffer_use) && PASSES(check_ordering) &&
+           (call->kernel ? PASSES(check_kernel_bounds) : PASSES(check_wait));
 }
 
 COLD void check_missing_function(struct call *call) {

@@ -4,9 +4,14 @@
 
 #include "model/commands.h"
 
-// Also works out the call's transfer and command, once its pointers are known to be safe to follow.
-// May refuse the call.
-void check_before(struct call *call, const struct function_row *row);
+// Before a call is passed on, in this order. Each returns false if it has refused the call.
+// Whether its handles are right and its pointers safe to follow.
+bool parameters_pass(struct call *call, const struct function_row *row);
+// Once its transfer has been described.
+bool request_passes(struct call *call, const struct function_row *row);
+// For an enqueue, once its command has been described.
+bool command_passes(struct call *call);
+
 void check_after(struct call *call, const struct function_row *row);
 // Without the lock: whether a clSetKernelArg only replaces this thread's own value with another like it, and no check
 // could object. If the value is a handle, gives its object.

@@ -2,12 +2,12 @@
 #include "checks/subjects.h"
 
 #include "base/arena.h"
-#include "driver/echo.h"
+#include "driver/late_message.h"
 
-static struct echo of_rejection;
+static struct late_message about_rejection;
 
 void expect_message_about_rejection(void) {
-    echo_expect(&of_rejection);
+    late_message_expect(&about_rejection);
 }
 
 static COLD void report_driver_message(const char *message, struct site *site) {
@@ -19,7 +19,7 @@ static COLD void report_driver_message(const char *message, struct site *site) {
 }
 
 void check_driver_message(const char *message, struct site *context_site) {
-    if (!message || echo_is_expected(&of_rejection))
+    if (!message || late_message_is_expected(&about_rejection))
         return;
     struct call *call = this_thread ? this_thread->current : NULL;
     LIST_EACH (struct thread, thread, &threads, link) {

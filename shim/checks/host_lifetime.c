@@ -31,13 +31,6 @@ bool check_host_release(const char *function, uintptr_t start, size_t size, cons
             return true;
         }
     }
-    // Freeing an object's memory just before releasing the object is common and harmless, so that waits for a use.
-    for (struct host_use *use = NULL; (use = host_use_next(start, size, use));) {
-        if (use->kind == HOST_USE_BACKING) {
-            memory_lose_backing(use->memory, site_here(caller));
-            use = NULL;
-        }
-    }
     return false;
 }
 

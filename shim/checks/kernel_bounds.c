@@ -6,11 +6,11 @@
 #include "model/accesses.h"
 #include "model/kernel_source.h"
 #include "tools/guard/guard.h"
-#include "tools/instrument/exact.h"
+#include "tools/instrument/instrument.h"
 
 // "reads" or "writes" if the source shows that every work-item does so to the element at its id, or else NULL.
 static const char *what_every_item_does(const struct call *call, size_t index) {
-    if (exact_covers(call))
+    if (instrument_covers(call))
         return NULL;
     struct parameter_use use = parameter_use(call->kernel, index);
     return use.writes == TOUCH_EVERY_ITEM ? "writes" : use.reads == TOUCH_EVERY_ITEM ? "reads" : NULL;

@@ -27,22 +27,37 @@ static const struct object *next_leaked(const struct object *object) {
     return object;
 }
 
-static struct leak *tally(bool by_line) {
-    struct table sites = {0};
+static void add_leak(struct table *known, struct leak **leaks, uint64_t place, const struct leak *part) {
+    uint64_t key = hash_mix(place, (uint64_t)part->first->kind << 32);
+    struct leak *leak = (struct leak *)table_find(known, key);
+    if (!leak) {
+        leak = arena_allocate(sizeof *leak);
+        *leak = (struct leak){.entry.key = key, .next = *leaks, .first = part->first};
+        table_insert(known, &(*leaks = leak)->entry);
+    }
+    leak->count += part->count;
+    leak->bytes += part->bytes;
+    leak->first = part->first->serial < leak->first->serial ? part->first : leak->first;
+}
+
+static struct leak *tally_by_stack(void) {
+    struct table known = {0};
     struct leak *leaks = NULL;
     for (const struct object *object = NULL; (object = next_leaked(object));) {
-        uint64_t key = hash_mix(by_line ? hash_string(0, site_location(object->created)) : object->created->id,
-                                (uint64_t)object->kind << 32);
-        struct leak *leak = (struct leak *)table_find(&sites, key);
-        if (!leak) {
-            leak = arena_allocate(sizeof *leak);
-            *leak = (struct leak){.entry.key = key, .next = leaks, .first = object};
-            table_insert(&sites, &(leaks = leak)->entry);
-        }
-        leak->count++;
-        leak->bytes += object_is_memory(object) && !object->parent ? object->memory.size : 0;
-        leak->first = object->serial < leak->first->serial ? object : leak->first;
+        uint64_t bytes = object_is_memory(object) && !object->parent ? object->memory.size : 0;
+        add_leak(&known, &leaks, object->created->id, &(struct leak){.first = object, .count = 1, .bytes = bytes});
     }
+    return leaks;
+}
+
+static struct leak *merge_by_line(const struct leak *by_stack) {
+    struct table known = {0};
+    struct leak *leaks = NULL;
+    // Finding a line lets go of the lock. The process is ending, so the pins stay.
+    for (const struct leak *leak = by_stack; leak; leak = leak->next)
+        object_pin((struct object *)leak->first);
+    for (const struct leak *leak = by_stack; leak; leak = leak->next)
+        add_leak(&known, &leaks, hash_string(0, site_text(leak->first->created)->location), leak);
     return leaks;
 }
 
@@ -64,13 +79,13 @@ static void report_leak(const struct leak *leak) {
 
 void check_leaks(void) {
     uint64_t least = options.leaks == LEAKS_ALL ? 1 : MANY, total = 0, sites = 0;
-    const struct leak *leaks = tally(false);
+    const struct leak *leaks = tally_by_stack();
     for (const struct leak *leak = leaks; leak; leak = leak->next, sites++)
         total += leak->count;
     if (total < least || blind_spots & BLIND_TO_OBJECTS)
         return;
     // One line can be reached by several stacks, but finding that out takes a run of the helper for each.
-    for (const struct leak *leak = sites <= MOST_SITES_MERGED || least == 1 ? tally(true) : leaks; leak;
+    for (const struct leak *leak = sites <= MOST_SITES_MERGED || least == 1 ? merge_by_line(leaks) : leaks; leak;
          leak = leak->next)
         if (leak->count >= least)
             report_leak(leak);

@@ -116,7 +116,7 @@ static bool explain_lost_device(struct call *call) {
         call_finding(call, RULE_COMMAND_FAILED, "%s failed with %s, because a command failed on the device",
                      call->row->name, status_name(call->status).text);
     finding_note_pending(finding, "in flight", NULL);
-    finding_note_exact_checks(finding, wait_blocker(call).oldest);
+    finding_note_exact_checks(finding, wait_blocker(call).likeliest);
     finding_note(finding, "help", "the usual cause is a kernel's access far outside its buffers");
     conclude_rejection(finding, call);
     return true;

@@ -3,6 +3,7 @@
 #include "base/call_clock.h"
 #include "base/peek.h"
 #include "base/process.h"
+#include "crash/last_questions.h"
 #include "describe/notes.h"
 #include "model/kernels.h"
 #include "model/waits.h"
@@ -71,16 +72,16 @@ static const struct command *launch_at(struct site *site) {
         LIST_EACH (struct command, command, &queue->queue.pending, link) {
             LOCAL_TEXT(symbol, 256);
             text_add(&symbol, "_kernel_%s_workgroup", command->signature ? command->signature->name->text : "");
-            if (!command->is_recorded && strstr(stack, symbol.data))
+            if (!command_was_seen_to_end(command) && strstr(stack, symbol.data))
                 return command;
         }
     }
     return NULL;
 }
 
-void report_crash(const siginfo_t *info, const ucontext_t *context) {
+struct finding *crash_finding(const siginfo_t *info, const ucontext_t *context) {
     if (findings_caused_abort())
-        return;
+        return NULL;
     LOCAL_TEXT(cause, 256);
     add_cause(&cause, info, context);
     if (this_thread && this_thread->current)
@@ -100,50 +101,69 @@ void report_crash(const siginfo_t *info, const ucontext_t *context) {
     finding_note_exact_checks(finding, launch);
     note_calls(finding);
     finding_note_pending(finding, "in flight", NULL);
-    finding_close(finding);
+    return finding;
+}
+
+static void add_running_kernel(struct text *text, const char *link, const struct command *named) {
+    const struct command *running = command_seen_running();
+    if (running && (!named || named->sighted != SIGHTED_RUNNING))
+        text_add(text, "%s %s was running", link, command_name(running).text);
 }
 
 static void report_wait(enum rule rule, struct call *call, const char *cause) {
     struct blocker blocker = wait_blocker(call);
-    LOCAL_TEXT(what, 256);
+    LOCAL_TEXT(what, 640);
     if (blocker.user_event)
         text_add(&what, " for %s, a user event that was never set", object_name(blocker.user_event).text);
-    else if (blocker.oldest)
-        text_add(&what, " for %s", command_name(blocker.oldest).text);
+    else if (blocker.likeliest && call->blocks)
+        text_add(&what, " for %s", command_name(blocker.likeliest).text);
+    add_running_kernel(&what, ", while", call->blocks ? blocker.likeliest : NULL);
     struct finding *finding =
         finding_open(rule, call->site, 0, "%s ended the process after %s had %s %.1f s%s", cause, call->row->name,
                      call->blocks ? "waited" : "taken", (double)(call_clock_ns() - call->start_ns) / 1e9, what.data);
     finding_note_call(finding, "call", call);
+    if (!call->forwarding)
+        finding_note(finding, "note", "at that moment clsan was at work on the call, not the driver");
     finding_note_object(finding, blocker.user_event);
     finding_note_pending(finding, "in flight", NULL);
     finding_close(finding);
 }
 
+static bool is_stuck(const struct call *call) {
+    return call && call->blocks && call->forwarding && !call->reported &&
+           call_clock_ns() - call->start_ns >= STUCK_AFTER_NS;
+}
+
 void report_termination(int number) {
     LOCAL_TEXT(cause, 16);
     text_add(&cause, "SIG%s", sigabbrev_np(number));
+    bool has_asked = false;
     LIST_EACH (struct thread, thread, &threads, link) {
-        struct call *call = thread->current;
-        if (call && call->blocks && call->forwarding && !call->reported &&
-            call_clock_ns() - call->start_ns >= STUCK_AFTER_NS)
-            report_wait(RULE_STUCK_WAIT, call, cause.data);
+        if (!is_stuck(thread->current))
+            continue;
+        if (!has_asked)
+            ask_last_questions();
+        has_asked = true;
+        report_wait(RULE_STUCK_WAIT, thread->current, cause.data);
     }
 }
 
 void report_timeout(struct site *site) {
     bool explained = false;
+    ask_last_questions();
     LIST_EACH (struct thread, thread, &threads, link) {
-        struct call *call = thread->current;
-        if (call && call->forwarding && call->id) {
-            report_wait(RULE_TIMEOUT, call, "the timeout");
+        if (thread->current && thread->current->id) {
+            report_wait(RULE_TIMEOUT, thread->current, "the timeout");
             explained = true;
         }
     }
     if (explained)
         return;
-    struct finding *finding =
-        finding_open(RULE_TIMEOUT, site, 0,
-                     "the timeout ended the process, which began to use OpenCL here; no thread was waiting in it");
+    LOCAL_TEXT(running, 320);
+    add_running_kernel(&running, ", but", NULL);
+    struct finding *finding = finding_open(
+        RULE_TIMEOUT, site, 0,
+        "the timeout ended the process, which began to use OpenCL here; no thread was waiting in it%s", running.data);
     finding_note_pending(finding, "in flight", NULL);
     finding_close(finding);
 }

@@ -1,215 +1,75 @@
 #include "crash/signals.h"
 
 #include "base/linker.h"
-#include "base/lock.h"
-#include "base/process.h"
+#include "crash/dispositions.h"
+#include "crash/faults.h"
 #include "crash/report.h"
-#include "crash/stacks.h"
-#include "driver/driver.h"
-#include "host/extent.h"
-#include "record/trace_file.h"
-#include "stack/unwind.h"
+#include "crash/signal_stack.h"
+#include "tools/guard/guard.h"
 
 #include <errno.h>
-#include <string.h>
-#include <unistd.h>
+#include <pthread.h>
 
-bool (*signals_fault_filter)(const siginfo_t *info, ucontext_t *context);
-
-static bool installed;
-static struct disposition {
-    struct sigaction action; // as the program believes it to be
-    bool is_drivers;
-} dispositions[NSIG];
-
-// A fault on which the program's handler went first.
-static THREAD_LOCAL struct deferred_fault {
-    siginfo_t info;
-    const ucontext_t *context; // valid only while that handler runs
-    const void *handler_return;
-    uintptr_t instruction;
-} deferred;
-static THREAD_LOCAL uintptr_t reported_instruction;
-static THREAD_LOCAL bool has_reported, is_reporting;
-
-static bool is_crash(int number) {
-    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE || number == SIGABRT;
+static void block_as_asked(const struct signal_delivery *delivery) {
+    sigset_t mask = delivery->action.sa_mask;
+    // The kernel's frame has only the first word of a set.
+    mask.__val[0] |= delivery->context->uc_sigmask.__val[0];
+    if (!(delivery->action.sa_flags & SA_NODEFER))
+        sigaddset(&mask, delivery->info->si_signo);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-static bool is_termination(int number) {
-    return number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT || number == SIGALRM ||
-           number == SIGXCPU;
-}
-
-static bool is_handler(const struct sigaction *action) {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
-static bool is_fault(const siginfo_t *info) {
-    return info->si_code > 0 && info->si_signo != SIGABRT && is_crash(info->si_signo);
-}
-
-static bool belongs_to_managed_runtime(const void *handler) {
-    static const char *const runtimes[] = {"libjvm", "libcoreclr", "libmono", "libjulia", "libj9", "libnode"};
-    const struct link_map *object = linker_object_at(handler);
-    for (size_t i = 0; object && i < COUNT_OF(runtimes); i++)
-        if (strncmp(basename(object->l_name), runtimes[i], strlen(runtimes[i])) == 0)
-            return true;
-    return false;
-}
-
-static bool looks_deliberate(const siginfo_t *info, const ucontext_t *context) {
-    const struct disposition *disposition = &dispositions[info->si_signo];
-    struct unwound_frame frame = unwind_interrupted_frame(context);
-    if (!is_fault(info))
-        return false;
-    if (belongs_to_managed_runtime(disposition->action.sa_handler))
-        return true;
-    bool in_generated_code =
-        !linker_object_at((void *)frame.instruction) && frame.instruction != (uintptr_t)info->si_addr;
-    switch (info->si_signo) {
-    case SIGSEGV:
-        return in_generated_code || (info->si_code == SEGV_ACCERR && !is_stack_overflow(info, context));
-    case SIGBUS:
-        return true;
-    default:
-        // Drivers step over a kernel's division by zero, which OpenCL allows. A probe for an instruction
-        // has a handler of its own, where a crash handler also catches SIGSEGV.
-        if (disposition->is_drivers)
-            return whereabouts.in_driver || !linker_object_at((void *)frame.instruction);
-        return disposition->action.sa_handler != dispositions[SIGSEGV].action.sa_handler;
-    }
-}
-
-static bool is_inside_deferred_handler(const ucontext_t *context) {
-    struct unwound_frame frames[64];
-    size_t count = deferred.context ? unwind_frames(context, frames, COUNT_OF(frames)) : 0;
-    for (size_t i = 0; i < count; i++)
-        if (frames[i].instruction + 1 == (uintptr_t)deferred.handler_return)
-            return true;
-    return false;
-}
-
-static struct {
-    const siginfo_t *info;
-    const ucontext_t *context;
-} current;
-
-static void report_current(void) {
-    const siginfo_t *info = current.info;
-    const ucontext_t *context = current.context;
-    if (is_termination(info->si_signo))
-        return report_termination(info->si_signo);
-    uintptr_t instruction = unwind_interrupted_frame(context).instruction;
-    // A handler that gives up returns to the same fault, or raises a signal itself.
-    if (has_reported && (!is_fault(info) || instruction == reported_instruction))
-        return;
-    has_reported = true;
-    reported_instruction = instruction;
-    if (is_inside_deferred_handler(context))
-        report_crash(&deferred.info, deferred.context);
-    else
-        report_crash(!is_fault(info) && instruction == deferred.instruction ? &deferred.info : info, context);
-}
-
-static void report_and_note_ending(void) {
-    report_current();
-    trace_end(ENDING_SIGNAL, current.info->si_signo);
-}
-
-static void report(const siginfo_t *info, const ucontext_t *context) {
-    if (is_reporting || getpid() != process.pid)
-        return;
-    is_reporting = true;
-    lock_in_emergency();
-    current.info = info;
-    current.context = context;
-    run_on_report_stack(report_and_note_ending);
-    unlock();
-    is_reporting = false;
-}
-
-void signals_report_unrecovered(void) {
-    if (is_inside_deferred_handler(NULL))
-        report(&deferred.info, deferred.context);
-}
-
-static OUT_OF_LINE void call_handler(const struct sigaction *action, siginfo_t *info, void *context, bool first) {
-    if (first)
-        deferred = (struct deferred_fault){*info, context, __builtin_return_address(0),
-                                           unwind_interrupted_frame(context).instruction};
+static void call_handler(const struct signal_delivery *delivery) {
+    block_as_asked(delivery);
+    errno = delivery->program_errno;
     // The kernel passes all three to either kind of handler.
-    action->sa_sigaction(info->si_signo, info, context);
-    if (first)
-        deferred.context = NULL;
+    delivery->action.sa_sigaction(delivery->info->si_signo, delivery->info, delivery->context);
 }
 
-static void handle_signal(int number, siginfo_t *info, void *context) {
-    int saved_errno = errno;
-    if ((number == SIGSEGV || number == SIGBUS) && is_fault(info) && signals_fault_filter &&
-        signals_fault_filter(info, context)) {
-        errno = saved_errno;
-        return;
-    }
-    struct sigaction action = dispositions[number].action;
-    bool goes_first = is_handler(&action) && looks_deliberate(info, context);
-    if (!goes_first)
-        report(info, context);
-    if (!is_handler(&action)) {
-        // Returning repeats a fault, which gives the core file the true state.
-        NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-        if (!is_fault(info))
-            raise(number);
-        return;
-    }
-    if (action.sa_flags & SA_RESETHAND) {
-        struct sigaction reset = action;
-        reset.sa_handler = SIG_DFL;
-        NEXT(sigaction)(number, &reset, NULL);
-        signals_adopt(number);
-    }
-    errno = saved_errno;
-    call_handler(&action, info, context, goes_first);
+static OUT_OF_LINE void mark_stack_and_call_handler(const struct signal_delivery *delivery) {
+    fault_goes_to_handler(delivery->info, delivery->context, __builtin_return_address(0));
+    call_handler(delivery);
 }
 
-bool signals_are_watched(int number) {
-    return installed && (is_crash(number) || is_termination(number));
+static void call_crash_handler(const struct signal_delivery *delivery) {
+    mark_stack_and_call_handler(delivery);
+    fault_handler_returned(delivery->info, delivery->context);
 }
 
-void signals_disguise(int number, struct sigaction *reported) {
-    if (reported->sa_sigaction == handle_signal)
-        *reported = dispositions[number].action;
+static void take_default_action(const siginfo_t *info) {
+    NEXT(sigaction)(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    // Returning repeats a fault, which gives the core file the true state.
+    if (!is_fault(info))
+        raise(info->si_signo);
 }
 
-void signals_adopt(int number) {
-    struct sigaction action;
-    // A child of vfork shares this memory, but has dispositions of its own.
-    if (getpid() != process.pid || NEXT(sigaction)(number, NULL, &action) != 0 || action.sa_sigaction == handle_signal)
-        return;
-    dispositions[number] = (struct disposition){action, whereabouts.in_driver};
-    if (number == SIGSEGV && !whereabouts.in_driver)
-        protection_may_be_lifted = is_handler(&action);
-    // An ignored signal must stay so across exec, and a request to end that the program handles is its own affair.
-    if (action.sa_handler == SIG_IGN || (is_handler(&action) && is_termination(number)))
-        return;
-    action.sa_flags = (is_handler(&action) ? action.sa_flags & ~SA_RESETHAND : SA_RESTART) | SA_SIGINFO | SA_ONSTACK;
-    action.sa_sigaction = handle_signal;
+static void reset_disposition(int number, struct sigaction action) {
+    action.sa_handler = SIG_DFL;
     NEXT(sigaction)(number, &action, NULL);
+    signals_adopt(number);
 }
 
-void signals_install(void) {
-    installed = true;
-    for (int number = 1; number < NSIG; number++)
-        if (signals_are_watched(number))
-            signals_adopt(number);
-}
-
-void signals_uninstall(void) {
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (signals_are_watched(number) && NEXT(sigaction)(number, NULL, &action) == 0 &&
-            action.sa_sigaction == handle_signal)
-            NEXT(sigaction)(number, &dispositions[number].action, NULL);
+void handle_signal(int number, siginfo_t *info, void *context) {
+    struct signal_delivery delivery = {info, context, dispositions[number].action, errno};
+    if (number == SIGSEGV && guard_take_fault(info, context)) {
+        errno = delivery.program_errno;
+        return;
     }
-    installed = false;
+    // Otherwise another handler has called this one, and has to be returned to.
+    bool is_from_kernel = __builtin_dwarf_cfa() == context || __builtin_dwarf_cfa() == info;
+    bool must_move = is_from_kernel && signal_stack_is_unasked_for(context, &delivery.action) &&
+                     (dispositions[number].runtime != RUNTIME_GO || !(delivery.action.sa_flags & SA_ONSTACK));
+    if (!is_handler(&delivery.action) ||
+        (must_move && is_stack_overflow(info, context) && !signal_frame_would_fit(&delivery))) {
+        fault_is_fatal(info, context);
+        return take_default_action(info);
+    }
+    if (is_crash(number))
+        fault_has_handler(info, context);
+    if (delivery.action.sa_flags & SA_RESETHAND)
+        reset_disposition(number, delivery.action);
+    void (*deliver)(const struct signal_delivery *) = is_crash(number) ? call_crash_handler : call_handler;
+    if (must_move)
+        signal_stack_leave(deliver, &delivery);
+    deliver(&delivery);
 }

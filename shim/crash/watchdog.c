@@ -17,6 +17,7 @@ static void *watch(void *first_call) {
                            &(struct timespec){deadline / 1000000000, deadline % 1000000000}, NULL))
         continue;
     lock_in_emergency();
+    lock_freeze(true);
     report_timeout(first_call);
     _exit(STATUS_TIMED_OUT);
 }

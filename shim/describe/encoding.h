@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "call/call.h"
+#include "model/calls.h"
 #include "model/kernels.h"
 
 // Encodes them the first time, so that they show the objects as they were then.

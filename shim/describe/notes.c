@@ -77,7 +77,7 @@ void finding_note_pending(struct finding *finding, const char *label, const stru
     LIST_EACH (struct object, busy, &busy_queues, queue.link) {
         size_t shown = 0, left_out = 0;
         LIST_EACH (struct command, command, &busy->queue.pending, link) {
-            if ((queue && busy != queue) || command->is_recorded)
+            if ((queue && busy != queue) || command_was_seen_to_end(command))
                 continue;
             // In a long backlog either end may be the one that is running.
             if (shown < MOST_PENDING_SHOWN || !command->link.next) {

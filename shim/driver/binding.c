@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/linker.h"
+#include "base/stacks.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -12,6 +13,7 @@ static void *_Atomic addresses[ROUTES][FUNCTIONS];
 static atomic_bool exports_are_bound, lookups_are_bound;
 
 static void *open_loaded(const char *path, int flags) {
+    ASSERT_UNLOCKED();
     void *library = NEXT(dlopen)(path, RTLD_LAZY | RTLD_NOLOAD | flags);
     if (!library)
         dlerror();
@@ -76,7 +78,7 @@ COLD void *driver_own_function(const char *name, const void *inside) {
     return function && linker_object_at(function) == object ? function : NULL;
 }
 
-static COLD void bind_exports(const void *caller) {
+static COLD void bind_exports(void *caller) {
     void *loader = NULL;
     bool searched = false;
     for (enum function function = 0; function < CORE_FUNCTIONS; function++) {
@@ -94,7 +96,7 @@ static COLD void bind_exports(const void *caller) {
 
 void *driver_address(enum route route, enum function function, const void *caller) {
     if (UNLIKELY(!exports_are_bound && route == ROUTE_EXPORT))
-        bind_exports(caller);
+        with_ample_stack(bind_exports, (void *)caller);
     return addresses[route][function];
 }
 

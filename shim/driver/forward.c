@@ -27,6 +27,7 @@ static uint64_t (*const forwarders[FUNCTIONS])(void *, const union arguments *) 
 
 static inline struct driver_visit begin_visit(enum function function, void *address) {
     struct driver_visit visit = {.address = address, .lock_depth = lock_suspend(), .before = whereabouts};
+    ASSERT_UNLOCKED();
     whereabouts = whereabouts_forwarding(function, address);
     return visit;
 }

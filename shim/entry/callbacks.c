@@ -1,14 +1,16 @@
 #include "entry/callbacks.h"
 
 #include "base/arena.h"
-#include "base/lock.h"
+#include "base/stacks.h"
 #include "checks/checks.h"
+#include "device/messages.h"
+#include "device/quirks.h"
+#include "entry/retirement.h"
 #include "model/accesses.h"
 #include "model/commands.h"
 #include "model/memory.h"
 #include "model/programs.h"
-#include "tools/instrument/exact.h"
-#include "tools/timing/timing.h"
+#include "model/update.h"
 
 struct closure {
     void *function, *user_data;
@@ -35,15 +37,27 @@ static void drop(struct closure *closure) {
     arena_free(closure);
 }
 
-// The lock is held, and is let go.
-static struct whereabouts enter_program(void) {
-    struct whereabouts before = whereabouts;
+// What a callback has been given, for the part of it that is clsan's.
+struct news {
+    struct closure *closure;
+    void (*learn)(const struct news *news);
+    cl_int status;
+    cl_program program;
+    const char *message;
+};
+
+static void learn_and_retire(void *data) {
+    const struct news *news = data;
+    if (news->learn)
+        news->learn(news);
     // What the host now knows to be complete must be put away before the callback acts on it.
-    for (struct command *command; (command = (struct command *)settled_commands.first);) {
-        check_settled_command(command);
-        command_retire(command);
-        timing_collect_later(command);
-    }
+    retire_settled_commands();
+}
+
+static struct whereabouts enter_program(struct news news) {
+    struct whereabouts before = whereabouts;
+    lock();
+    with_ample_stack(learn_and_retire, &news);
     unlock();
     whereabouts = (struct whereabouts){.in_callback = true};
     return before;
@@ -56,51 +70,58 @@ static void leave_program(struct closure *closure, struct whereabouts before) {
     unlock();
 }
 
+static void learn_of_event(const struct news *news) {
+    event_status_learnt(news->closure->object, news->status);
+}
+
 static void on_event(cl_event event, cl_int status, void *data) {
     struct closure *closure = data;
-    lock();
-    if (status <= CL_COMPLETE && closure->object && closure->object->event.command)
-        command_await(closure->object->event.command);
-    struct whereabouts before = enter_program();
+    struct whereabouts before = enter_program((struct news){closure, learn_of_event, .status = status});
     ((event_callback)closure->function)(event, status, closure->user_data);
     leave_program(closure, before);
 }
 
+static void learn_of_memory(const struct news *news) {
+    struct object *memory = news->closure->object;
+    if (memory && memory->memory.root == memory) {
+        memory_await_commands(memory);
+        memory_lose_backing(memory, NULL);
+    }
+}
+
 static void on_memory_destroyed(cl_mem memory, void *data) {
     struct closure *closure = data;
-    lock();
-    if (closure->object && closure->object->memory.root == closure->object) {
-        memory_await_commands(closure->object);
-        memory_lose_backing(closure->object, NULL);
-    }
-    struct whereabouts before = enter_program();
+    struct whereabouts before = enter_program((struct news){closure, .learn = learn_of_memory});
     ((memory_callback)closure->function)(memory, closure->user_data);
     leave_program(closure, before);
 }
 
+static void learn_of_context(const struct news *news) {
+    context_await(news->closure->object);
+}
+
 static void on_context_destroyed(cl_context context, void *data) {
     struct closure *closure = data;
-    lock();
-    context_await(closure->object);
-    struct whereabouts before = enter_program();
+    struct whereabouts before = enter_program((struct news){closure, .learn = learn_of_context});
     ((context_callback)closure->function)(context, closure->user_data);
     leave_program(closure, before);
 }
 
 static void on_program_released(cl_program program, void *data) {
     struct closure *closure = data;
-    lock();
-    struct whereabouts before = enter_program();
+    struct whereabouts before = enter_program((struct news){.closure = closure});
     ((program_callback)closure->function)(program, closure->user_data);
     leave_program(closure, before);
 }
 
+static void learn_of_free(const struct news *news) {
+    if (news->closure->command)
+        command_await_predecessors(news->closure->command);
+}
+
 static void on_svm_free(cl_command_queue queue, cl_uint count, void *pointers[], void *data) {
     struct closure *closure = data;
-    lock();
-    if (closure->command)
-        command_await_predecessors(closure->command);
-    struct whereabouts before = enter_program();
+    struct whereabouts before = enter_program((struct news){closure, .learn = learn_of_free});
     ((svm_free_callback)closure->function)(queue, count, pointers, closure->user_data);
     leave_program(closure, before);
 }
@@ -108,35 +129,43 @@ static void on_svm_free(cl_command_queue queue, cl_uint count, void *pointers[],
 static struct object *linked_program(struct closure *closure, cl_program handle) {
     if (!closure->linked && handle) {
         closure->linked = object_pin(program_linked(handle, closure->object, closure->site));
-        program_note_options(closure->linked, closure->link_options, false);
+        program_note_options(closure->linked, closure->link_options);
     }
     return closure->linked;
 }
 
-static void on_built(cl_program handle, void *data) {
-    struct closure *closure = data;
-    lock();
-    struct object *program = closure->registrar == FN_clLinkProgram ? linked_program(closure, handle) : closure->object;
+static void learn_of_build(const struct news *news) {
+    struct closure *closure = news->closure;
+    struct object *program =
+        closure->registrar == FN_clLinkProgram ? linked_program(closure, news->program) : closure->object;
     closure->has_run = true;
     if (program)
         check_finished_build(closure->registrar, program, closure->site, CL_SUCCESS);
-    struct whereabouts before = enter_program();
+}
+
+static void on_built(cl_program handle, void *data) {
+    struct closure *closure = data;
+    struct whereabouts before = enter_program((struct news){closure, learn_of_build, .program = handle});
     if (closure->function)
         ((program_callback)closure->function)(handle, closure->user_data);
     leave_program(closure, before);
 }
 
+static void learn_of_message(const struct news *news) {
+    check_driver_message(news->message, news->closure->site);
+}
+
 // The driver may call this at any time, so its closure is kept for good.
 static void on_context_message(const char *message, const void *details, size_t size, void *data) {
-    const struct closure *closure = data;
+    struct closure *closure = data;
     lock();
-    if (exact_has_provoked_driver())
-        return unlock();
-    check_driver_message(message, closure->site);
-    if (!closure->function)
-        return unlock();
-    struct whereabouts before = enter_program();
-    ((context_notify)closure->function)(message, details, size, closure->user_data);
+    bool is_for_clsan = message_is_about_own_work();
+    unlock();
+    if (is_for_clsan)
+        return;
+    struct whereabouts before = enter_program((struct news){closure, learn_of_message, .message = message});
+    if (closure->function)
+        ((context_notify)closure->function)(message, details, size, closure->user_data);
     whereabouts = before;
 }
 
@@ -164,10 +193,10 @@ static void *trampoline_for(enum function function) {
     }
 }
 
-// A context's messages come no other way. Nor does the log of a link that fails on PoCL, which always links at once.
+// A context's messages come no other way. On some drivers, nor does the log of a link that fails.
 static bool needs_callback_anyway(const struct call *call) {
     return call->row->result_kinds == KIND(CONTEXT) ||
-           (call->function == FN_clLinkProgram && is_on_pocl(call->objects[0]));
+           (call->function == FN_clLinkProgram && quirks_of(call->objects[0])->logs_links_by_callback);
 }
 
 static OUT_OF_LINE void wrap_callback(struct call *call) {

@@ -3,10 +3,12 @@
 
 #include "base/linker.h"
 #include "base/lock.h"
+#include "base/stacks.h"
 #include "checks/checks.h"
 #include "host/extent.h"
 #include "host/heap.h"
 #include "model/host_uses.h"
+#include "model/memory.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -16,16 +18,33 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+struct release {
+    const char *function;
+    uintptr_t start;
+    size_t size;
+    const void *caller;
+    bool is_refused;
+};
+
+static void note_release(void *data) {
+    struct release *release = data;
+    release->is_refused = check_host_release(release->function, release->start, release->size, release->caller);
+    if (!release->is_refused)
+        memory_lose_backing_in(release->start, release->size, release->caller);
+}
+
 // If OpenCL still needs the memory, that is reported, and the memory is left in place so that no harm comes of it.
 static OUT_OF_LINE bool must_keep(const char *function, uintptr_t start, size_t size, const void *caller) {
     if (whereabouts.in_driver || lock_is_mine())
         return false;
     int saved_errno = errno;
+    struct release release = {function, start, size, caller, false};
     lock();
-    bool keep = check_host_release(function, start, size, caller);
+    if (host_use_next(start, size, NULL))
+        with_ample_stack(note_release, &release);
     unlock();
     errno = saved_errno;
-    return keep;
+    return release.is_refused;
 }
 
 EXPORTED FLATTENED void *malloc(size_t size) {

@@ -1,49 +1,36 @@
 #include "entry/intercept.h"
 
-#include "base/arena.h"
 #include "base/call_clock.h"
-#include "base/linker.h"
-#include "base/lock.h"
 #include "base/options.h"
 #include "base/output.h"
 #include "base/peek.h"
+#include "base/stacks.h"
 #include "checks/checks.h"
 #include "describe/encoding.h"
-#include "device/side_queue.h"
 #include "entry/callbacks.h"
 #include "entry/extensions.h"
 #include "entry/lifecycle.h"
-#include "model/programs.h"
+#include "entry/retirement.h"
+#include "model/transfer.h"
 #include "model/update.h"
 #include "record/records.h"
-#include "tools/guard/guard.h"
-#include "tools/instrument/exact.h"
-#include "tools/timing/profiling.h"
-#include "tools/timing/timing.h"
+#include "tools/tools.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 
-static OUT_OF_LINE void retire_and_check(void) {
-    while (settled_commands.first) {
-        struct command *retired[256];
-        size_t count = 0;
-        for (struct command *command;
-             count < COUNT_OF(retired) && (command = (struct command *)settled_commands.first);) {
-            check_settled_command(command);
-            command_retire(retired[count++] = command);
-        }
-        timing_collect(retired, count);
-    }
-    timing_collect_postponed();
-    exact_check_settled();
-    guard_check_settled(false);
-}
-
-STAGE void retire_settled_commands(void) {
-    if (UNLIKELY(settled_commands.first || timing_has_postponed()))
-        retire_and_check();
-}
+// A call on its way along the path.
+struct passage {
+    const struct function_row *row;
+    enum route route;
+    const uint64_t *words;
+    const void *caller;
+    void *address;
+    int program_errno;
+    struct call *call;
+    struct tool_states tools;
+    uint64_t result;
+};
 
 static STAGE bool is_traced_from_entry(const struct call *call, const struct function_row *row) {
     switch (row->kind) {
@@ -93,12 +80,12 @@ static COLD const void *platform_of(const struct call *call) {
     return NULL;
 }
 
-// Returns the errno that the program would have seen.
-static STAGE int forward(struct call *call, const struct function_row *row, int program_errno) {
+static STAGE void forward(struct passage *passage, const struct function_row *row) {
+    struct call *call = passage->call;
     call->forwarding = true;
-    errno = program_errno;
+    errno = passage->program_errno;
     call->result = driver_forward(row->function, call->address, &call->forwarded);
-    program_errno = errno;
+    passage->program_errno = errno;
     call->forwarding = false;
     if (row->returns_status)
         call->status = (cl_int)call->result;
@@ -106,7 +93,6 @@ static STAGE int forward(struct call *call, const struct function_row *row, int 
         call->status = *(const cl_int *)call->forwarded.words[row->roles.status_out];
     else if (row->kind == FUNCTION_CREATE && !call->result)
         call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return program_errno;
 }
 
 static COLD void answer_in_drivers_place(struct call *call) {
@@ -116,40 +102,74 @@ static COLD void answer_in_drivers_place(struct call *call) {
         *status = call->status;
 }
 
-static STAGE void prepare(struct call *call, const struct function_row *row) {
-    guard_before_model(call, row);
-    model_before(call, row);
-    timing_before(call, row);
-    guard_before(call, row);
-    exact_before(call, row);
-    side_queue_before(call, row);
-    profiling_before(call, row);
-    callbacks_before(call, row);
+// Each description relies on the checks before it.
+static STAGE bool describe_and_check(struct call *call, const struct function_row *row) {
+    if (!parameters_pass(call, row))
+        return false;
+    if (row->kind == FUNCTION_CREATE || (row->kind == FUNCTION_ENQUEUE && !call->kernel))
+        transfer_describe(call, row);
+    if (!request_passes(call, row))
+        return false;
+    if (row->kind != FUNCTION_ENQUEUE)
+        return true;
+    call->command = command_describe(call, row, call_arguments(call, row));
+    return command_passes(call);
 }
 
-// The driver has rejected the call. If clsan had changed it, the program's own request is tried.
-static COLD int retry_unchanged(struct call *call, int program_errno) {
-    if (program_retry_build(call) || guard_retry_plain(call) || exact_retry_plain(call))
-        return forward(call, call->row, program_errno);
-    return program_errno;
+static STAGE void before_driver(struct passage *passage, const struct function_row *row) {
+    if (UNLIKELY(!this_thread || this_thread->current))
+        lifecycle_ready_thread(passage->words);
+    struct call *call = passage->call = call_begin(row, passage->words, passage->caller);
+    call_resolve_handles(call, row);
+    call->address = passage->route == ROUTE_EXTENSION ? driver_extension_address(platform_of(call), row->function)
+                                                      : passage->address;
+    bool traced = is_traced_from_entry(call, row);
+    if (traced)
+        call_site(call);
+    if (describe_and_check(call, row) && !passage->address)
+        check_missing_function(call);
+    if (traced)
+        record_entry(call, row);
+    if (LIKELY(call_goes_to_driver(call))) {
+        model_before(call, row);
+        tools_prepare(&passage->tools, call, row);
+    }
+    if (LIKELY(call_goes_to_driver(call)))
+        callbacks_before(call, row);
+    else
+        answer_in_drivers_place(call);
 }
 
-static STAGE void conclude(struct call *call, const struct function_row *row) {
+static inline bool deserves_retry(const struct call *call) {
+    return UNLIKELY(call->status != CL_SUCCESS) && call->altered;
+}
+
+static COLD void prepare_retry(void *data) {
+    struct passage *passage = data;
+    struct call *call = passage->call;
+    tools_withdraw_alterations(&passage->tools, call);
+    call->was_retried = true;
+    call->status = CL_SUCCESS;
+    arena_free(call->driver_message);
+    call->driver_message = NULL;
+}
+
+static STAGE void after_driver(struct passage *passage, const struct function_row *row) {
+    struct call *call = passage->call;
+    bool was_prepared = call->outcome != CALL_REFUSED;
     if (call->id)
         call->end_ns = call_clock_ns();
-    if (call_command(call, row) && call->status == CL_SUCCESS)
-        timing_keep_event(call, row);
     callbacks_after(call, row);
     // A failed wait is explained by the commands that were pending, so that comes before the model forgets them.
     bool is_failed_wait = row->kind == FUNCTION_WAIT && call->status != CL_SUCCESS;
     if (is_failed_wait)
         check_after(call, row);
+    // Once the model has a command, any thread may retire it.
+    if (was_prepared && row->kind == FUNCTION_ENQUEUE)
+        tools_conclude(&passage->tools, call, row);
     model_after(call, row);
-    profiling_after(call, row);
-    timing_after(call, row);
-    exact_after(call, row);
-    guard_after(call, row);
-    side_queue_after(call, row);
+    if (was_prepared && row->kind != FUNCTION_ENQUEUE)
+        tools_conclude(&passage->tools, call, row);
     extensions_after(call, row);
     if (!call->id && call->status != CL_SUCCESS)
         record_late_entry(call);
@@ -157,12 +177,23 @@ static STAGE void conclude(struct call *call, const struct function_row *row) {
         record_exit(call, row);
     if (!is_failed_wait)
         check_after(call, row);
-    retire_settled_commands();
+    retire_and_give_lull();
+    passage->result = call->result;
+    call_unpin_objects(call, row);
+    call_end(call);
+}
+
+static void before_driver_for_any_row(void *passage) {
+    before_driver(passage, ((struct passage *)passage)->row);
+}
+
+static void after_driver_for_any_row(void *passage) {
+    after_driver(passage, ((struct passage *)passage)->row);
 }
 
 // A call that clsan is forwarding comes back through another route, or from a driver whose own
 // functions have the API's names and were bound to clsan's. Returns where it should go, or NULL if it is new.
-static void *echo_target(enum function function, void *address, const void *caller) {
+static void *target_if_reentered(enum function function, void *address, const void *caller) {
     if (LIKELY(!whereabouts.forwarding))
         return NULL;
     if (whereabouts.forwarded == function && whereabouts.address != address)
@@ -184,46 +215,45 @@ static COLD void *stand_aside(void *address) {
     return address;
 }
 
+// With `spares_stack`, only the driver runs on the program's stack, as it would without clsan.
 static STAGE uint64_t take_path(const struct function_row *row, enum route route, const uint64_t *words,
-                                const void *caller) {
-    enum function function = row->function;
-    int program_errno = errno;
-    void *address = driver_address(route, function, caller), *echo = echo_target(function, address, caller);
-    if (!echo && arena_is_running_out)
-        echo = stand_aside(address);
-    if (UNLIKELY(echo))
-        return pass_through(function, echo, words);
+                                const void *caller, bool spares_stack) {
+    struct passage passage;
+    passage.program_errno = errno;
+    passage.address = driver_address(route, row->function, caller);
+    void *bypass = target_if_reentered(row->function, passage.address, caller);
+    if (!bypass && arena_is_running_out)
+        bypass = stand_aside(passage.address);
+    if (UNLIKELY(bypass))
+        return pass_through(row->function, bypass, words);
     lifecycle_enter(route);
+    passage.row = row;
+    passage.route = route;
+    passage.words = words;
+    passage.caller = caller;
 
     lock();
-    struct call *call = call_begin(row, words, caller, __builtin_frame_address(0));
-    call->address = route == ROUTE_EXTENSION ? driver_extension_address(platform_of(call), function) : address;
-    bool traced = is_traced_from_entry(call, row);
-    if (traced)
-        call_site(call);
-    check_before(call, row);
-    if (!address && call_goes_to_driver(call))
-        check_missing_function(call);
-    if (traced)
-        record_entry(call, row);
-    if (LIKELY(call_goes_to_driver(call)))
-        prepare(call, row);
-    if (UNLIKELY(!call_goes_to_driver(call)))
-        answer_in_drivers_place(call);
+    if (spares_stack)
+        with_ample_stack(before_driver_for_any_row, &passage);
     else
-        program_errno = forward(call, row, program_errno);
-    if (UNLIKELY(call->status != CL_SUCCESS) && call_goes_to_driver(call))
-        program_errno = retry_unchanged(call, program_errno);
-    conclude(call, row);
-    uint64_t result = call->result;
-    bool enqueued = call_command(call, row);
-    call_end(call, row);
+        before_driver(&passage, row);
+    if (LIKELY(call_goes_to_driver(passage.call))) {
+        forward(&passage, row);
+        if (deserves_retry(passage.call)) {
+            with_ample_stack(prepare_retry, &passage);
+            forward(&passage, passage.row);
+        }
+    }
+    if (spares_stack)
+        with_ample_stack(after_driver_for_any_row, &passage);
+    else
+        after_driver(&passage, row);
     unlock();
 
-    if (enqueued)
+    if (row->kind == FUNCTION_ENQUEUE)
         lifecycle_note_command();
-    errno = program_errno;
-    return result;
+    errno = passage.program_errno;
+    return passage.result;
 }
 
 // The calls that programs make in their loops. Each has its own copy of the path, and the rest share one.
@@ -236,20 +266,21 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
 
 #define OWN_PATH(name) \
     static OUT_OF_LINE uint64_t path_of_##name(enum route route, const uint64_t *words, const void *caller) { \
-        return take_path(&function_rows[FN_##name], route, words, caller); \
+        return take_path(&function_rows[FN_##name], route, words, caller, false); \
     }
 FREQUENT_FUNCTIONS(OWN_PATH)
 
+// It also serves any function on a small stack.
 static OUT_OF_LINE uint64_t shared_path(enum function function, enum route route, const uint64_t *words,
                                         const void *caller) {
-    return take_path(&function_rows[function], route, words, caller);
+    return take_path(&function_rows[function], route, words, caller, true);
 }
 
 STAGE uint64_t intercept(enum function function, enum route route, const uint64_t *words, const void *caller) {
 #define TAKE_OWN_PATH(name) \
     case FN_##name: \
         return path_of_##name(route, words, caller);
-    switch (function) {
+    switch (LIKELY(stack_is_ample()) ? function : FUNCTIONS) {
         FREQUENT_FUNCTIONS(TAKE_OWN_PATH)
     default:
         return shared_path(function, route, words, caller);

@@ -1,4 +1,4 @@
-// The one path that every call takes: note entry, check, forward, update the model, record.
+// The one path that every call takes: note entry, check, prepare, forward, commit or roll back, record.
 #pragma once
 
 #include "driver/driver.h"
@@ -7,6 +7,3 @@ uint64_t intercept(enum function function, enum route route, const uint64_t *wor
 
 // The wrapper to hand out for a function. Exports need no handing out.
 void *wrapper_for(enum route route, enum function function);
-
-// Checks, records and drops the commands that have been awaited. The caller holds the lock.
-void retire_settled_commands(void);

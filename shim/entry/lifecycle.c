@@ -8,22 +8,23 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "checks/checks.h"
-#include "crash/signals.h"
-#include "crash/stacks.h"
+#include "crash/dispositions.h"
+#include "crash/faults.h"
+#include "crash/signal_stack.h"
 #include "crash/watchdog.h"
 #include "entry/heap_hooks.h"
-#include "entry/intercept.h"
-#include "entry/layer.h"
+#include "entry/layer_offer.h"
+#include "entry/retirement.h"
 #include "finding/finding.h"
+#include "finding/repeats.h"
 #include "finding/suppressed.h"
 #include "host/extent.h"
 #include "record/ledger.h"
 #include "record/trace_file.h"
 #include "stack/python.h"
 #include "stack/unwind.h"
-#include "tools/guard/guard.h"
-#include "tools/instrument/exact.h"
 #include "tools/timing/timing.h"
+#include "tools/tools.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -39,21 +40,33 @@ static bool is_active(void) {
     return started && getpid() == process.pid;
 }
 
+struct departure {
+    int status;
+    bool is_orderly;
+};
+
+static void close_records(void *data) {
+    struct departure *departure = data;
+    fault_report_unrecovered();
+    if (departure->is_orderly)
+        check_at_exit(is_preloaded);
+    findings_issue();
+    repeats_keep_counts();
+    suppressions_list_unused();
+    if (departure->status == 0 && options.exitcode != NO_STATUS && findings_fail_the_run())
+        departure->status = (int)options.exitcode;
+    trace_end(ENDING_EXIT, departure->status & 0xff);
+}
+
 // Returns the status to exit with.
-static int finish(int status, bool check) {
+static int finish(int status, bool is_orderly) {
+    struct departure departure = {status, is_orderly};
     if (!is_active())
         return status;
-    signals_report_unrecovered();
     lock_in_emergency();
-    if (check)
-        check_at_exit(is_preloaded);
-    findings_keep_counts();
-    suppressions_list_unused();
-    if (status == 0 && options.exitcode != NO_STATUS && findings_fail_the_run())
-        status = (int)options.exitcode;
-    trace_end(ENDING_EXIT, status & 0xff);
+    with_ample_stack(close_records, &departure);
     unlock();
-    return status;
+    return departure.status;
 }
 
 // Registered before main, so it runs after every destructor, and the driver may be gone.
@@ -74,6 +87,12 @@ EXPORTED void _Exit(int status) {
     _exit(status);
 }
 
+static void give_last_lull(void *unused) {
+    (void)unused;
+    retire_settled_commands();
+    tools_settled(MOMENT_EXIT, NULL);
+}
+
 // Registered once the driver has started, so it runs before the driver's own handlers.
 static void before_driver_ends(int status, void *unused) {
     (void)status, (void)unused;
@@ -82,10 +101,7 @@ static void before_driver_ends(int status, void *unused) {
         whereabouts.in_driver)
         return;
     lock();
-    timing_poll_all();
-    retire_settled_commands();
-    exact_check_settled();
-    guard_check_settled(true);
+    with_ample_stack(give_last_lull, NULL);
     unlock();
 }
 
@@ -102,10 +118,8 @@ static void in_forked_child(void) {
         trace_abandon();
         threads_after_fork();
         commands_after_fork();
-        timing_after_fork();
-        guard_after_fork();
-        exact_after_fork();
-        findings_forget();
+        tools_after_fork();
+        findings_after_fork();
         started = false;
     }
     driver_threads = 0;
@@ -117,7 +131,7 @@ static void load(void) {
     pthread_atfork(lock, unlock, in_forked_child);
     on_exit(after_destructors, NULL);
     if (gettid() == getpid())
-        signal_stack_use(pages_map(SIGNAL_STACK_SIZE));
+        signal_stack_for_main_thread();
 }
 
 static __attribute__((constructor)) void load_once(void) {
@@ -132,30 +146,31 @@ static void look_around(void) {
         return;
     unwind_load();
     python_find();
+    faults_find_abort();
     extent_find_sanitizer();
     heap_hooks_verify();
     is_preloaded = linker_is_clsan(linker_find(NEXT(dlopen)(NULL, RTLD_LAZY), "clInitLayer"));
     done = true;
 }
 
-static COLD void start(enum route route) {
+static COLD void start(void *route) {
     UNCANCELLABLE_SCOPE;
     load_once();
     look_around();
     layer_withdraw_offer();
-    driver_prefer(route);
+    driver_prefer(*(const enum route *)route);
     lock();
     bool is_first = !started;
     if (is_first) {
         for (char *problems = process.option_problems, *problem; (problem = strsep(&problems, "\n")) && *problem;)
             output_notice("CLSAN_OPTIONS: %s", problem);
         process.option_problems[0] = '\0';
+        arena_make_reserve();
         call_clock_start();
         ledger_add(LEDGER_PROCESS, "");
         suppressions_load();
         trace_open();
         timing_on_failure = check_failed_command;
-        signals_fault_filter = guard_take_fault;
         signals_install();
         started = true;
     }
@@ -164,11 +179,43 @@ static COLD void start(enum route route) {
         watchdog_start();
 }
 
-void lifecycle_enter(enum route route) {
+static COLD void enter_for_first_time(enum route route) {
+    if (!thread_is_started)
+        stack_learn_bounds();
     if (!started)
-        start(route);
-    if (!thread_is_started) {
-        thread_is_started = true;
-        unwind_start_thread();
-    }
+        with_ample_stack(start, &route);
+    signal_stack_install();
+    thread_is_started = true;
+}
+
+inline void lifecycle_enter(enum route route) {
+    if (UNLIKELY(!started || !thread_is_started))
+        enter_for_first_time(route);
+}
+
+static void abandon(struct call *call) {
+    call_unpin_objects(call, call->row);
+    call_end(call);
+}
+
+static void thread_ends(void *unused) {
+    (void)unused;
+    lock();
+    while (this_thread->current)
+        abandon(this_thread->current);
+    forget_this_thread();
+    unlock();
+}
+
+COLD void lifecycle_ready_thread(const void *anchor) {
+    static pthread_key_t key;
+    static bool has_key;
+    for (struct call *call; (call = call_left_behind(anchor));)
+        abandon(call);
+    if (this_thread)
+        return;
+    meet_this_thread();
+    has_key = has_key || pthread_key_create(&key, thread_ends) == 0;
+    if (has_key)
+        pthread_setspecific(key, this_thread);
 }

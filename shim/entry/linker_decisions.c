@@ -1,7 +1,7 @@
 // Programs that load OpenCL at run time look its functions up by name, and are given clsan's wrappers.
 #include "base/linker.h"
 #include "entry/intercept.h"
-#include "entry/layer.h"
+#include "entry/layer_offer.h"
 #include "host/heap.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/arena.h"
 #include "base/options.h"
-#include "call/call.h"
 #include "checks/checks.h"
+#include "model/calls.h"
 #include "model/kernels.h"
 #include "record/records.h"
 

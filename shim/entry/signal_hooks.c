@@ -1,14 +1,14 @@
 // The functions that set or tell a signal's disposition.
 #include "base/linker.h"
-#include "crash/signals.h"
-#include "crash/stacks.h"
+#include "crash/dispositions.h"
+#include "crash/signal_stack.h"
 
 // sigset is obsolete, but programs that call it still have to see their own handler.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
     int result = NEXT(sigaction)(number, action, previous);
-    if (result != 0 || !signals_are_watched(number))
+    if (result != 0)
         return result;
     if (previous)
         signals_disguise(number, previous);
@@ -19,7 +19,7 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
 
 static sighandler_t after_change(int number, sighandler_t previous) {
     struct sigaction reported = {.sa_handler = previous};
-    if (previous != SIG_ERR && signals_are_watched(number)) {
+    if (previous != SIG_ERR) {
         signals_disguise(number, &reported);
         signals_adopt(number);
     }

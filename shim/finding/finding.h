@@ -7,7 +7,7 @@
 
 struct finding;
 
-// Returns NULL for a repeat: the same rule about the same subject at the same line.
+// Returns NULL for a known repeat: the same rule about the same subject at the same line.
 // The subject tells apart, say, two kernels launched by one line. Every function below accepts NULL.
 struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject, const char *format, ...)
     PRINTF_LIKE(4) COLD;
@@ -27,14 +27,16 @@ void finding_point_into_kernel(struct finding *finding, const char *place, const
 // The sentence that ends the finding and says what clsan did about it.
 void finding_outcome(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 
-// Prints and records it. With on_error=abort, an error does not return.
+// It is printed and recorded when this thread next lets go of the lock. With on_error=abort, an error ends it there.
 void finding_close(struct finding *finding);
+// Closes the finding for a fault that may yet turn out to be no crash. It is printed, but not recorded or counted.
+void finding_preview(struct finding *finding);
+// Does at once what any thread's closed findings are waiting for.
+void findings_issue(void);
 
 // Whether there has been an error, or with fail_on=warning any finding.
 bool findings_fail_the_run(void);
-// At exit, so that a trace that drops old records still has the final counts.
-void findings_keep_counts(void);
 // Whether the process is aborting because of on_error=abort, which is no crash.
 bool findings_caused_abort(void);
 // A forked child starts with a clean record.
-void findings_forget(void);
+void findings_after_fork(void);

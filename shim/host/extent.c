@@ -25,11 +25,6 @@ static struct extent bounded(enum extent_kind kind, uintptr_t start, size_t size
                            .name = name};
 }
 
-static bool is_on_live_stack(uintptr_t address) {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    return here >= thread_stack.low && address >= here && address < thread_stack.high;
-}
-
 bool extent_is_readable_variable(uintptr_t address) {
     // A memory checker, which takes the heap from clsan, would object to the padding in a struct.
     return heap_allocator != ALLOCATOR_UNSEEN && !has_unreadable_pages &&

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/helper.h"
+#include "base/linker.h"
 #include "base/text.h"
 #include "stack/unwind.h"
 
@@ -50,7 +51,7 @@ static struct variable next_variable(char **reply) {
 }
 
 static struct static_symbols *load_symbols(const struct module *module) {
-    char *reply = helper_run((const char *[]){NULL, "statics", module->path->text, module->build_id->text, NULL});
+    char *reply = helper_run((const char *[]){"clsan", "statics", module->path->text, module->build_id->text, NULL});
     size_t count = count_lines(reply);
     struct static_symbols *symbols = arena_allocate(sizeof *symbols + count * sizeof(struct variable));
     while (symbols->count < count)
@@ -65,6 +66,7 @@ static int compare_with_variable(const void *key, const void *element) {
 }
 
 bool static_variable_at(struct module *module, uintptr_t address, struct variable *variable) {
+    // Two threads may load them at once. Names are pointed to, so both copies have to stay.
     if (!module->symbols)
         module->symbols = load_symbols(module);
     address -= module->bias;
@@ -80,8 +82,8 @@ bool static_variable_at(struct module *module, uintptr_t address, struct variabl
 static struct unit_variables *load_unit(const struct module *module, uintptr_t instruction) {
     LOCAL_TEXT(position, 24);
     text_add(&position, "0x%lx", instruction);
-    char *reply =
-        helper_run((const char *[]){NULL, "locals", module->path->text, module->build_id->text, position.data, NULL});
+    char *reply = helper_run(
+        (const char *[]){"clsan", "locals", module->path->text, module->build_id->text, position.data, NULL});
     size_t lines = count_lines(reply);
     struct unit_variables *unit = arena_allocate(sizeof *unit + lines * sizeof(struct local));
     if (lines)
@@ -144,10 +146,12 @@ static void narrow_to_variable(const struct unwound_frame *frame, uintptr_t fram
 }
 
 bool stack_object_at(uintptr_t address, struct stack_object *object) {
-    static struct unwound_frame frames[DEEPEST_FRAME];
+    struct unwound_frame frames[DEEPEST_FRAME];
     size_t count = unwind_frames_past(address, frames, COUNT_OF(frames));
     for (size_t i = 0; i + 1 < count; i++) {
         uintptr_t start = frames[i].stack_pointer, end = frames[i + 1].stack_pointer;
+        if (thread_stack.left_at && !stack_holds(start) && linker_is_clsan((void *)frames[i].instruction))
+            continue;
         // Code without unwind tables, or a switch of stacks, makes the rest a guess.
         if (end <= start || end > thread_stack.high || !unwind_has_tables(frames[i].instruction))
             return false;

@@ -1,4 +1,5 @@
-// The program's static and stack variables, from its symbols and debug information. The caller holds the lock.
+// The program's static and stack variables, from its symbols and debug information. The caller holds the lock,
+// which these let go of while the helper reads a file for the first time.
 #pragma once
 
 #include "stack/modules.h"

@@ -1,7 +1,7 @@
 // What commands do to memory objects: their maps, and their recent accesses.
 #pragma once
 
-#include "call/call.h"
+#include "model/calls.h"
 
 struct mapping {
     struct link link;

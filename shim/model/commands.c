@@ -1,12 +1,11 @@
 #include "model/commands.h"
 
 #include "base/arena.h"
-#include "describe/encoding.h"
 #include "model/accesses.h"
 #include "model/checksum.h"
 #include "model/host_uses.h"
 
-uint64_t newest_command, commands_described, queue_switches;
+uint64_t newest_command;
 struct list busy_queues, settled_commands;
 
 void launch_work(const struct call *call, struct work *work) {
@@ -77,15 +76,11 @@ static STAGE struct object *queue_of(const struct call *call, const struct funct
     return buffer && buffer->held_count ? buffer->held[0] : NULL;
 }
 
-STAGE struct command *command_describe(struct call *call, const struct function_row *row) {
+STAGE struct command *command_describe(const struct call *call, const struct function_row *row,
+                                       const struct encoder *arguments) {
     struct object *queue = queue_of(call, row);
     if (!queue || queue->kind != OBJECT_QUEUE)
         return NULL;
-    static uint64_t last_queue;
-    commands_described++;
-    queue_switches += queue->serial != last_queue;
-    last_queue = queue->serial;
-    const struct encoder *arguments = call_arguments(call, row);
     struct command *command = arena_allocate(sizeof *command + encoded_size(arguments));
     command->pins = 1;
     command->function = row->function;
@@ -124,6 +119,8 @@ void command_enqueued(struct command *command, const struct call *call) {
     struct queue *queue = &command->queue->queue;
     command->sequence = ++newest_command;
     command->call_id = call->id;
+    command->start_ns = call->start_ns;
+    command->end_ns = call->end_ns;
     if (!queue->pending.count)
         list_append(&busy_queues, &queue->link);
     list_append(&queue->pending, &command_pin(command)->link);
@@ -189,6 +186,14 @@ static struct object *busy_queue_of(const struct object *context) {
 
 bool context_has_pending(const struct object *context) {
     return busy_queue_of(context);
+}
+
+bool platform_may_be_busy(const struct object *object) {
+    LIST_EACH (struct object, queue, &busy_queues, queue.link) {
+        if (queue->platform == object->platform)
+            return true;
+    }
+    return other_thread_is_enqueueing();
 }
 
 void context_await(const struct object *context) {

@@ -4,12 +4,22 @@
 // enqueues later. That keeps the relation as small as the program's backlog.
 #pragma once
 
-#include "call/call.h"
+#include "model/calls.h"
 
 struct work {
     cl_uint dimensions;
     bool has_local;
     size_t offset[3], global[3], local[3];
+};
+
+// What clsan has seen for itself, by the command's event. The program's waits prove less: in rusticl 22, clFinish
+// returns at once if the queue has just been flushed.
+enum __attribute__((packed)) sighted {
+    SIGHTED_NEVER, // it has no event
+    SIGHTED_NOT_YET,
+    SIGHTED_RUNNING,
+    SIGHTED_OVER,
+    SIGHTED_LOST, // it counts as awaited, but may be running, and there is no event left to ask
 };
 
 struct command {
@@ -27,7 +37,8 @@ struct command {
     bool is_gated;            // it waited, however indirectly, for a user event that was not set yet
     bool is_known_to_overrun; // from its source
     bool must_be_seen_to_end; // by its event, since a finding rests on it
-    uint32_t visit;           // marks it during a search
+    enum sighted sighted;
+    uint32_t visit; // marks it during a search
 
     // What it waits for besides; both are pinned until it is awaited.
     struct command **dependencies;
@@ -38,25 +49,22 @@ struct command {
     uint64_t source_checksum; // 0 if its source is not to be compared
     struct work work;
 
-    // For timing/.
-    cl_event event; // clsan's own reference, until the times have been read
-    uint64_t start_ns, end_ns;
-    bool has_event, is_being_timed, is_recorded;
+    uint64_t start_ns, end_ns; // of its call
+    cl_event event;            // clsan's own reference; a thread that asks about it takes it out meanwhile
 
     size_t encoded_size;
     uint8_t encoded[]; // the arguments
 };
 
 extern uint64_t newest_command;
-// How many commands have been described, and how often one was for another queue than the one before.
-extern uint64_t commands_described, queue_switches;
 // The queues that have pending commands.
 extern struct list busy_queues;
 // Commands that have been awaited, and that wait for command_retire.
 extern struct list settled_commands;
 
 // A call to enqueue is described before it is passed on, so that the checks can see where it stands.
-struct command *command_describe(struct call *call, const struct function_row *row);
+struct command *command_describe(const struct call *call, const struct function_row *row,
+                                 const struct encoder *arguments);
 // Once the driver has accepted it.
 void command_enqueued(struct command *command, const struct call *call);
 
@@ -64,6 +72,8 @@ void command_await(struct command *command);
 // All that it waits for, when it is known to have started.
 void command_await_predecessors(struct command *command);
 bool context_has_pending(const struct object *context);
+// Whether the program may have a command on any of the devices of this object's platform.
+bool platform_may_be_busy(const struct object *object);
 void context_await(const struct object *context);
 // Those up to a sequence number.
 void queue_await(struct object *queue, uint64_t newest);
@@ -83,9 +93,12 @@ static inline void command_unpin(struct command *command) {
         command_discard(command);
 }
 
-// Its event has shown that it is over, or there is no event to ask.
-static inline bool command_has_nothing_to_tell(const struct command *command) {
-    return command->is_recorded || !command->has_event;
+static inline bool command_was_seen_to_end(const struct command *command) {
+    return command->sighted == SIGHTED_OVER;
+}
+
+static inline bool command_is_surely_over(const struct command *command) {
+    return command_was_seen_to_end(command) || (command->awaited && command->sighted == SIGHTED_NEVER);
 }
 
 // A forked child inherits no running commands.

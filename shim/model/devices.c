@@ -16,13 +16,9 @@ struct object *platform_learn(cl_platform_id handle) {
     peek(&platform->as_platform.dispatch, handle, sizeof platform->as_platform.dispatch);
     platform->as_platform.next = platforms;
     platforms = platform;
-    char name[64] = "";
+    char name[sizeof platform->as_platform.name] = "";
     DRIVER_ASK(clGetPlatformInfo, &name, handle, CL_PLATFORM_NAME);
-    platform->as_platform.is_pocl = strcmp(name, "Portable Computing Language") == 0;
-    platform->as_platform.answers_inside_kernels =
-        platform->as_platform.is_pocl || strcmp(name, "Intel(R) OpenCL") == 0;
-    // With several threads, its events' callbacks can deadlock it or corrupt its heap.
-    platform->as_platform.has_unsafe_callbacks = strcmp(name, "NVIDIA CUDA") == 0;
+    memcpy(platform->as_platform.name, name, sizeof name);
     return platform;
 }
 
@@ -175,9 +171,4 @@ struct object *queue_created(struct call *call) {
     queue->queue.flags = flags;
     object_record(queue);
     return queue;
-}
-
-bool call_back_when_done(const struct object *queue, cl_event event, event_callback callback, void *data) {
-    return !(queue->platform && queue->platform->as_platform.has_unsafe_callbacks) &&
-           succeeded(DRIVER(clSetEventCallback, event, CL_COMPLETE, callback, data));
 }

@@ -1,7 +1,7 @@
 // Platforms, devices, contexts and queues.
 #pragma once
 
-#include "call/call.h"
+#include "model/calls.h"
 
 struct object *platform_learn(cl_platform_id handle);
 struct object *device_learn(cl_device_id handle);
@@ -24,6 +24,3 @@ struct object *context_created(struct call *call);
 struct object *queue_created(struct call *call);
 // The CL_QUEUE_PROPERTIES that a call to create a queue asks for.
 cl_command_queue_properties queue_flags_requested(const struct call *call);
-
-// Sets a callback of clsan's own on an event of that queue, unless that is unsafe there.
-bool call_back_when_done(const struct object *queue, cl_event event, event_callback callback, void *data);

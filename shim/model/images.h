@@ -1,7 +1,7 @@
 // The shapes and pixel sizes of images.
 #pragma once
 
-#include "call/call.h"
+#include "model/calls.h"
 
 // 0 for a format that clsan does not know.
 size_t image_pixel_size(const cl_image_format *format);

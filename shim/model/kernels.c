@@ -1,7 +1,6 @@
 #include "model/kernels.h"
 
 #include "base/arena.h"
-#include "base/options.h"
 #include "model/memory.h"
 #include "model/signature.h"
 #include "record/records.h"
@@ -85,7 +84,7 @@ static void take_value(struct argument *argument, const struct kernel_parameter 
     }
     argument->state = ARGUMENT_VALUE;
     memcpy(argument->bytes, value, smaller(size, sizeof argument->bytes));
-    if (size > sizeof argument->bytes && options.kernels == KERNELS_EXACT)
+    if (size > sizeof argument->bytes)
         argument->long_value = arena_copy(value, size);
     // A typedef can hide a sampler, and a binary hides everything, so a live handle is taken for one.
     if (size != sizeof(void *) || (parameter->kind == PARAMETER_VALUE && parameter->size))
@@ -151,6 +150,7 @@ void kernel_argument_replace_unlocked(struct kernel *kernel, const union argumen
 }
 
 void kernel_launched(struct object *kernel) {
+    kernel->kernel.signature->launches++;
     for (size_t i = 0; i < kernel->kernel.signature->count; i++)
         if (kernel->kernel.arguments[i].thread == this_thread->id)
             kernel->kernel.arguments[i].is_launched = true;

@@ -1,7 +1,7 @@
 // Kernels: their signatures, and the arguments that have been set.
 #pragma once
 
-#include "call/call.h"
+#include "model/calls.h"
 
 enum parameter_kind {
     PARAMETER_UNKNOWN, // the driver gave no signature
@@ -28,11 +28,10 @@ struct kernel_parameter {
 struct signature {
     struct signature *next;
     struct interned *name;
-    bool is_outdated; // by a later build
+    uint32_t build; // of its program
     cl_ulong static_local_memory;
     uint64_t launches;
-    bool has_run_checked, has_run_unchecked; // under kernels=exact
-    struct parameter_use *uses;              // see model/kernel_source.h
+    struct parameter_use *uses; // see model/kernel_source.h
     size_t count;
     struct kernel_parameter parameters[];
 };
@@ -54,7 +53,7 @@ struct argument {
     bool is_launched;          // by that thread, since
     uint32_t displaced_thread; // whose value this one replaced before that thread could launch
     uint8_t bytes[32];
-    uint8_t *long_value;   // all of one that does not fit there, if a twin will need it
+    uint8_t *long_value;   // all of one that does not fit there
     struct object *object; // pinned; for a pointer, its shared allocation if it has one
 };
 

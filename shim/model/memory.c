@@ -104,6 +104,15 @@ void memory_lose_backing(struct object *root, struct site *site) {
     root->memory.backing_freed = site;
 }
 
+void memory_lose_backing_in(uintptr_t start, size_t size, const void *caller) {
+    for (struct host_use *use = NULL; (use = host_use_next(start, size, use));) {
+        if (use->kind == HOST_USE_BACKING) {
+            memory_lose_backing(use->memory, site_here(caller));
+            use = NULL;
+        }
+    }
+}
+
 static inline void forget_use(struct object *object) {
     memory_forget_accesses(object);
     memory_lose_backing(object, NULL);

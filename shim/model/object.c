@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/process.h"
+#include "model/attachments.h"
 #include "model/commands.h"
 #include "model/kernels.h"
 #include "model/memory.h"
@@ -95,15 +96,17 @@ OUT_OF_LINE void object_discard(struct object *object) {
         arena_free(object->kernel.arguments);
     } else if (object->kind == OBJECT_DEVICE) {
         arena_free(object->device.extensions);
-        arena_free(object->device.probe_answers);
     } else if (object->kind == OBJECT_QUEUE) {
-        arena_free(object->queue.properties);
         object_unpin(object->queue.device);
     }
     for (size_t i = 0; i < object->held_count; i++)
         object_unpin(object->held[i]);
     object_unpin(object->parent);
     object_unpin(object->context);
+    for (struct attachment *attachment; UNLIKELY(attachment = object->attachments);) {
+        detach(object, attachment);
+        arena_free(attachment);
+    }
     if (object->held)
         arena_free(object->held);
     arena_free(object);

@@ -11,38 +11,24 @@ struct command;
 
 struct platform {
     struct object *next;
-    bool is_pocl;
-    bool answers_inside_kernels; // about a running command's event; rusticl holds its lock meanwhile
-    bool has_unsafe_callbacks;
-    const void *dispatch;               // the first word of each of its objects
-    signed char gives_argument_info[2]; // for builds without and with options: 1, -1, or 0 if not tried yet
+    char name[64];
+    const void *dispatch; // the first word of each of its objects
 };
 
 struct device {
     struct interned *name;
     char *extensions;
-    char *probe_answers; // see tools/instrument/protocol.h
     cl_device_type type;
     cl_ulong max_allocation, global_memory, local_memory, max_constant;
     cl_device_svm_capabilities svm;
     size_t max_group, max_items[3];
     size_t base_alignment; // in bytes
-    uint64_t padding_cost; // of its memory, for guard/
-    int64_t clock_offset;  // from the device's clock to the host's
-    bool clock_is_aligned;
-    cl_mem_flags flags_for_none; // what a buffer that was made without flags says it has
-    signed char withholds_times; // on a queue without profiling: 1, -1, or 0 if not tried yet
-    signed char works_in_place;  // on the host's memory: 1, -1, or 0 if not tried yet
 };
 
 struct context {
     cl_ulong max_allocation;
     uint64_t memory_in_use;
-    cl_command_queue side_queue;
-    unsigned side_queue_users;
-    unsigned own_objects;      // programs and buffers that exact/ has in it
-    size_t alignment_in_place; // for guard/
-    bool knows_alignment;
+    bool has_destructor;
     bool has_system_svm;
     bool has_failed_commands; // for a known reason, such as a user event that the program failed
     bool is_lost;             // after a fault on the device, so that every call fails
@@ -51,14 +37,10 @@ struct context {
 struct queue {
     struct object *device;
     cl_command_queue_properties flags; // as the program sees them
-    bool profiling_is_hidden;
-    cl_queue_properties *properties; // the program's own list, if clsan gave the driver another
-    size_t properties_size;
-    struct list pending; // commands that the host has not waited for, oldest first
-    size_t gated_count;  // how many of them are gated
-    size_t since_poll;
-    struct command *barrier; // the latest, in an out-of-order queue
-    struct link link;        // in `busy_queues` while any are pending
+    struct list pending;               // commands that the host has not waited for, oldest first
+    size_t gated_count;                // how many of them are gated
+    struct command *barrier;           // the latest, in an out-of-order queue
+    struct link link;                  // in `busy_queues` while any are pending
 };
 
 struct image {
@@ -89,7 +71,6 @@ struct memory {
     // The rest counts in a root only.
     bool may_be_written, unwritten_is_reported, has_destructor;
     struct list mappings;
-    struct guard *guard;
     struct access *accesses;
     struct host_use *backing;
     struct site *backing_freed;
@@ -100,8 +81,8 @@ struct program {
     char *source; // NULL unless it was made from source
     bool is_empty;
     bool was_built, build_is_checked, build_failed;
-    char *options; // as the program gave them; NULL for none
-    bool options_are_extended;
+    char *options;   // as the program gave them; NULL for none
+    uint32_t builds; // that the driver has begun
     struct signature *signatures;
 };
 
@@ -137,6 +118,7 @@ struct object {
     struct object **held; // a context's devices, or a command buffer's queues
     struct object *platform, *context, *parent;
     struct site *created, *released;
+    struct attachment *attachments;
     struct object **grave; // while it is remembered after its destruction
     union {
         struct platform as_platform;
@@ -156,10 +138,6 @@ static inline void *object_handle(const struct object *object) {
 
 static inline bool object_is_memory(const struct object *object) {
     return (1U << object->kind) & (MEMORY_KINDS | KIND(SVM));
-}
-
-static inline bool is_on_pocl(const struct object *object) {
-    return object && object->platform && object->platform->as_platform.is_pocl;
 }
 
 // The newest object with this handle. The most recently destroyed are remembered too.

@@ -1,11 +1,7 @@
 #include "model/programs.h"
 
 #include "base/arena.h"
-#include "call/answer.h"
-#include "device/probes.h"
 #include "model/kernels.h"
-
-#define ARGUMENT_INFO_OPTION "-cl-kernel-arg-info"
 
 static char *join_sources(const struct call *call) {
     const __auto_type args = &call->args.clCreateProgramWithSource;
@@ -43,39 +39,36 @@ void program_discarded(struct object *program) {
     arena_free(program->program.options);
 }
 
-void program_prepare_build(struct call *call) {
-    struct object *program = call->objects[0];
-    const char *options = call->args.clBuildProgram.options;
-    if (call->function == FN_clLinkProgram || !program)
-        return;
-    // PoCL takes the option anywhere, and withholds even a binary's signatures without it. With it NVIDIA fails on a
-    // kernel that has no parameters, so elsewhere it is added only to a build that can be tried again unnoticed.
-    bool can_tell = is_on_pocl(program) || (program->program.source && call->function == FN_clBuildProgram &&
-                                            !call->args.clBuildProgram.callback);
-    // It goes in front, where it cannot become the value of a dangling -D or -I.
-    if (can_tell && !(options && strstr(options, ARGUMENT_INFO_OPTION)))
-        call->forwarded.clBuildProgram.options = call->scratch =
-            arena_join(options && *options ? ARGUMENT_INFO_OPTION " " : ARGUMENT_INFO_OPTION, options ? options : "");
-    program_note_options(program, options, call->scratch);
-}
-
-bool program_retry_build(struct call *call) {
-    if (call->function != FN_clBuildProgram || !call->scratch || is_on_pocl(call->objects[0]) ||
-        !call->objects[0]->program.options_are_extended)
-        return false;
-    call->forwarded.clBuildProgram.options = call->args.clBuildProgram.options;
-    call->objects[0]->program.options_are_extended = false;
-    return true;
-}
-
-void program_note_options(struct object *program, const char *options, bool extended) {
+void program_note_options(struct object *program, const char *options) {
     arena_free(program->program.options);
     program->program.options = options ? arena_copy_string(options) : NULL;
-    program->program.options_are_extended = extended;
+    program->program.builds++;
     program->program.was_built = true;
     program->program.build_is_checked = program->program.build_failed = false;
-    for (struct signature *signature = program->program.signatures; signature; signature = signature->next)
-        signature->is_outdated = true;
+}
+
+void program_before_build(struct call *call) {
+    struct object *program = call->objects[0];
+    if (call->function == FN_clLinkProgram || !program)
+        return;
+    call->before_build = arena_copy(&program->program, sizeof program->program);
+    program->program.options = NULL;
+    program_note_options(program, call->args.clBuildProgram.options);
+}
+
+void program_after_build(struct call *call) {
+    struct program *before = call->before_build;
+    if (!before)
+        return;
+    struct program *program = &call->objects[0]->program;
+    if (call_began_build(call)) {
+        arena_free(before->options);
+    } else {
+        arena_free(program->options);
+        before->signatures = program->signatures;
+        *program = *before;
+    }
+    arena_free(before);
 }
 
 cl_build_status program_build_status(const struct object *program, const struct object *device) {
@@ -90,32 +83,4 @@ struct object *program_first_built_device(const struct object *program) {
         if (context->held_count == 1 || program_build_status(program, context->held[i]) == CL_BUILD_SUCCESS)
             return context->held[i];
     return NULL;
-}
-
-static void disguise_options(struct call *call, const struct object *program) {
-    const struct object *device = call->objects[PARAMETER_INDEX(clGetProgramBuildInfo, device)];
-    if (!device)
-        return;
-    char *answer = DRIVER_ASK_STRING(clGetProgramBuildInfo, object_handle(program), object_handle(device),
-                                     CL_PROGRAM_BUILD_OPTIONS);
-    char *added = strstr(answer, ARGUMENT_INFO_OPTION);
-    if (added) {
-        const char *rest = added + strlen(ARGUMENT_INFO_OPTION);
-        rest += *rest == ' ';
-        memmove(added, rest, strlen(rest) + 1);
-        call_answer(call, answer, strlen(answer) + 1);
-    }
-    arena_free(answer);
-}
-
-void program_disguise_query(struct call *call) {
-    const struct object *program = call->kernel ? call->kernel->parent : call->objects[0];
-    if (!program || !program->program.options_are_extended || !program->platform)
-        return;
-    if (call->function == FN_clGetProgramBuildInfo && call_query(call).name == CL_PROGRAM_BUILD_OPTIONS)
-        disguise_options(call, program);
-    else if (call->function == FN_clGetKernelArgInfo && call->kernel &&
-             call->args.clGetKernelArgInfo.arg_index < call->kernel->kernel.signature->count &&
-             !driver_gives_argument_info(program))
-        call_answer_with_status(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
 }

@@ -1,7 +1,6 @@
 #include "model/signature.h"
 
 #include "base/arena.h"
-#include "device/probes.h"
 #include "model/programs.h"
 
 #include <stdlib.h>
@@ -86,22 +85,17 @@ static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint ind
 struct signature *signature_of(cl_kernel handle, struct object *program) {
     struct interned *name = interned_answer(DRIVER_ASK_STRING(clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME));
     for (struct signature *known = program->program.signatures; known; known = known->next)
-        if (known->name == name && !known->is_outdated)
+        if (known->name == name && known->build == program->program.builds)
             return known;
 
     cl_uint count = 0;
     DRIVER_ASK(clGetKernelInfo, &count, handle, CL_KERNEL_NUM_ARGS);
     struct signature *signature = arena_allocate(sizeof *signature + count * sizeof(struct kernel_parameter));
     signature->name = name;
+    signature->build = program->program.builds;
     signature->count = count;
-    for (cl_uint i = 0; i < count; i++) {
-        struct kernel_parameter *parameter = &signature->parameters[i];
-        *parameter = ask_about_parameter(handle, i);
-        if (parameter->kind == PARAMETER_VALUE && !parameter->size) {
-            parameter->size = program_struct_size(program, parameter->type->text);
-            parameter->is_struct = parameter->size;
-        }
-    }
+    for (cl_uint i = 0; i < count; i++)
+        signature->parameters[i] = ask_about_parameter(handle, i);
     struct object *device = program_first_built_device(program);
     if (device)
         DRIVER_ASK(clGetKernelWorkGroupInfo, &signature->static_local_memory, handle, object_handle(device),

@@ -1,6 +1,6 @@
 #include "model/transfer.h"
 
-#include "call/call.h"
+#include "model/calls.h"
 #include "model/images.h"
 #include "model/memory.h"
 

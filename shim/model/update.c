@@ -5,6 +5,7 @@
 #include "model/accesses.h"
 #include "model/commands.h"
 #include "model/devices.h"
+#include "model/enqueued_frees.h"
 #include "model/host_uses.h"
 #include "model/kernels.h"
 #include "model/memory.h"
@@ -20,13 +21,6 @@ STAGE bool call_is_last_release(const struct call *call, const struct function_r
     return row->kind == FUNCTION_RELEASE && counted_object(call) && call->objects[0]->references == 1;
 }
 
-static void free_shared_allocations(const struct call *call) {
-    const __auto_type args = &call->args.clEnqueueSVMFree;
-    // With a callback, it is the callback that frees them.
-    for (size_t i = 0; args->pointers && !args->callback && i < args->num_pointers; i++)
-        shared_allocation_freed((uintptr_t)args->pointers[i], call->site);
-}
-
 static void set_user_event(const struct call *call) {
     struct object *event = call->objects[0];
     cl_int status = call->args.clSetUserEventStatus.status;
@@ -35,6 +29,7 @@ static void set_user_event(const struct call *call) {
     event->event.is_set = true;
     if (status < 0 && event->context)
         event->context->as_context.has_failed_commands = true;
+    frees_catch_up();
 }
 
 static STAGE void ask_for_outputs(struct call *call, const struct function_row *row) {
@@ -53,8 +48,9 @@ STAGE void model_before(struct call *call, const struct function_row *row) {
         return;
     case FUNCTION_FREE: {
         uintptr_t pointer = (uintptr_t)call->args.clSVMFree.pointer;
-        if (row->function == FN_clMemBlockingFreeINTEL && shared_allocation_at(pointer))
-            memory_await_commands(shared_allocation_at(pointer));
+        call->freed = object_pin(shared_allocation_at(pointer));
+        if (row->function == FN_clMemBlockingFreeINTEL && call->freed)
+            memory_await_commands(call->freed);
         return shared_allocation_freed(pointer, call->site);
     }
     case FUNCTION_ENQUEUE:
@@ -66,15 +62,14 @@ STAGE void model_before(struct call *call, const struct function_row *row) {
     case FUNCTION_SIGNAL:
         return set_user_event(call);
     case FUNCTION_BUILD:
-        program_prepare_build(call);
+        program_before_build(call);
         break;
     case FUNCTION_OTHER:
         if (call->kernel && sets_argument(row->function))
             call->kernel->kernel.setting_thread = this_thread->id;
         return;
     default:
-        if (row->function == FN_clGetProgramBuildInfo || row->function == FN_clGetKernelArgInfo)
-            program_disguise_query(call);
+        break;
     }
     ask_for_outputs(call, row);
 }
@@ -141,10 +136,16 @@ static STAGE struct object *create_result(struct call *call, const struct functi
     }
 }
 
+void event_status_learnt(const struct object *event, cl_int status) {
+    struct command *command = event && event->kind == OBJECT_EVENT ? event->event.command : NULL;
+    if (command && status <= CL_COMPLETE)
+        command_await(command);
+    else if (command && status == CL_RUNNING)
+        command_await_predecessors(command);
+}
+
 static void await_event(const void *handle) {
-    const struct object *event = object_find(handle);
-    if (event && event->kind == OBJECT_EVENT && event->event.command)
-        command_await(event->event.command);
+    event_status_learnt(object_find(handle), CL_COMPLETE);
 }
 
 static STAGE void after_enqueue(struct call *call, const struct function_row *row) {
@@ -161,7 +162,7 @@ static STAGE void after_enqueue(struct call *call, const struct function_row *ro
     if (call->kernel)
         kernel_launched(call->kernel);
     if (row->function == FN_clEnqueueSVMFree)
-        free_shared_allocations(call);
+        free_was_enqueued(call);
     // A native kernel can tell the host that it has run, and OpenGL waits for what is handed back to it.
     if (row->function == FN_clEnqueueNativeKernel || row->function == FN_clEnqueueReleaseGLObjects ||
         row->function == FN_clEnqueueReleaseEGLObjectsKHR)
@@ -176,8 +177,8 @@ static STAGE void after_query(struct call *call, const struct function_row *row)
         await_event(call->args.clGetEventProfilingInfo.event);
     } else if (row->function == FN_clGetEventInfo) {
         struct query query = call_query(call);
-        if (query.name == CL_EVENT_COMMAND_EXECUTION_STATUS && query.value && *(cl_int *)query.value <= CL_COMPLETE)
-            await_event(call->args.clGetEventInfo.event);
+        if (query.name == CL_EVENT_COMMAND_EXECUTION_STATUS && query.value)
+            event_status_learnt(call->objects[0], *(cl_int *)query.value);
     } else if (row->function == FN_clGetPlatformIDs || row->function == FN_clGetDeviceIDs) {
         learn_listed_handles(call);
     }
@@ -193,6 +194,8 @@ static void after_setting(struct call *call) {
         call->kernel->kernel.reaches_other_memory = true;
     } else if (call->function == FN_clSetMemObjectDestructorCallback && call->objects[0]) {
         call->objects[0]->memory.root->memory.has_destructor = true;
+    } else if (call->function == FN_clSetContextDestructorCallback && call->objects[0]) {
+        call->objects[0]->as_context.has_destructor = true;
     }
 }
 
@@ -213,8 +216,14 @@ STAGE void model_after(struct call *call, const struct function_row *row) {
         return after_wait(call);
     if (row->function == FN_clLinkProgram && call->result && !call->created) {
         call->created = program_linked((cl_program)call->result, call->objects[0], call->site);
-        program_note_options(call->created, call->args.clLinkProgram.options, false);
+        program_note_options(call->created, call->args.clLinkProgram.options);
     }
+    if (row->kind == FUNCTION_BUILD)
+        program_after_build(call);
+    // What the model has let go of already lives on.
+    if (UNLIKELY(call->status != CL_SUCCESS) && call_goes_to_driver(call) &&
+        (row->kind == FUNCTION_RELEASE ? !!counted_object(call) : row->kind == FUNCTION_FREE && call->freed))
+        blind_spots |= BLIND_TO_OBJECTS;
     // PoCL returns a context that has no devices along with its error.
     if (call->status != CL_SUCCESS && call->result && row->result_kinds == KIND(CONTEXT))
         call->created = object_create(OBJECT_CONTEXT, (void *)call->result, NULL, NULL, call->site);

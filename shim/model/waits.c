@@ -73,11 +73,33 @@ static void note_gates(struct blocker *blocker, const struct command *command) {
     }
 }
 
-// A kernel is the likeliest to be what takes the time, and of two the older one.
+// Where the driver has not said, a kernel is the likeliest to be what takes the time, and of two the older one.
 static bool is_likelier_running(const struct command *command, const struct command *other) {
+    if (other && (command->sighted == SIGHTED_RUNNING) != (other->sighted == SIGHTED_RUNNING))
+        return command->sighted == SIGHTED_RUNNING;
     if (other && !command->kernel == !other->kernel)
         return command->sequence < other->sequence;
     return !other || command->kernel;
+}
+
+const struct command *command_seen_running(void) {
+    const struct command *found = NULL;
+    LIST_EACH (struct object, queue, &busy_queues, queue.link) {
+        LIST_EACH (struct command, command, &queue->queue.pending, link) {
+            if (command->sighted == SIGHTED_RUNNING && is_likelier_running(command, found))
+                found = command;
+        }
+    }
+    return found;
+}
+
+bool command_waits_for_host(struct command *command) {
+    struct blocker blocker = {0};
+    search_begin(0);
+    reach(command);
+    for (const struct command *next; !blocker.user_event && (next = search_next());)
+        note_gates(&blocker, next);
+    return blocker.user_event || search.gave_up;
 }
 
 struct blocker wait_blocker(const struct call *call) {
@@ -99,8 +121,8 @@ struct blocker wait_blocker(const struct call *call) {
     }
     for (const struct command *command; (command = search_next());) {
         note_gates(&blocker, command);
-        if (!command->is_recorded && is_likelier_running(command, blocker.oldest))
-            blocker.oldest = command;
+        if (!command_was_seen_to_end(command) && is_likelier_running(command, blocker.likeliest))
+            blocker.likeliest = command;
     }
     return blocker;
 }

@@ -6,11 +6,16 @@
 struct blocker {
     const struct object *user_event; // one that is not set yet, and that the wait cannot end without
     const struct command *gated;     // the command that waits for it directly, if any
-    const struct command *oldest;    // of the commands waited for
+    const struct command *likeliest; // of the commands waited for, to be the one that is running
 };
 
 // What a blocking call is waiting for.
 struct blocker wait_blocker(const struct call *call);
+
+// One that the driver has said is running, or NULL.
+const struct command *command_seen_running(void);
+// Whether a command that has been enqueued cannot start until the host sets a user event.
+bool command_waits_for_host(struct command *command);
 
 // Whether nothing makes `later`, which has been described, wait for the pending command `earlier`.
 // The search is bounded, and when it gives up the answer is no.

@@ -29,7 +29,7 @@ static uint64_t vacant_key; // where the last search ended
 // 0 on a stack that is not the thread's own, whose end is not known.
 static size_t depth_of(const void *anchor) {
     uintptr_t at = (uintptr_t)anchor;
-    return LIKELY(at >= thread_stack.low && at < thread_stack.high) ? thread_stack.high - at : 0;
+    return LIKELY(stack_holds(at)) ? thread_stack.high - at : 0;
 }
 
 static __attribute__((no_sanitize("address"))) uintptr_t address_in(const struct slot *slot, const char *anchor) {

@@ -9,6 +9,12 @@
 
 enum { CRASH_DEPTH = 64, PYTHON_DEPTH = 16 };
 
+static struct table sites;
+
+struct site *site_with_key(uint64_t key) {
+    return (struct site *)table_find(&sites, key);
+}
+
 static struct frame native_frame(uintptr_t instruction) {
     const struct module *module = module_at(instruction);
     if (!module)
@@ -31,13 +37,12 @@ static struct site *new_site(const uintptr_t *native, size_t native_count, const
 }
 
 static struct site *site_for(uint64_t key, const uintptr_t *native, size_t native_count) {
-    static struct table sites;
     struct python_frame python[PYTHON_DEPTH];
     size_t python_count = python_frames(python, COUNT_OF(python));
     for (size_t i = 0; i < python_count; i++)
         key = python_hash(key, &python[i]);
 
-    struct site *site = (struct site *)table_find(&sites, key);
+    struct site *site = site_with_key(key);
     if (!site) {
         site = new_site(native, native_count, python, python_count);
         site->entry.key = key;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "base/text.h"
 
 #include <ucontext.h>
 
@@ -22,9 +23,9 @@ struct site_text {
 
 struct site {
     struct table_entry entry;
-    uint32_t id;       // from 1
-    uint32_t in_trace; // the generation of the trace that defines it
-    struct site_text text;
+    uint32_t id;           // from 1
+    uint32_t in_trace;     // the generation of the trace that defines it
+    struct site_text text; // NULLs until site_text
     size_t frame_count;
     struct frame frames[];
 };
@@ -40,9 +41,14 @@ static inline struct site *site_here(const void *caller) {
 // Where a signal interrupted this thread.
 struct site *site_of_signal(const ucontext_t *context);
 
-// Runs the helper the first time for each site.
+// The first time for each site, this runs the helper and so lets go of the lock.
 const struct site_text *site_text(struct site *site);
 
-static inline const char *site_location(struct site *site) {
-    return site ? site_text(site)->location : "an unknown place";
-}
+// "main.c:12", for use in a finding. That is composed with the lock held, so a location that is not known yet is
+// given as a placeholder. The next two functions deal with those.
+const char *site_location(struct site *site);
+// The first site with a placeholder in the text whose location is still not known, or NULL.
+struct site *site_unknown_in(const char *text);
+void site_fill_in_locations(struct text *into, const char *text);
+
+struct site *site_with_key(uint64_t key);

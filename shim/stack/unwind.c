@@ -2,7 +2,6 @@
 
 #include "base/helper.h"
 #include "base/linker.h"
-#include "base/lock.h"
 #include "base/output.h"
 #include "base/peek.h"
 
@@ -23,8 +22,6 @@
 // libunwind's own 128 are too few for a real program, and each miss searches the loaded objects.
 enum { CACHED_FRAMES = 1024 };
 
-THREAD_LOCAL struct stack_bounds thread_stack;
-
 // Linked in the usual way, libunwind would take over _Unwind_* and break pthread_exit and C++ exceptions.
 static struct {
     __typeof__(&unw_backtrace) backtrace;
@@ -42,11 +39,9 @@ static _Atomic bool loaded;
 // Replaces libunwind's reader, which tests addresses through a pipe whose descriptors the program may have reused.
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write, void *context) {
     (void)space, (void)context;
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    bool on_live_stack = here >= thread_stack.low && address >= here && address < thread_stack.high - sizeof *value;
     if (write)
         memcpy((void *)address, value, sizeof *value);
-    else if ((on_live_stack && thread_stack.high) || linker_object_at((void *)address))
+    else if ((is_on_live_stack(address) && stack_holds(address + sizeof *value)) || linker_object_at((void *)address))
         memcpy(value, (void *)address, sizeof *value);
     else if (!peek(value, (void *)address, sizeof *value))
         return -UNW_EINVAL;
@@ -81,24 +76,10 @@ void unwind_load(void) {
     BIND(get_accessors, unw_get_accessors);
     BIND(set_cache_size, unw_set_cache_size);
     BIND(address_space, unw_local_addr_space);
-    lock();
     run_apart(initialise_without_descriptors, NULL);
-    unlock();
     libunwind.get_accessors(*libunwind.address_space)->access_mem = access_memory;
     libunwind.set_cache_size(*libunwind.address_space, CACHED_FRAMES, 0);
     loaded = true;
-}
-
-COLD void unwind_start_thread(void) {
-    UNCANCELLABLE_SCOPE;
-    pthread_attr_t attributes;
-    void *low;
-    size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return;
-    pthread_attr_getstack(&attributes, &low, &size);
-    pthread_attr_destroy(&attributes);
-    thread_stack = (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
 static size_t return_addresses(uintptr_t *addresses, size_t capacity) {
@@ -159,6 +140,7 @@ static bool return_from_nowhere(ucontext_t *context) {
 
 static size_t walk(ucontext_t *start, bool interrupted, uintptr_t past, struct unwound_frame *frames, size_t capacity) {
     size_t count = 0;
+    bool is_past;
     unw_cursor_t cursor;
     if (!loaded || libunwind.init_local(&cursor, (unw_context_t *)start, interrupted ? UNW_INIT_SIGNAL_FRAME : 0) < 0)
         return 0;
@@ -169,7 +151,8 @@ static size_t walk(ucontext_t *start, bool interrupted, uintptr_t past, struct u
         libunwind.get_reg(&cursor, FRAME_POINTER, &frame_pointer);
         interrupted = count ? libunwind.is_signal_frame(&cursor) > 0 : interrupted;
         frames[count++] = (struct unwound_frame){instruction - !interrupted, stack_pointer, frame_pointer};
-    } while (count < capacity && frames[count - 1].stack_pointer <= past && libunwind.step(&cursor) > 0);
+        is_past = stack_pointer > past && (stack_holds(stack_pointer) || !thread_stack.left_at);
+    } while (count < capacity && !is_past && libunwind.step(&cursor) > 0);
     return count;
 }
 

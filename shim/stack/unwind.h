@@ -1,19 +1,12 @@
 // Walking this thread's native stack with libunwind.
 #pragma once
 
-#include "base/common.h"
+#include "base/stacks.h"
 
 #include <ucontext.h>
 
 // Loads libunwind. Uses the dynamic linker, so the lock must not be held.
 void unwind_load(void);
-// Learns where this thread's stack is. Not safe in a signal handler.
-void unwind_start_thread(void);
-
-struct stack_bounds {
-    uintptr_t low, high;
-};
-extern THREAD_LOCAL struct stack_bounds thread_stack;
 
 // Return addresses from the caller outwards, without clsan's own. This is the fast way.
 size_t unwind_program_returns(uintptr_t *addresses, size_t capacity);

@@ -1,4 +1,6 @@
 // Linked into the sanitized libraries with --wrap, so that the sanitizers have more to see.
+#include "base/lock.h"
+
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -15,10 +17,12 @@ void *allocate_watched(size_t size) WRAPPER(arena_allocate);
 void free_watched(void *block) WRAPPER(arena_free);
 
 void *allocate_watched(size_t size) {
+    ASSERT_LOCKED();
     return watched_calloc(1, size);
 }
 
 void free_watched(void *block) {
+    ASSERT_LOCKED();
     watched_free(block);
 }
 

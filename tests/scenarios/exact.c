@@ -214,7 +214,7 @@ SCENARIO(exact_passes_long_values_and_images, EXACT) {
     EXPECT(int_at(cells, 0) == 82);
 }
 
-SCENARIO(exact_twin_does_not_show, EXACT) {
+SCENARIO(exact_copy_does_not_show, EXACT) {
     cl_mem cells = ramp_buffer(CELLS);
     cl_kernel kernel = probe_kernel(KERNEL(ID "cells[i] = table[1];"), "-DANY=1", cells);
     cl_program program;

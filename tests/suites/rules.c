@@ -94,7 +94,7 @@ START_TEST(every_rule_has_programs_and_an_entry) {
         bool covered = shell("grep -qE '^(//|#) rules:.* %s( |$)' $ROOT/tests/cases/*-*", rule).status == 0;
         for (size_t i = 0; i < scenario_count; i++)
             covered |= strcmp(scenarios[i].rule, rule) == 0;
-        ck_assert_msg(covered, "%s has no faulty program with a correct twin", rule);
+        ck_assert_msg(covered, "%s has no faulty program with a correct form", rule);
         ASSERT_MATCHES(shell("clsan explain %s", rule).out, "\\)\n\n.+\nFaulty:\n\n    .+\nRight:\n\n    .+\nFix: .");
     }
     ck_assert_msg(shell("clsan manual rules | cmp - $ROOT/docs/rules.md").status == 0, "run make docs");

@@ -88,7 +88,7 @@ static void find_shadows(struct node *node, bool in_assembly) {
         find_shadows(node->children[i], in_assembly || node->kind == CXCursor_GCCAsmStmt);
 }
 
-// The twin would have a copy of its own, which kernels that run unchecked would not see.
+// The checked program would have a copy of its own, which kernels that run unchecked would not see.
 static void decline_on_lasting_variable(const struct node *node) {
     if (node->kind == CXCursor_VarDecl && space_of(node->type) == SPACE_GLOBAL &&
         !clang_isConstQualifiedType(node->type))

@@ -77,6 +77,6 @@ int main(int count, char **arguments) {
     const char *reply = cache_read(&entry);
     if (!reply)
         cache_write(&entry, reply = rewrite(version, has_generic_space));
-    printf("twin\n%s\n%s", options.driver, reply);
+    printf("checked\n%s\n%s", options.driver, reply);
     return fflush(stdout) != 0;
 }

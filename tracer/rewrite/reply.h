@@ -1,4 +1,4 @@
-// Ends the rewriter with a reply that says why there is no twin.
+// Ends the rewriter with a reply that says why there is no checked program.
 #pragma once
 
 #include "base/common.h"

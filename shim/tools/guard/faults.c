@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "describe/notes.h"
 #include "describe/overrun.h"
+#include "device/quirks.h"
 #include "stack/unwind.h"
 
 #include <unistd.h>
@@ -21,7 +22,6 @@ static cl_int execution_status(struct command *command) {
     cl_int status = CL_QUEUED;
     // Meanwhile nobody else may release the event.
     command->event = NULL;
-    command->is_being_timed = true;
     DRIVER_ASK(clGetEventInfo, &status, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
     command->event = event;
     return status;
@@ -44,11 +44,16 @@ static struct command *running_launch(const struct guard *guard, const struct ob
     return NULL;
 }
 
-static struct command *only_unfinished_suspect(const struct guard *guard) {
-    struct command *found = NULL;
+static bool may_be_running(const struct command *command) {
+    return !command->awaited && !command_was_seen_to_end(command);
+}
+
+// The launch, pinned, if only one of the suspects and `in_progress` can be running.
+static struct command *only_unfinished_launch(const struct guard *guard, struct command *in_progress) {
+    struct command *found = in_progress;
     for (size_t i = 0; i < guard->suspect_count; i++) {
         struct command *command = guard->suspects[i].command;
-        if (command->awaited || command->is_recorded || command == found)
+        if (!may_be_running(command) || command == found)
             continue;
         if (found)
             return NULL;
@@ -57,19 +62,18 @@ static struct command *only_unfinished_suspect(const struct guard *guard) {
     return found ? command_pin(found) : NULL;
 }
 
-static struct command *faulting_launch(const struct guard *guard) {
-    const struct object *platform = guard->root->platform;
-    if (!platform || !platform->as_platform.answers_inside_kernels)
-        return only_unfinished_suspect(guard);
+static struct command *faulting_launch(const struct guard *guard, struct command *in_progress) {
+    if (!quirks_of(guard->root)->answers_inside_kernels)
+        return only_unfinished_launch(guard, in_progress);
     struct command *launch = NULL;
     for (size_t i = 0; i < guard->suspect_count && !launch; i++)
         launch = running_launch(guard, guard->suspects[i].command->queue);
-    // Otherwise it is so new that its enqueue has not returned, or its event has been left to a callback.
-    for (size_t i = 0; i < guard->suspect_count && !launch; i++) {
-        struct command *command = guard->suspects[i].command;
-        if (!command->awaited && !command->is_recorded && !command->event)
-            launch = command_pin(command);
-    }
+    if (!launch && in_progress)
+        return command_pin(in_progress);
+    // Otherwise another thread is asking about its event, or that has been left to a callback.
+    for (size_t i = 0; i < guard->suspect_count && !launch; i++)
+        if (may_be_running(guard->suspects[i].command) && !guard->suspects[i].command->event)
+            launch = command_pin(guard->suspects[i].command);
     return launch;
 }
 
@@ -86,11 +90,24 @@ static void report_stranger(const struct guard *guard, int64_t offset, const cha
     finding_close(finding);
 }
 
-static void report_fault(struct guard *guard, uintptr_t address, const ucontext_t *context) {
+struct fault {
+    struct guard *guard;
+    uintptr_t address;
+    const ucontext_t *context;
+};
+
+static void report_fault(void *data) {
+    const struct fault *fault = data;
+    const struct guard *guard = fault->guard;
+    const ucontext_t *context = fault->context;
     const char *verb = fault_is_write(context) ? "writes" : "reads";
-    int64_t offset = (int64_t)(address - (uintptr_t)guard->data);
-    struct command *launch = whereabouts.in_driver ? faulting_launch(guard) : NULL;
-    const struct suspect *suspect = launch ? suspect_like(guard, launch) : NULL;
+    int64_t offset = (int64_t)(fault->address - (uintptr_t)guard->data);
+    struct suspect newest = suspect_in_progress(guard);
+    if (newest.command)
+        command_pin(newest.command);
+    object_pin(newest.memory);
+    struct command *launch = whereabouts.in_driver ? faulting_launch(guard, newest.command) : NULL;
+    const struct suspect *suspect = !launch ? NULL : launch == newest.command ? &newest : suspect_like(guard, launch);
     if (!suspect) {
         report_stranger(guard, offset, verb, context);
     } else {
@@ -103,6 +120,8 @@ static void report_fault(struct guard *guard, uintptr_t address, const ucontext_
         finding_close(finding);
     }
     command_unpin(launch);
+    command_unpin(newest.command);
+    object_unpin(newest.memory);
 }
 
 bool guard_take_fault(const siginfo_t *info, ucontext_t *context) {
@@ -115,7 +134,7 @@ bool guard_take_fault(const siginfo_t *info, ucontext_t *context) {
     bool is_first = guard && !guard->is_breached, taken = guard && block_open_guards(block);
     if (taken && is_first) {
         guard->is_breached = true;
-        report_fault(guard, address, context);
+        with_ample_stack(report_fault, &(struct fault){guard, address, context});
     }
     unlock();
     return taken;

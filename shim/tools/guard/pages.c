@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -40,14 +39,14 @@ static size_t page_size(void) {
     return (size_t)1 << page_bits;
 }
 
-// A block takes two mappings, and half of them all are left to the program.
+// A block takes up to three mappings, and the program keeps three quarters of all.
 static size_t block_limit(void) {
     static size_t limit;
     if (limit)
         return limit;
     size_t mappings = strtoul(kernel_setting("/proc/sys/vm/max_map_count").text, NULL, 10);
     // Many more would slow down every fork and every reading of the maps.
-    return limit = (mappings ? smaller(mappings, USUAL_MAPPING_LIMIT) : USUAL_MAPPING_LIMIT) / 4 + 1;
+    return limit = (mappings ? smaller(mappings, USUAL_MAPPING_LIMIT) : USUAL_MAPPING_LIMIT) / 13 + 1;
 }
 
 static bool protect(uintptr_t start, uintptr_t end, int protection) {
@@ -85,8 +84,10 @@ static OUT_OF_LINE void drop_oldest_pooled(void) {
 }
 
 static COLD struct block *map_block(size_t size) {
-    struct rlimit space;
-    bool is_cramped = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
+    size_t share = address_space_share();
+    bool is_cramped = share != SIZE_MAX;
+    if (is_cramped && block_count >= share / (3 * page_size()))
+        return NULL;
     size_t front = is_cramped ? page_size() : smaller(larger(size, LEAST_GUARD), MOST_GUARD);
     size_t tail = is_cramped ? page_size() : smaller(larger(TAIL_FACTOR * size, LEAST_GUARD), MOST_GUARD);
     long base =
@@ -98,7 +99,9 @@ static COLD struct block *map_block(size_t size) {
     block->start = base + front;
     block->end = block->start + size;
     block->capacity = size;
-    if (!is_cramped && size <= LARGEST_POOLED)
+    if (is_cramped)
+        pool_limit = smaller(LEAST_POOL_LIMIT, share);
+    else if (size <= LARGEST_POOLED)
         pool_limit = larger(pool_limit, POOLED_OF_ANY_SIZE * size);
     intervals_insert(&blocks, &block->range);
     block_count++;
@@ -160,6 +163,29 @@ void block_give_back(struct block *block) {
     spare_bytes -= spare_in(block);
     for (pooled_bytes += block->capacity; pooled_bytes + spare_bytes > pool_limit && pool_by_age.first;)
         drop_oldest_pooled();
+}
+
+static void narrow_guards(struct block *block) {
+    struct interval wide = block->range;
+    uintptr_t start = block->start - page_size(), end = block->end + page_size();
+    intervals_remove(&blocks, &block->range);
+    spare_bytes -= spare_in(block);
+    block->capacity = block->end - block->start;
+    block->range = (struct interval){.start = start, .end = end};
+    intervals_insert(&blocks, &block->range);
+    pages_unmap((void *)wide.start, start - wide.start);
+    pages_unmap((void *)end, wide.end - end);
+}
+
+void blocks_fit_address_space(void) {
+    size_t share = address_space_share();
+    if (share == SIZE_MAX)
+        return;
+    pool_limit = smaller(LEAST_POOL_LIMIT, share);
+    while (pool_by_age.first)
+        drop_oldest_pooled();
+    for (struct interval *range = NULL; (range = intervals_next(&blocks, 0, UINTPTR_MAX, range));)
+        narrow_guards((struct block *)range);
 }
 
 struct block *block_at(uintptr_t address) {

@@ -18,6 +18,8 @@ struct block {
 struct block *block_take(size_t size);
 void block_give_back(struct block *block);
 struct block *block_at(uintptr_t address);
+// After the limit on the address space has been changed.
+void blocks_fit_address_space(void);
 
 // Lets a kernel that has overrun go on without harm, and undoes that.
 bool block_open_guards(const struct block *block);

@@ -1,10 +1,10 @@
 // What the files of this folder share.
 #pragma once
 
-#include "base/arena.h"
-#include "model/commands.h"
-#include "tools/instrument/exact.h"
+#include "device/own.h"
+#include "tools/instrument/instrument.h"
 #include "tools/instrument/protocol.h"
+#include "tools/tool.h"
 
 // Handles that are not in use, to be taken again.
 struct spare {
@@ -38,19 +38,21 @@ struct rows {
     size_t count;
 };
 
-struct twin_kernel {
+struct checked_kernel {
     const char *name, *parameters;
     const char *reason; // why it is not checked, or NULL
     struct spare *handles;
     bool is_measured;
-    size_t group_limit; // beyond which a launch may fail for the twin alone
+    size_t group_limit; // beyond which a launch may fail for the checked one alone
     bool group_limit_is_lower;
     cl_ulong local_memory;
 };
 
 // A program's checked copy for one device.
-struct twin {
+struct checked_program {
     struct table_entry entry;
+    uint32_t build;
+    struct checked_program *older;   // while the driver may yet reject this build
     struct object *program, *device; // pinned
     unsigned users;                  // the table, and reports
     const char *reason;              // why there is none after all, or NULL
@@ -58,35 +60,33 @@ struct twin {
     const char *options, *source;
     size_t report_size;
     struct rows lines, objects;
-    struct twin_kernel *kernels;
+    struct checked_kernel *kernels;
     size_t kernel_count;
     cl_program handle;
     struct spare *clean_reports;
 };
 
 // rewriting.c. Fills in what the rewriter gives, or the reason.
-void rewrite_program(struct twin *twin);
+void rewrite_program(struct checked_program *checked);
 
-// twins.c
-void twins_build(const struct call *call);
-struct twin *twin_of(const struct object *program, const struct object *device);
-void twin_let_go(struct twin *twin);
-void twins_drop(const struct object *program);
-void twins_drop_context(const struct object *context);
+// programs.c
+// For each device that a clBuildProgram names: makes its checked program, and drops those from a range of builds.
+void checked_programs_build(const struct call *call);
+void checked_programs_drop_builds(const struct call *call, uint32_t first, uint32_t last);
+struct checked_program *checked_program_for(const struct object *kernel, const struct object *device);
+void checked_program_let_go(struct checked_program *checked);
+void checked_programs_drop(const struct object *program);
+void checked_programs_drop_context(const struct object *context);
 // A buffer can keep the queue that last used it, and so the context.
-void twins_release_reports(const struct object *context);
-// Both count the objects, since each may show in the context's reference count. A failed build sets the twin's reason.
-cl_program own_program(struct twin *twin, const char *source, const char *options);
-cl_mem own_zeroed_buffer(struct object *context, size_t size);
-void release_own_program(struct object *context, cl_program program);
-void release_own_buffer(struct object *context, cl_mem buffer);
-// Around a call that the driver may complain of to the program's callback.
-void provocation_begins(void);
-void provocation_ends(bool failed);
+void checked_programs_release_reports(const struct object *context);
+// If it fails, that becomes the checked program's reason.
+cl_program build_for(struct checked_program *checked, const char *source, const char *options);
 
 // launches.c
-void launch_twin(struct call *call);
-void launch_concluded(struct call *call);
+struct substitution *substitute_checked_kernel(struct call *call);
+// Accepts NULL.
+void substitution_commit(const struct call *call, struct substitution *with);
+void substitution_rollback(struct substitution *with);
 
 // reports.c
 struct checked_launch {
@@ -105,9 +105,11 @@ struct report_place {
 };
 
 // Enters a launch in a report. The buffer is NULL if there can be none.
-struct report_place report_place_for(struct twin *twin, const struct call *call);
-void reports_drop_context(const struct object *context);
+struct report_place report_place_for(struct checked_program *checked, const struct call *call);
+void reports_read_due(void);
+void reports_leave_context(const struct object *context);
+void reports_after_fork(void);
 
 // misses.c
-void report_misses(const struct twin *twin, const struct miss *misses, struct checked_launch *const *launches,
-                   size_t count);
+void report_misses(const struct checked_program *checked, const struct miss *misses,
+                   struct checked_launch *const *launches, size_t count);

@@ -1,6 +1,6 @@
-// Puts a twin's kernel in the place of the program's, for one launch.
+// Puts a checked kernel in the place of the program's, for one launch.
 #include "base/output.h"
-#include "driver/driver.h"
+#include "device/messages.h"
 #include "model/kernels.h"
 #include "model/memory.h"
 #include "record/trace_file.h"
@@ -9,19 +9,20 @@
 #define KERNEL_INDEX PARAMETER_INDEX(clEnqueueNDRangeKernel, kernel)
 
 struct substitution {
-    struct twin *twin;
-    struct twin_kernel *kernel;
+    struct checked_program *checked;
+    struct checked_kernel *kernel;
     cl_kernel handle;
     struct checked_launch *launch;
-    bool is_risky, was_retried;
+    const char *reason; // why there is no substitution after all, or NULL
+    bool is_risky;
 };
 
 static void count_kernel(const struct call *call, const char *reason) {
-    struct signature *signature = call->kernel->kernel.signature;
-    bool *is_counted = reason ? &signature->has_run_unchecked : &signature->has_run_checked;
-    if (*is_counted)
+    const struct signature *signature = call->kernel->kernel.signature;
+    static struct table counted;
+    uint64_t key = hash_mix(hash_mix(hash_mix(0, call->kernel->parent->serial), signature->build), signature->name->id);
+    if (!table_add_key(&counted, hash_mix(key, !reason)))
         return;
-    *is_counted = true;
     trace_count(reason ? COUNT_UNCHECKED_KERNELS : COUNT_CHECKED_KERNELS);
     // Some programs build one kernel again and again.
     static struct table said;
@@ -30,18 +31,18 @@ static void count_kernel(const struct call *call, const char *reason) {
 }
 
 // Returns the reason why there is none, or NULL.
-static const char *find_twin(const struct call *call, struct substitution *found) {
+static const char *find_checked_kernel(const struct call *call, struct substitution *found) {
     const struct kernel *kernel = &call->kernel->kernel;
     const struct object *program = call->kernel->parent, *device = call->command->queue->queue.device;
-    if (!device || !(found->twin = twin_of(program, device)))
+    if (!device || !(found->checked = checked_program_for(call->kernel, device)))
         return program->program.source ? "its program was not built for this very device"
                                        : "its program came from a binary or was linked";
-    if (found->twin->reason)
-        return found->twin->reason;
+    if (found->checked->reason)
+        return found->checked->reason;
     if (kernel->reaches_other_memory || kernel->has_unified_pointers || blind_spots & BLIND_TO_OBJECTS)
         return "it may have settings that cannot be copied, from clSetKernelExecInfo or an extension";
-    for (size_t i = 0; i < found->twin->kernel_count; i++) {
-        found->kernel = &found->twin->kernels[i];
+    for (size_t i = 0; i < found->checked->kernel_count; i++) {
+        found->kernel = &found->checked->kernels[i];
         if (strcmp(found->kernel->name, kernel->signature->name->text) == 0 &&
             strlen(found->kernel->parameters) == kernel->signature->count)
             return found->kernel->reason;
@@ -49,13 +50,13 @@ static const char *find_twin(const struct call *call, struct substitution *found
     return "the rewriter did not find it in the source";
 }
 
-bool exact_covers(const struct call *call) {
-    return !find_twin(call, &(struct substitution){0});
+bool instrument_covers(const struct call *call) {
+    return !find_checked_kernel(call, &(struct substitution){0});
 }
 
 static void measure(const struct call *call, const struct substitution *with) {
-    struct twin_kernel *kernel = with->kernel;
-    cl_device_id device = object_handle(with->twin->device);
+    struct checked_kernel *kernel = with->kernel;
+    cl_device_id device = object_handle(with->checked->device);
     size_t own_limit = 0;
     DRIVER_ASK(clGetKernelWorkGroupInfo, &own_limit, object_handle(call->kernel), device, CL_KERNEL_WORK_GROUP_SIZE);
     DRIVER_ASK(clGetKernelWorkGroupInfo, &kernel->group_limit, with->handle, device, CL_KERNEL_WORK_GROUP_SIZE);
@@ -69,11 +70,11 @@ static const char *take_handle(const struct call *call, struct substitution *wit
     if ((with->handle = spare_take(&with->kernel->handles)))
         return NULL;
     char *name = DRIVER_ASK_STRING(clGetKernelInfo, object_handle(call->kernel), CL_KERNEL_FUNCTION_NAME);
-    with->handle = DRIVER(clCreateKernel, with->twin->handle, name, NULL);
+    with->handle = DRIVER(clCreateKernel, with->checked->handle, name, NULL);
     arena_free(name);
     if (with->handle && !with->kernel->is_measured)
         measure(call, with);
-    return with->handle ? NULL : "the driver does not make its twin";
+    return with->handle ? NULL : "the driver does not make its checked copy";
 }
 
 static const char *check_fit(const struct call *call, struct substitution *with) {
@@ -82,11 +83,12 @@ static const char *check_fit(const struct call *call, struct substitution *with)
     uint64_t local_memory = with->kernel->local_memory;
     for (size_t i = 0; i < kernel->signature->count; i++)
         local_memory += kernel->arguments[i].state == ARGUMENT_LOCAL ? kernel->arguments[i].size : 0;
-    if (local_memory > with->twin->device->device.local_memory)
-        return "its twin needs more local memory than the device has";
+    if (local_memory > with->checked->device->device.local_memory)
+        return "its checked copy needs more local memory than the device has";
     // NVIDIA launches larger groups than it says it can.
     with->is_risky = work->has_local && work->local[0] * work->local[1] * work->local[2] > with->kernel->group_limit;
-    return with->is_risky && with->kernel->group_limit_is_lower ? "its twin does not fit the work-group size" : NULL;
+    return with->is_risky && with->kernel->group_limit_is_lower ? "its checked copy does not fit the work-group size"
+                                                                : NULL;
 }
 
 static bool set_argument(cl_kernel handle, cl_uint index, size_t size, const void *value) {
@@ -116,7 +118,7 @@ static uint64_t size_behind(const struct argument *argument) {
 
 static const char *set_arguments(const struct call *call, struct substitution *with) {
     const struct kernel *kernel = &call->kernel->kernel;
-    struct report_place place = report_place_for(with->twin, call);
+    struct report_place place = report_place_for(with->checked, call);
     cl_uint next = kernel->signature->count;
     with->launch = place.launch;
     bool all_set = place.buffer && set_argument(with->handle, next++, sizeof(cl_mem), &place.buffer) &&
@@ -127,47 +129,50 @@ static const char *set_arguments(const struct call *call, struct substitution *w
                   (with->kernel->parameters[i] != 'p' || (set_argument(with->handle, next++, sizeof before, &before) &&
                                                           set_argument(with->handle, next++, sizeof size, &size)));
     }
-    return all_set ? NULL : "the driver does not take its twin's arguments";
+    return all_set ? NULL : "the driver does not take its checked copy's arguments";
 }
 
 static void withdraw(struct substitution *with, bool was_launched) {
-    if (with->launch)
-        with->launch->was_rejected = !was_launched;
+    if (with->launch && !was_launched)
+        with->launch->was_rejected = true;
     if (with->handle)
         spare_put(&with->kernel->handles, with->handle);
-    twin_let_go(with->twin);
+    checked_program_let_go(with->checked);
 }
 
-void launch_twin(struct call *call) {
+struct substitution *substitute_checked_kernel(struct call *call) {
     struct substitution with = {0};
-    const char *reason = find_twin(call, &with);
-    if (reason)
-        return count_kernel(call, reason);
-    with.twin->users++;
-    if ((reason = take_handle(call, &with)) || (reason = check_fit(call, &with)) ||
-        (reason = set_arguments(call, &with))) {
-        count_kernel(call, reason);
-        return withdraw(&with, false);
+    if (!(with.reason = find_checked_kernel(call, &with))) {
+        with.checked->users++;
+        if ((with.reason = take_handle(call, &with)) || (with.reason = check_fit(call, &with)) ||
+            (with.reason = set_arguments(call, &with)))
+            withdraw(&with, false);
+    }
+    if (with.reason) {
+        // It may be in the rewriter's reply, which need not outlast the call.
+        with.reason = intern(with.reason)->text;
+        return arena_copy(&with, sizeof with);
     }
     if (with.is_risky)
-        provocation_begins();
-    call->substitution = arena_copy(&with, sizeof with);
-    call->forwarded.words[KERNEL_INDEX] = (uintptr_t)with.handle;
+        messages_mute();
+    call_alter(call, KERNEL_INDEX, (uintptr_t)with.handle);
+    return arena_copy(&with, sizeof with);
 }
 
-bool exact_retry_plain(struct call *call) {
-    if (!call->substitution)
-        return false;
-    call->forwarded.words[KERNEL_INDEX] = call->args.words[KERNEL_INDEX];
-    return call->substitution->was_retried = true;
-}
-
-void launch_concluded(struct call *call) {
-    struct substitution *with = call->substitution;
-    if (with->is_risky)
-        provocation_ends(with->was_retried);
-    if (call->status == CL_SUCCESS)
-        count_kernel(call, with->was_retried ? "the driver does not launch its twin with these work sizes" : NULL);
-    withdraw(with, !with->was_retried);
+static void conclude(struct substitution *with, bool was_launched) {
+    if (!with->reason && with->is_risky)
+        messages_unmute(!was_launched);
+    if (!with->reason)
+        withdraw(with, was_launched);
     arena_free(with);
+}
+
+void substitution_commit(const struct call *call, struct substitution *with) {
+    count_kernel(call, with ? with->reason : "the driver does not launch its checked copy with these work sizes");
+    if (with)
+        conclude(with, true);
+}
+
+void substitution_rollback(struct substitution *with) {
+    conclude(with, false);
 }

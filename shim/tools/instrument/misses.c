@@ -10,7 +10,7 @@ enum { LINE_NUMBER, LINE_FILE, LINE_TEXT };
 enum { OBJECT_ARGUMENT, OBJECT_ELEMENT, OBJECT_KIND, OBJECT_NAME };
 
 struct noted_miss {
-    const struct twin *twin;
+    const struct checked_program *checked;
     const struct checked_launch *launch;
     const struct miss *miss;
     const char *const *line;
@@ -19,7 +19,7 @@ struct noted_miss {
 static struct overrun overrun_for(const struct noted_miss *noted) {
     const struct miss *miss = noted->miss;
     const struct command *command = noted->launch->command;
-    const char *const *object = noted->twin->objects.rows[miss->object].fields;
+    const char *const *object = noted->checked->objects.rows[miss->object].fields;
     size_t argument = strtoul(object[OBJECT_ARGUMENT], NULL, 10);
     bool is_argument = argument < command->signature->count;
     int64_t offset = (int64_t)miss->offset, size = (int64_t)miss->size;
@@ -103,16 +103,16 @@ static bool is_listed(const struct noted_miss *noted, bool lists) {
     return lists ? !table_add_key(&listed, key) : !!table_find(&listed, key);
 }
 
-void report_misses(const struct twin *twin, const struct miss *misses, struct checked_launch *const *launches,
-                   size_t count) {
+void report_misses(const struct checked_program *checked, const struct miss *misses,
+                   struct checked_launch *const *launches, size_t count) {
     struct finding *of_accesses = NULL;
-    for (size_t i = 0; i < twin->lines.count; i++) {
+    for (size_t i = 0; i < checked->lines.count; i++) {
         const struct miss *miss = &misses[i];
         // An unchecked access may have hit the report itself.
         if (!miss->count || miss->launch >= count ||
-            (miss->action != ACTION_DIVERGES && miss->object >= twin->objects.count))
+            (miss->action != ACTION_DIVERGES && miss->object >= checked->objects.count))
             continue;
-        struct noted_miss noted = {twin, launches[miss->launch], miss, twin->lines.rows[i].fields};
+        struct noted_miss noted = {checked, launches[miss->launch], miss, checked->lines.rows[i].fields};
         if (miss->action == ACTION_DIVERGES)
             finding_close(open_finding(&noted));
         else if (is_listed(&noted, of_accesses))

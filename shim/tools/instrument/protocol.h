@@ -5,7 +5,7 @@
 //
 //     probe      then a line of options, and the source of a kernel that writes more answers
 //     declined   then the reason
-//     twin       then a line of options, a line with the bytes of a report, a table, an empty line, and the source
+//     checked    then a line of options, a line with the bytes of a report, a table, an empty line, and the source
 //
 // A row of the table is a letter and fields, with tabs between:
 //

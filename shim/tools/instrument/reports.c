@@ -1,7 +1,7 @@
-// The buffers in which twins note bad accesses. Launches from one site share one, and it is read where the program
-// waits.
-#include "device/side_queue.h"
-#include "driver/driver.h"
+// The buffers in which checked kernels note bad accesses. Launches from one site share one, and it is read after the
+// program's waits.
+#include "device/readback.h"
+#include "device/side_queues.h"
 #include "model/kernels.h"
 #include "tools/instrument/internal.h"
 
@@ -9,7 +9,7 @@ enum { LAUNCHES_PER_REPORT = 256, MOST_OPEN = 64 };
 
 struct report {
     struct link link;
-    struct twin *twin;
+    struct checked_program *checked;
     cl_mem buffer;
     size_t count, complete; // launches; the first `complete` are known to be over
     struct checked_launch *launches[LAUNCHES_PER_REPORT];
@@ -35,6 +35,7 @@ static struct checked_launch *new_launch(const struct call *call) {
     struct checked_launch *launch =
         arena_allocate(sizeof *launch + kernel->signature->count * sizeof *launch->arguments);
     launch->command = command_pin(call->command);
+    launch->command->must_be_seen_to_end = true;
     for (size_t i = 0; i < kernel->signature->count; i++) {
         struct object *object = kernel->arguments[i].object;
         launch->arguments[i].memory = object && object_is_memory(object) ? object_pin(object) : NULL;
@@ -44,18 +45,18 @@ static struct checked_launch *new_launch(const struct call *call) {
     return launch;
 }
 
-struct report_place report_place_for(struct twin *twin, const struct call *call) {
+struct report_place report_place_for(struct checked_program *checked, const struct call *call) {
     struct report *report = open_report_like(call->command);
     if (!report) {
-        cl_mem buffer = spare_take(&twin->clean_reports);
-        if (!buffer && !(buffer = own_zeroed_buffer(twin->program->context, twin->report_size)))
+        cl_mem buffer = spare_take(&checked->clean_reports);
+        if (!buffer && !(buffer = own_zeroed_buffer(checked->program->context, checked->report_size)))
             return (struct report_place){0};
         // The report may not be read until the context's last release, when it is too late to make a queue.
-        side_queue_open(twin->program->context);
+        side_queue_open(checked->program->context, checked->device);
         report = arena_allocate(sizeof *report);
-        report->twin = twin;
+        report->checked = checked;
         report->buffer = buffer;
-        twin->users++;
+        checked->users++;
         list_append(&reports, &report->link);
     }
     struct checked_launch *launch = report->launches[report->count] = new_launch(call);
@@ -64,83 +65,81 @@ struct report_place report_place_for(struct twin *twin, const struct call *call)
 
 static void discard(struct report *report, bool is_clean) {
     if (is_clean)
-        spare_put(&report->twin->clean_reports, report->buffer);
+        spare_put(&report->checked->clean_reports, report->buffer);
     else
-        release_own_buffer(report->twin->program->context, report->buffer);
+        own_release_buffer(report->checked->program->context, report->buffer);
     for (struct checked_launch **launch = report->launches; launch < report->launches + report->count; launch++) {
         for (size_t i = 0; i < (*launch)->command->signature->count; i++)
             object_unpin((*launch)->arguments[i].memory);
         command_unpin((*launch)->command);
         arena_free(*launch);
     }
-    twin_let_go(report->twin);
+    checked_program_let_go(report->checked);
     arena_free(report);
 }
 
-static bool read_start(const struct report *report, void *into, size_t size) {
-    struct object *context = report->twin->program->context;
-    cl_command_queue queue = side_queue_take(context);
-    bool was_read =
-        queue && succeeded(DRIVER(clEnqueueReadBuffer, queue, report->buffer, CL_TRUE, 0, size, into, 0, NULL, NULL));
-    side_queue_give_back(context);
-    return was_read;
+static void read_start(struct report *report, size_t size, read_handler *handler) {
+    const struct checked_program *checked = report->checked;
+    struct read_request request = {
+        .context = checked->program->context, .device = checked->device, .buffer = report->buffer, .size = size};
+    if (whereabouts.in_callback || !readback_begin(&request, handler, report))
+        discard(report, false);
 }
 
-static void check(struct report *report) {
-    struct report_contents start;
-    bool was_read = read_start(report, &start, sizeof start);
-    if (was_read && start.has_misses) {
-        size_t size = sizeof start + report->twin->lines.count * sizeof(struct miss);
-        struct report_contents *contents = arena_allocate(size);
-        if (read_start(report, contents, size))
-            report_misses(report->twin, contents->misses, report->launches, report->count);
-        arena_free(contents);
-    }
-    discard(report, was_read && !start.has_misses);
+static void take_misses(void *owner, const uint8_t *bytes) {
+    struct report *report = owner;
+    if (bytes)
+        report_misses(report->checked, ((const struct report_contents *)bytes)->misses, report->launches,
+                      report->count);
+    discard(report, false);
+}
+
+static void take_heading(void *owner, const uint8_t *bytes) {
+    struct report *report = owner;
+    if (bytes && ((const struct report_contents *)bytes)->has_misses)
+        read_start(report, sizeof(struct report_contents) + report->checked->lines.count * sizeof(struct miss),
+                   take_misses);
+    else
+        discard(report, bytes);
 }
 
 static bool is_at_rest(struct report *report) {
     for (; report->complete < report->count; report->complete++) {
         const struct checked_launch *launch = report->launches[report->complete];
-        if (!launch->was_rejected && !launch->command->awaited && !launch->command->is_recorded)
+        if (!launch->was_rejected && !command_is_surely_over(launch->command))
             return false;
     }
     return true;
 }
 
 // Work on a report lets go of the lock, so those that are due are first moved to a list of this thread's own.
-static struct list take_reports(const struct object *context) {
+static void finish_reports(const struct object *context) {
     struct list taken = {0};
     for (struct link *link = reports.first, *next; link; link = next) {
         struct report *report = (struct report *)link;
         next = link->next;
-        if (context ? report->twin->program->context == context : is_at_rest(report)) {
+        if (context ? report->checked->program->context == context : is_at_rest(report)) {
             list_remove(&reports, link);
             list_append(&taken, link);
         }
     }
-    return taken;
-}
-
-static void finish_reports(struct list taken) {
     for (struct report *report; (report = (struct report *)taken.first);) {
         list_remove(&taken, &report->link);
-        if (is_at_rest(report) && !whereabouts.in_callback)
-            check(report);
+        if (is_at_rest(report))
+            read_start(report, sizeof(struct report_contents), take_heading);
         else
             discard(report, false);
     }
 }
 
-void exact_check_settled(void) {
-    if (reports.first && !whereabouts.in_callback)
-        finish_reports(take_reports(NULL));
+void reports_read_due(void) {
+    finish_reports(NULL);
 }
 
-void reports_drop_context(const struct object *context) {
-    finish_reports(take_reports(context));
+void reports_leave_context(const struct object *context) {
+    finish_reports(context);
 }
 
-void exact_after_fork(void) {
+void reports_after_fork(void) {
     reports = (struct list){0};
 }

@@ -1,7 +1,8 @@
 // The conversation with the rewriter.
 #include "base/helper.h"
 #include "base/process.h"
-#include "driver/driver.h"
+#include "device/readback.h"
+#include "device/side_queues.h"
 #include "tools/instrument/internal.h"
 
 #include <stdlib.h>
@@ -9,42 +10,62 @@
 // Each round can bring in headers with conditionals of their own.
 enum { MOST_ROUNDS = 16 };
 
-static char *ask_rewriter(const struct twin *twin) {
-    const struct program *program = &twin->program->program;
-    const char *answers = twin->device->device.probe_answers;
-    const char *input[] = {process.cache_folder, program->options ? program->options : "", answers ? answers : "",
+// All that probes have said on a device.
+struct probed {
+    struct attachment attachment;
+    char answers[];
+};
+
+static const struct attachment_kind probed_kind = {sizeof(struct probed)};
+
+static const char *answers_of(const struct object *device) {
+    const struct probed *probed = attachment_of(device, &probed_kind);
+    return probed ? probed->answers : "";
+}
+
+static void add_answers(struct object *device, const char *answers, size_t size) {
+    struct probed *old = attachment_of(device, &probed_kind);
+    struct probed *probed = arena_allocate(sizeof *probed + strlen(answers_of(device)) + size + 1);
+    memcpy(stpcpy(probed->answers, answers_of(device)), answers, size);
+    if (old)
+        detach(device, &old->attachment);
+    arena_free(old);
+    attach(device, &probed_kind, &probed->attachment);
+}
+
+static char *ask_rewriter(const struct checked_program *checked) {
+    const struct program *program = &checked->program->program;
+    const char *input[] = {process.cache_folder, program->options ? program->options : "", answers_of(checked->device),
                            program->source, NULL};
     return helper_run_with(REWRITER, input);
 }
 
 static bool run_probe(struct object *context, const struct object *device, cl_program program, char *answers) {
-    cl_command_queue queue = DRIVER(clCreateCommandQueue, object_handle(context), object_handle(device), 0, NULL);
+    cl_command_queue queue = side_queue_take(context, device);
     cl_kernel kernel = DRIVER(clCreateKernel, program, PROBE_KERNEL, NULL);
     cl_mem buffer = own_zeroed_buffer(context, PROBE_CAPACITY);
     size_t one = 1;
     bool ran =
         queue && kernel && buffer && succeeded(DRIVER(clSetKernelArg, kernel, 0, sizeof(cl_mem), &buffer)) &&
         succeeded(DRIVER(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL)) &&
-        succeeded(DRIVER(clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, PROBE_CAPACITY, answers, 0, NULL, NULL));
-    release_own_buffer(context, buffer);
+        readback_now(
+            &(struct read_request){.context = context, .device = device, .buffer = buffer, .size = PROBE_CAPACITY},
+            answers);
+    own_release_buffer(context, buffer);
     if (kernel)
         DRIVER(clReleaseKernel, kernel);
-    if (queue)
-        DRIVER(clReleaseCommandQueue, queue);
+    side_queue_give_back(context);
     return ran;
 }
 
-static bool probe_device(struct twin *twin, const char *options, const char *source) {
-    struct object *context = twin->program->context;
-    char *answers = arena_allocate(PROBE_CAPACITY + 1), **known = &twin->device->device.probe_answers;
-    cl_program program = own_program(twin, source, options);
-    char *last_break = program && run_probe(context, twin->device, program, answers) ? strrchr(answers, '\n') : NULL;
-    release_own_program(context, program);
-    if (last_break) {
-        size_t old_size = *known ? strlen(*known) : 0, size = last_break + 1 - answers;
-        *known = arena_grow(*known, old_size, old_size + size + 1);
-        memcpy(*known + old_size, answers, size);
-    }
+static bool probe_device(struct checked_program *checked, const char *options, const char *source) {
+    struct object *context = checked->program->context;
+    char *answers = arena_allocate(PROBE_CAPACITY + 1);
+    cl_program program = build_for(checked, source, options);
+    char *last_break = program && run_probe(context, checked->device, program, answers) ? strrchr(answers, '\n') : NULL;
+    own_release_program(context, program);
+    if (last_break)
+        add_answers(checked->device, answers, last_break + 1 - answers);
     arena_free(answers);
     return last_break;
 }
@@ -64,39 +85,39 @@ static struct rows take_rows(char **rest, char letter) {
     return rows;
 }
 
-static void take_twin(struct twin *twin, char *rest) {
-    twin->report_size = strtoul(strsep(&rest, "\n"), NULL, 10);
+static void take_rewritten(struct checked_program *checked, char *rest) {
+    checked->report_size = strtoul(strsep(&rest, "\n"), NULL, 10);
     struct rows kernels = take_rows(&rest, 'K');
-    twin->lines = take_rows(&rest, 'L');
-    twin->objects = take_rows(&rest, 'O');
-    twin->source = rest;
-    twin->kernels = arena_allocate((twin->kernel_count = kernels.count) * sizeof *twin->kernels);
+    checked->lines = take_rows(&rest, 'L');
+    checked->objects = take_rows(&rest, 'O');
+    checked->source = rest;
+    checked->kernels = arena_allocate((checked->kernel_count = kernels.count) * sizeof *checked->kernels);
     for (size_t i = 0; i < kernels.count; i++) {
         const char **fields = kernels.rows[i].fields;
-        twin->kernels[i] =
-            (struct twin_kernel){.name = fields[0], .parameters = fields[1], .reason = *fields[2] ? fields[2] : NULL};
+        checked->kernels[i] = (struct checked_kernel){
+            .name = fields[0], .parameters = fields[1], .reason = *fields[2] ? fields[2] : NULL};
     }
     arena_free(kernels.rows);
 }
 
-void rewrite_program(struct twin *twin) {
-    twin->reason = REWRITER " is not installed beside clsan; it is built where libclang-dev and clang are";
+void rewrite_program(struct checked_program *checked) {
+    checked->reason = REWRITER " is not installed beside clsan; it is built where libclang-dev and clang are";
     if (!helper_exists(REWRITER))
         return;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        arena_free(twin->reply);
-        char *rest = twin->reply = ask_rewriter(twin);
+        arena_free(checked->reply);
+        char *rest = checked->reply = ask_rewriter(checked);
         const char *verdict = strsep(&rest, "\n"), *second_line = strsep(&rest, "\n");
-        twin->reason = second_line ? second_line : REWRITER " failed or ran out of time; it needs libclang";
+        checked->reason = second_line ? second_line : REWRITER " failed or ran out of time; it needs libclang";
         if (!rest || strcmp(verdict, "declined") == 0)
             return;
-        if (strcmp(verdict, "twin") == 0) {
-            twin->reason = NULL;
-            twin->options = second_line;
-            return take_twin(twin, rest);
+        if (strcmp(verdict, "checked") == 0) {
+            checked->reason = NULL;
+            checked->options = second_line;
+            return take_rewritten(checked, rest);
         }
-        twin->reason = "the device's predefined macros could not be found out";
-        if (!probe_device(twin, second_line, rest))
+        checked->reason = "the device was too busy, or unable, to tell its predefined macros";
+        if (!probe_device(checked, second_line, rest))
             return;
     }
 }

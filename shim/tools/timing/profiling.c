@@ -1,116 +1,98 @@
 #include "tools/timing/profiling.h"
 
-#include "base/arena.h"
 #include "call/answer.h"
-#include "model/commands.h"
+#include "device/own.h"
+#include "device/traits.h"
+#include "model/attachments.h"
 #include "model/devices.h"
 
-static size_t property_words(const cl_queue_properties *properties) {
-    size_t count = 0;
-    while (properties && properties[count])
+// On a queue that was given profiling by clsan.
+struct disguise {
+    struct attachment attachment;
+    bool is_dropped; // since the program has set the property itself
+    bool was_made_from_list;
+    size_t own_count;            // 0 for a NULL list
+    cl_queue_properties lists[]; // the program's own, with its end, and then the one that the driver got
+};
+
+static const struct attachment_kind disguise_kind = {sizeof(struct disguise)};
+
+static struct disguise *disguise_of(const struct object *queue) {
+    struct disguise *disguise = queue ? attachment_of(queue, &disguise_kind) : NULL;
+    return disguise && !disguise->is_dropped ? disguise : NULL;
+}
+
+static struct disguise *add_to_list(struct call *call) {
+    const cl_queue_properties *given = call->args.clCreateCommandQueueWithProperties.properties;
+    size_t count = 0, at = 0;
+    while (given && given[count])
         count += 2;
-    return count;
-}
-
-static STAGE bool needs_profiling_added(const struct call *call, const struct function_row *row) {
-    return row->result_kinds == KIND(QUEUE) &&
-           !(queue_flags_requested(call) & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
-}
-
-static void add_profiling(struct call *call) {
-    if (call->function == FN_clCreateCommandQueue) {
-        call->forwarded.clCreateCommandQueue.properties |= CL_QUEUE_PROFILING_ENABLE;
-        return;
-    }
-    const cl_queue_properties *given = call->args.clCreateCommandQueueWithProperties.properties;
-    size_t count = property_words(given), at = 0;
-    cl_queue_properties *properties = call->scratch = arena_allocate((count + 3) * sizeof *properties);
-    if (count)
-        memcpy(properties, given, count * sizeof *properties);
-    while (properties[at] && properties[at] != CL_QUEUE_PROPERTIES)
+    struct disguise *disguise = arena_allocate(sizeof *disguise + (2 * count + 4) * sizeof *given);
+    cl_queue_properties *longer = disguise->lists + count + 1;
+    disguise->was_made_from_list = true;
+    disguise->own_count = given ? count + 1 : 0;
+    for (size_t i = 0; i < count; i++)
+        disguise->lists[i] = longer[i] = given[i];
+    while (longer[at] && longer[at] != CL_QUEUE_PROPERTIES)
         at += 2;
-    properties[at] = CL_QUEUE_PROPERTIES;
-    properties[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
-    call->forwarded.clCreateCommandQueueWithProperties.properties = properties;
+    longer[at] = CL_QUEUE_PROPERTIES;
+    longer[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
+    call_alter(call, PARAMETER_INDEX(clCreateCommandQueueWithProperties, properties), (uintptr_t)longer);
+    return disguise;
 }
 
-static void hide_profiling(struct queue *queue, const struct call *call) {
-    const cl_queue_properties *given = call->args.clCreateCommandQueueWithProperties.properties;
-    queue->profiling_is_hidden = true;
-    if (call->function == FN_clCreateCommandQueue)
-        return;
-    queue->properties_size = given ? (property_words(given) + 1) * sizeof *given : 0;
-    queue->properties = arena_allocate(queue->properties_size);
-    if (given)
-        memcpy(queue->properties, given, queue->properties_size);
+static struct disguise *add_profiling(struct call *call) {
+    cl_command_queue_properties flags = queue_flags_requested(call);
+    if (flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE))
+        return NULL;
+    if (call->function != FN_clCreateCommandQueue)
+        return add_to_list(call);
+    call_alter(call, PARAMETER_INDEX(clCreateCommandQueue, properties), flags | CL_QUEUE_PROFILING_ENABLE);
+    return arena_allocate(sizeof(struct disguise));
 }
 
 // Drivers differ in how they give a list back, so the question goes to a queue made from the program's own.
-static void answer_from_twin(struct call *call) {
-    const struct queue *queue = &call->queue->queue;
+static void answer_with_own_list(struct call *call) {
+    const struct disguise *disguise = attachment_of(call->queue, &disguise_kind);
+    struct object *context = call->queue->context, *device = call->queue->queue.device;
     struct query query = call_query(call);
-    if (!call->queue->context || !queue->device)
+    if (!disguise || !disguise->was_made_from_list || !context || !device)
         return;
-    cl_command_queue twin =
-        DRIVER(clCreateCommandQueueWithProperties, object_handle(call->queue->context), object_handle(queue->device),
-               queue->properties_size ? queue->properties : NULL, NULL);
-    if (twin) {
+    cl_command_queue plain = own_queue_with(context, device, disguise->own_count ? disguise->lists : NULL);
+    if (plain)
         call_answer_with_status(
-            call, DRIVER(clGetCommandQueueInfo, twin, query.name, query.capacity, query.value, query.size));
-        DRIVER(clReleaseCommandQueue, twin);
-    }
+            call, DRIVER(clGetCommandQueueInfo, plain, query.name, query.capacity, query.value, query.size));
+    own_release_queue(context, plain);
 }
 
-// Against the specification, rusticl gives times on any queue. A callback cannot wait to find out.
-static bool driver_withholds_times(const struct object *queue) {
-    struct object *device = queue->queue.device;
-    if (!device || !queue->context || is_on_pocl(queue))
-        return true;
-    if (!device->device.withholds_times && !whereabouts.in_callback) {
-        cl_command_queue plain =
-            DRIVER(clCreateCommandQueue, object_handle(queue->context), object_handle(device), 0, NULL);
-        cl_event marker = NULL;
-        cl_ulong end;
-        bool gives = plain && succeeded(DRIVER(clEnqueueMarker, plain, &marker)) &&
-                     succeeded(DRIVER(clFinish, plain)) &&
-                     DRIVER_ASK(clGetEventProfilingInfo, &end, marker, CL_PROFILING_COMMAND_END);
-        device->device.withholds_times = gives ? -1 : 1;
-        if (marker)
-            DRIVER(clReleaseEvent, marker);
-        if (plain)
-            DRIVER(clReleaseCommandQueue, plain);
-    }
-    return device->device.withholds_times >= 0;
-}
-
-STAGE void profiling_before(struct call *call, const struct function_row *row) {
-    if (needs_profiling_added(call, row)) {
-        add_profiling(call);
-    } else if (row->function == FN_clGetEventProfilingInfo) {
+STAGE void *profiling_prepare(struct call *call, const struct function_row *row) {
+    if (row->result_kinds == KIND(QUEUE))
+        return add_profiling(call);
+    if (row->function == FN_clGetEventProfilingInfo) {
         const struct object *queue = call->objects[0] ? call->objects[0]->parent : NULL;
-        if (queue && queue->queue.profiling_is_hidden && driver_withholds_times(queue))
+        if (disguise_of(queue) && driver_withholds_times(queue))
             call_answer_with_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
-    } else if (row->function == FN_clGetCommandQueueInfo && call->queue && call->queue->queue.properties &&
+    } else if (row->function == FN_clGetCommandQueueInfo && call->queue &&
                call_query(call).name == CL_QUEUE_PROPERTIES_ARRAY) {
-        answer_from_twin(call);
+        answer_with_own_list(call);
     }
+    return NULL;
 }
 
-STAGE void profiling_after(struct call *call, const struct function_row *row) {
-    if (call->status != CL_SUCCESS)
-        return;
-    if (call->created && needs_profiling_added(call, row))
-        return hide_profiling(&call->created->queue, call);
-    if (!call->queue || !call->queue->queue.profiling_is_hidden)
-        return;
-    if (row->function == FN_clGetCommandQueueInfo) {
+STAGE void profiling_commit(struct call *call, const struct function_row *row, void *state) {
+    if (row->result_kinds == KIND(QUEUE) && state) {
+        if (call->created)
+            attach(call->created, &disguise_kind, state);
+        else
+            arena_free(state);
+    } else if (row->function == FN_clGetCommandQueueInfo && disguise_of(call->queue)) {
         struct query query = call_query(call);
         if (query.name == CL_QUEUE_PROPERTIES && query.value)
             *(cl_command_queue_properties *)query.value &= ~CL_QUEUE_PROFILING_ENABLE;
-    } else if (row->function == FN_clSetCommandQueueProperty) {
+    } else if (row->function == FN_clSetCommandQueueProperty && disguise_of(call->queue)) {
         const __auto_type args = &call->args.clSetCommandQueueProperty;
         if (args->old_properties)
             *args->old_properties &= ~CL_QUEUE_PROFILING_ENABLE;
-        call->queue->queue.profiling_is_hidden = !(args->properties & CL_QUEUE_PROFILING_ENABLE);
+        disguise_of(call->queue)->is_dropped = args->properties & CL_QUEUE_PROFILING_ENABLE;
     }
 }

@@ -1,7 +1,8 @@
 // Turns profiling on for every queue, and hides that from a program that did not ask for it.
 #pragma once
 
-#include "call/call.h"
+#include "model/calls.h"
 
-void profiling_before(struct call *call, const struct function_row *row);
-void profiling_after(struct call *call, const struct function_row *row);
+// The state is one block of arena memory.
+void *profiling_prepare(struct call *call, const struct function_row *row);
+void profiling_commit(struct call *call, const struct function_row *row, void *state);

@@ -4,17 +4,17 @@
 #include "base/clock.h"
 
 // On an H200 it came within 0.1 ms. The rest is for a thread that is kept from running.
-#define ECHO_NS 200000000
+#define LATEST_MESSAGE_NS 200000000
 
-struct echo {
+struct late_message {
     uint64_t until_ns;
 };
 
-static inline void echo_expect(struct echo *echo) {
-    echo->until_ns = now_ns() + ECHO_NS;
+static inline void late_message_expect(struct late_message *message) {
+    message->until_ns = now_ns() + LATEST_MESSAGE_NS;
 }
 
 // Whether a message that comes now is likely to be about the failure.
-static inline bool echo_is_expected(const struct echo *echo) {
-    return now_ns() < echo->until_ns;
+static inline bool late_message_is_expected(const struct late_message *message) {
+    return now_ns() < message->until_ns;
 }

@@ -1,0 +1,95 @@
+#include "device/own.h"
+
+#include "model/attachments.h"
+
+struct counts {
+    struct attachment attachment;
+    unsigned queues, others;
+};
+
+static const struct attachment_kind counts_kind = {sizeof(struct counts)};
+
+static struct counts *counts_of(struct object *context) {
+    return attachment_for(context, &counts_kind);
+}
+
+cl_command_queue own_queue(struct object *context, const struct object *device) {
+    cl_command_queue queue = DRIVER(clCreateCommandQueue, object_handle(context), object_handle(device), 0, NULL);
+    counts_of(context)->queues += !!queue;
+    return queue;
+}
+
+cl_command_queue own_queue_with(struct object *context, const struct object *device,
+                                const cl_queue_properties *properties) {
+    cl_command_queue queue =
+        DRIVER(clCreateCommandQueueWithProperties, object_handle(context), object_handle(device), properties, NULL);
+    counts_of(context)->queues += !!queue;
+    return queue;
+}
+
+void own_release_queue(struct object *context, cl_command_queue queue) {
+    if (queue && succeeded(DRIVER(clReleaseCommandQueue, queue)))
+        counts_of(context)->queues--;
+}
+
+cl_mem own_buffer(struct object *context, cl_mem_flags flags, size_t size, void *host_pointer) {
+    cl_mem buffer = DRIVER(clCreateBuffer, object_handle(context), flags, size, host_pointer, NULL);
+    counts_of(context)->others += !!buffer;
+    return buffer;
+}
+
+cl_mem own_zeroed_buffer(struct object *context, size_t size) {
+    void *zeros = arena_allocate(size);
+    cl_mem buffer = own_buffer(context, CL_MEM_COPY_HOST_PTR, size, zeros);
+    arena_free(zeros);
+    return buffer;
+}
+
+void own_take_over_buffer(struct object *context) {
+    counts_of(context)->others++;
+}
+
+void own_release_buffer(struct object *context, cl_mem buffer) {
+    if (buffer && succeeded(DRIVER(clReleaseMemObject, buffer)))
+        counts_of(context)->others--;
+}
+
+cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options,
+                       char **log) {
+    cl_program program = DRIVER(clCreateProgramWithSource, object_handle(context), 1, &source, NULL, NULL);
+    cl_device_id handle = object_handle(device);
+    counts_of(context)->others += !!program;
+    if (program && succeeded(DRIVER(clBuildProgram, program, 1, &handle, options, NULL, NULL)))
+        return program;
+    if (log)
+        *log = program ? DRIVER_ASK_STRING(clGetProgramBuildInfo, program, handle, CL_PROGRAM_BUILD_LOG)
+                       : arena_copy_string("");
+    own_release_program(context, program);
+    return NULL;
+}
+
+void own_release_program(struct object *context, cl_program program) {
+    if (program && succeeded(DRIVER(clReleaseProgram, program)))
+        counts_of(context)->others--;
+}
+
+static cl_uint reference_count(const struct object *context) {
+    cl_uint count = 0;
+    DRIVER_ASK(clGetContextInfo, &count, object_handle(context), CL_CONTEXT_REFERENCE_COUNT);
+    return count;
+}
+
+// Some drivers count a context's queues and other objects among its references, and some do not.
+cl_uint own_references_taken_from(struct object *context, cl_uint count) {
+    struct counts own = *counts_of(context);
+    if (!own.queues && !own.others)
+        return count;
+    cl_uint before = reference_count(context);
+    cl_command_queue queue = own_queue(context, context->held[0]);
+    cl_uint with_queue = reference_count(context);
+    cl_mem buffer = own_buffer(context, 0, 1, NULL);
+    cl_uint added = (with_queue > before ? own.queues : 0) + (reference_count(context) > with_queue ? own.others : 0);
+    own_release_buffer(context, buffer);
+    own_release_queue(context, queue);
+    return count > added ? count - added : count;
+}

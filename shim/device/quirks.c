@@ -1,0 +1,16 @@
+#include "device/quirks.h"
+
+static const struct quirks known[] = {
+    {"Portable Computing Language", .works_in_place = true, .withholds_times = true, .answers_inside_kernels = true,
+     .takes_info_option = true, .logs_links_by_callback = true},
+    {"Intel(R) OpenCL", .answers_inside_kernels = true},
+    {"NVIDIA CUDA", .withholds_times = true, .has_unsafe_callbacks = true},
+};
+
+const struct quirks *quirks_of(const struct object *object) {
+    static const struct quirks none;
+    for (size_t i = 0; object && object->platform && i < COUNT_OF(known); i++)
+        if (strcmp(known[i].platform_name, object->platform->as_platform.name) == 0)
+            return &known[i];
+    return &none;
+}

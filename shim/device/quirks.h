@@ -1,0 +1,17 @@
+// Where drivers differ in ways that no query tells. One that has no row is taken to do only what is specified.
+#pragma once
+
+#include "model/object.h"
+
+struct quirks {
+    const char *platform_name;
+    bool works_in_place;         // on CPU devices; where this is false, traits.h tries it
+    bool withholds_times;        // on a queue without profiling; likewise
+    bool answers_inside_kernels; // about a running command's event; rusticl holds its lock meanwhile
+    bool has_unsafe_callbacks;   // with several threads, events' callbacks can deadlock it or corrupt its heap
+    bool takes_info_option;      // -cl-kernel-arg-info never makes a build fail, and a binary's kernels need it too
+    bool logs_links_by_callback; // a link that fails gives no program, but calls back with one at once
+};
+
+// Those of an object's platform. Accepts NULL.
+const struct quirks *quirks_of(const struct object *object);

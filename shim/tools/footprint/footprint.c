@@ -1,0 +1,48 @@
+// Keeps the objects and reads of device/ out of the program's sight: out of reference counts, and from prolonging a
+// context's life.
+#include "call/answer.h"
+#include "device/own.h"
+#include "device/readback.h"
+#include "device/side_queues.h"
+#include "tools/tool.h"
+
+static COLD void leave_context(struct object *context) {
+    readbacks_collect();
+    // Otherwise nobody can tell that the context lives a little longer.
+    if (context->as_context.has_destructor)
+        readbacks_abandon(context);
+    side_queues_close(context);
+}
+
+STAGE void *footprint_prepare(struct call *call, const struct function_row *row) {
+    struct object *ended = call_ended_context(call, row);
+    if (ended)
+        leave_context(ended);
+    else if (call_asks_for_references(call, row))
+        readbacks_collect();
+    return NULL;
+}
+
+STAGE void footprint_commit(struct call *call, const struct function_row *row, void *state) {
+    (void)state;
+    if (call_asks_for_context_references(call, row)) {
+        cl_uint *count = call_query(call).value;
+        *count = own_references_taken_from(call->objects[0], *count);
+    }
+}
+
+void footprint_rollback(struct call *call, void *state) {
+    (void)call, (void)state;
+}
+
+STAGE void footprint_settled(enum moment moment, struct command *retired) {
+    (void)retired;
+    if (moment == MOMENT_LULL)
+        readbacks_collect();
+    else if (moment == MOMENT_EXIT)
+        readbacks_collect_at_exit();
+}
+
+void footprint_after_fork(void) {
+    readbacks_after_fork();
+}

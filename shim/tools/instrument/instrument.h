@@ -1,0 +1,8 @@
+// kernels=exact: each program built from source gets a copy with checks compiled in, and launches go to that.
+// The program's own objects stay as they are.
+#pragma once
+
+#include "model/calls.h"
+
+// Whether a launch will go to a checked kernel.
+bool instrument_covers(const struct call *call);
