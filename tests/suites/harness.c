@@ -5,7 +5,11 @@
 #include <libgen.h>
 #include <limits.h>
 #include <regex.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +21,7 @@ static struct {
     void (*fill)(Suite *suite);
 } suites[32];
 static size_t suite_count;
+static int test_count;
 static char scratch[] = "/tmp/clsan-tests-XXXXXX";
 
 void register_suite(const char *name, void (*fill)(Suite *suite)) {
@@ -138,6 +143,8 @@ static void enter_new_folder(void) {
 
 void add_test(Suite *suite, const char *name, const TTest *test, int index) {
     TCase *test_case = tcase_create(name);
+    // Names need not be unique, so a worker picks a test by this tag.
+    tcase_set_tags(test_case, formatted("%d", test_count++));
     tcase_set_timeout(test_case, TIME_LIMIT_S);
     tcase_add_checked_fixture(test_case, enter_new_folder, NULL);
     tcase_add_loop_test(test_case, test, index, index + 1);
@@ -168,6 +175,8 @@ static void prepare_environment(void) {
     char self[PATH_MAX], root[PATH_MAX];
     if (!realpath("/proc/self/exe", self) || !getcwd(root, sizeof root) || !mkdtemp(scratch))
         abort();
+    // Some tests run a program as another user.
+    chmod(scratch, 0711);
     const char *build = dirname(dirname(self));
     setenv("ROOT", root, true);
     setenv("BUILD", build, true);
@@ -179,6 +188,45 @@ static void prepare_environment(void) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
+// Shared by the workers.
+struct progress {
+    atomic_int next_test, passed, failed;
+};
+
+// Check itself leaves out what CK_RUN_SUITE and CK_RUN_CASE do not select.
+static void run_tests_until_none_is_left(SRunner *runner, struct progress *progress) {
+    for (int test, printed = 0; (test = progress->next_test++) < test_count;) {
+        srunner_run_tagged(runner, NULL, NULL, formatted("%d", test), NULL, CK_SILENT);
+        TestResult **failures = srunner_failures(runner);
+        for (; printed < srunner_ntests_failed(runner); printed++)
+            printf("FAILED %s (%s:%d): %s\n", tr_tcname(failures[printed]), tr_lfile(failures[printed]),
+                   tr_lno(failures[printed]), tr_msg(failures[printed]));
+        fflush(stdout);
+        free(failures);
+    }
+    progress->passed += srunner_ntests_run(runner) - srunner_ntests_failed(runner);
+    progress->failed += srunner_ntests_failed(runner);
+}
+
+static void run_on_every_core(SRunner *runner, struct progress *progress) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        abort();
+    fflush(stdout);
+    for (int i = 0; i < CPU_COUNT(&cores); i++) {
+        if (fork() == 0) {
+            run_tests_until_none_is_left(runner, progress);
+            _exit(EXIT_SUCCESS);
+        }
+    }
+    for (int status; wait(&status) > 0;) {
+        if (status) {
+            printf("FAILED: a worker ended with wait status %d, and its results are lost\n", status);
+            progress->failed++;
+        }
+    }
+}
+
 int main(void) {
     prepare_environment();
     SRunner *runner = srunner_create(NULL);
@@ -187,8 +235,10 @@ int main(void) {
         suites[i].fill(suite);
         srunner_add_suite(runner, suite);
     }
-    srunner_run_all(runner, CK_ENV);
-    bool passed = srunner_ntests_run(runner) && !srunner_ntests_failed(runner);
+    struct progress *progress = mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    run_on_every_core(runner, progress);
     srunner_free(runner);
-    return system(formatted("rm -rf %s", scratch)) == 0 && passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool is_tidy = system(formatted("rm -rf %s", scratch)) == 0;
+    printf("%d passed, %d failed\n", progress->passed, progress->failed);
+    return is_tidy && progress->passed && !progress->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

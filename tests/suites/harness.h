@@ -1,6 +1,6 @@
-// Runs commands for the tests. Each test has its own process and its own empty working folder.
-// In a command, $BUILD and $ROOT are the build folder and the checkout, $LIB is the library,
-// and `clsan` and the programs of tests/programs are on the PATH.
+// Runs commands for the tests. Each test has its own process and its own empty working folder, and one runs on each
+// core. In a command, $BUILD and $ROOT are the build folder and the checkout, $LIB is the library, and `clsan` and the
+// programs of tests/programs are on the PATH.
 #pragma once
 
 #include "base/common.h"
