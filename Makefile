@@ -1,14 +1,14 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
-COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim $(WARNINGS) -fno-strict-aliasing
+COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim -Itracer $(WARNINGS) -fno-strict-aliasing
 DEPENDENCY_FLAGS = -MMD -MP
 
 SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S)
 # What the command shares with the library.
 SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c \
     shim/finding/rules.c shim/finding/suppressions.c
-TRACER_SOURCES := $(wildcard tracer/*.c) $(SHARED_SOURCES)
+TRACER_SOURCES := $(filter-out tracer/rewrite/%,$(wildcard tracer/*.c tracer/*/*.c)) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
 # Only kernels=exact needs clang, so without it the rewriter is left out.
@@ -49,7 +49,7 @@ $(BUILD)/command/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(DEPENDENCY_FLAGS) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/command/tracer/export_html.c.o: tracer/page.css tracer/page.js
+$(BUILD)/command/tracer/export/html.c.o: tracer/export/page.css tracer/export/page.js
 
 $(BUILD)/clsan: $(TRACER_SOURCES:%=$(BUILD)/command/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBRARIES) -o $@
@@ -119,8 +119,8 @@ lint:
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	shellcheck .ci/run
-	NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config .eslintrc.json tracer/page.js tests/clients/page_test.js
-	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/page.js
+	NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config .eslintrc.json tracer/export/page.js tests/clients/page_test.js
+	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/export/page.js
 
 include tests/tests.mk
 

@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "commands/commands.h"
 #include "support.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // The input is a header's fields and then records. Their check bytes are mended, unless the first byte is odd, since
 // the fuzzer would otherwise hardly get past them. Every reader then runs on it.
-#include "../../tracer/commands.h"
+#include "commands/commands.h"
 #include "record/format.h"
 #include "target.h"
 

@@ -1,7 +1,7 @@
 // The library's pure parts, against simple models where there is one.
 #include "harness.h"
 
-#include "../../tracer/durations.h"
+#include "analysis/durations.h"
 #include "base/call_clock.h"
 #include "base/clock.h"
 #include "base/intervals.h"

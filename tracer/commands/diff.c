@@ -1,0 +1,110 @@
+// clsan diff
+#include "analysis/summary.h"
+#include "commands/commands.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+
+// A change smaller than this is timing noise, whatever its share.
+enum { NOISE_NS = 100000 };
+
+// Lines move between versions, so they do not count.
+static bool is_among(const struct traced_finding *finding, const struct finding_group *groups) {
+    for (const struct finding_group *group = groups; group < groups + arrlen(groups); group++) {
+        const struct traced_finding *other = group->first;
+        if (strcmp(finding->rule, other->rule) == 0 && strcmp(finding->function, other->function) == 0 &&
+            strcmp(basename(finding->file), basename(other->file)) == 0 &&
+            same_but_for_numbers(finding->message, other->message))
+            return true;
+    }
+    return false;
+}
+
+static size_t print_findings_only_in(const char *label, const struct finding_group *groups,
+                                     const struct finding_group *others) {
+    size_t count = 0;
+    for (const struct finding_group *group = groups; group < groups + arrlen(groups); group++) {
+        const struct traced_finding *finding = group->first;
+        if (!is_among(finding, others) && ++count)
+            printf("%s %s[%s]: %s at %s\n", label, severity_name(finding->severity), finding->rule, finding->message,
+                   finding->location);
+    }
+    return count;
+}
+
+static const struct activity *find_activity(const struct activity *activities, const char *name) {
+    for (ptrdiff_t i = 0; i < arrlen(activities); i++)
+        if (strcmp(activities[i].name, name) == 0)
+            return &activities[i];
+    return NULL;
+}
+
+struct comparison {
+    const char *heading;
+    bool is_time;
+    double threshold;
+    size_t over;
+};
+
+static void print_row(struct comparison *table, const char *name, const struct activity *old,
+                      const struct activity *new) {
+    const struct activity *sides[] = {old, new};
+    uint64_t amounts[2] = {0};
+    if (table->heading)
+        printf("\n%-32s %10s %10s %12s %12s %9s\n", table->heading, "old count", "new count", "old total", "new total",
+               "change");
+    table->heading = NULL;
+    printf("%-32s %10lu %10lu", name, old ? old->commands : 0, new ? new->commands : 0);
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        amounts[i] = !sides[i] ? 0 : table->is_time ? sides[i]->times.total : sides[i]->bytes;
+        printf(" %12s", (table->is_time ? duration_text(amounts[i]) : bytes_text(amounts[i])).text);
+    }
+    double change = amounts[0] ? 100 * ((double)amounts[1] / (double)amounts[0] - 1) : amounts[1] ? INFINITY : 0;
+    bool is_over = change > table->threshold && (!table->is_time || amounts[1] - amounts[0] > NOISE_NS);
+    if (old && new &&isfinite(change))
+        printf(" %+8.1f%%", change);
+    else
+        printf(" %9s", new ? "new" : "gone");
+    puts(is_over ? "  over the threshold" : "");
+    table->over += is_over;
+}
+
+static size_t print_table(struct comparison table, const struct activity *old, const struct activity *new) {
+    for (ptrdiff_t i = 0; i < arrlen(new); i++)
+        print_row(&table, new[i].name, find_activity(old, new[i].name), &new[i]);
+    for (ptrdiff_t i = 0; i < arrlen(old); i++)
+        if (!find_activity(new, old[i].name))
+            print_row(&table, old[i].name, &old[i], NULL);
+    return table.over;
+}
+
+int diff_command(int count, char **arguments) {
+    static const struct option flags[] = {{"threshold", required_argument, NULL, 't'}, {0}};
+    double threshold = INFINITY;
+    for (int flag; (flag = getopt_long(count, arguments, ":", flags, NULL)) != -1;) {
+        if (flag != 't')
+            fail_on_flag(flag, arguments);
+        if (*optarg && optarg[strlen(optarg) - 1] == '%')
+            optarg[strlen(optarg) - 1] = '\0';
+        threshold = number_flag("threshold", optarg);
+    }
+    if (count - optind != 2)
+        give_up("diff takes two paths, the old run and the new");
+    bool had_trouble = false;
+    struct trace **old_traces = open_traces((char *[]){arguments[optind], NULL}, 1, &had_trouble);
+    struct trace **new_traces = open_traces((char *[]){arguments[optind + 1], NULL}, 1, &had_trouble);
+    struct summary old = summarise(old_traces), new = summarise(new_traces);
+    size_t found = print_findings_only_in("new: ", new.findings, old.findings);
+    size_t gone = print_findings_only_in("gone:", old.findings, new.findings);
+    printf("%zu new finding%s, %zu gone\n", found, plural(found), gone);
+    size_t over = print_table((struct comparison){"Kernels", true, threshold, 0}, old.kernels, new.kernels);
+    over += print_table((struct comparison){"Transfers", false, threshold, 0}, old.transfers, new.transfers);
+    if (isfinite(threshold))
+        printf("\n%zu over the threshold of %g%%\n", over, threshold);
+    summary_free(&old);
+    summary_free(&new);
+    close_traces(old_traces);
+    close_traces(new_traces);
+    return had_trouble ? STATUS_TROUBLE : found || over ? STATUS_FINDINGS : EXIT_SUCCESS;
+}

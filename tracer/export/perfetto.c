@@ -1,0 +1,109 @@
+// Chrome's trace events, which Perfetto and chrome://tracing open.
+#include "analysis/memory_level.h"
+#include "analysis/tracks.h"
+#include "export/exporters.h"
+
+#include <stdlib.h>
+
+struct writer {
+    FILE *out;
+    const char *separator;
+    json_int_t pid, flows;
+    uint64_t offset_ns;
+    struct tracks tracks;
+    struct memory_level memory;
+    uint64_t shown_bytes;
+};
+
+static void write_event(struct writer *writer, const char *phase, const char *name, size_t track, uint64_t ns,
+                        json_t *rest) {
+    json_t *event = json_pack("{ss ss sI sI sf}", "ph", phase, "name", name, "pid", writer->pid, "tid",
+                              (json_int_t)track + 1, "ts", (double)(writer->offset_ns + ns) / 1000);
+    json_object_update_new(event, rest);
+    fputs(writer->separator, writer->out);
+    write_json(event, writer->out);
+    writer->separator = ",\n";
+}
+
+static void write_slice(struct writer *writer, const char *category, const char *name, size_t track, uint64_t start_ns,
+                        uint64_t end_ns, json_t *details) {
+    write_event(writer, "X", name, track, start_ns,
+                json_pack("{ss sf sO}", "cat", category, "dur", (double)(end_ns - start_ns) / 1000, "args", details));
+}
+
+static void write_call(void *data, struct trace *trace, const struct traced_call *call) {
+    struct writer *writer = data;
+    LOCAL_TEXT(text, 32 * KIB);
+    add_traced_call(&text, call);
+    add_traced_result(&text, call);
+    json_t *details = json_pack("{ss ss}", "call", text.data, "site", trace_location(trace, call->site));
+    if (!call->returned)
+        json_object_set_new(details, "unfinished", json_true());
+    size_t thread = thread_track(&writer->tracks, call->thread);
+    write_slice(writer, "call", call->function->name, thread, call->start_ns,
+                call->returned ? call->end_ns : trace_duration(trace), details);
+    if (call->outcome == COMMAND_TIMED) {
+        struct placed_command placed = place_command(&writer->tracks, trace, call);
+        write_slice(writer, call->kernel ? "kernel" : "command", call_title(call), placed.track, placed.start_ns,
+                    placed.end_ns, details);
+        writer->flows++;
+        write_event(writer, "s", "enqueue", thread, call->start_ns,
+                    json_pack("{ss sI}", "cat", "flow", "id", writer->flows));
+        write_event(writer, "f", "enqueue", placed.track, placed.start_ns,
+                    json_pack("{ss sI ss}", "cat", "flow", "id", writer->flows, "bp", "e"));
+    }
+    json_decref(details);
+}
+
+static void write_finding(void *data, struct trace *trace, const struct traced_finding *finding) {
+    (void)trace;
+    struct writer *writer = data;
+    char *name = format_string("%s[%s]", severity_name(finding->severity), finding->rule);
+    write_event(writer, "i", name, thread_track(&writer->tracks, finding->thread), finding->time_ns,
+                json_pack("{ss ss s{ss ss}}", "cat", "finding", "s", "p", "args", "message", finding->message, "site",
+                          finding->location));
+    free(name);
+}
+
+static void write_memory(struct writer *writer, const struct trace *trace) {
+    if (writer->memory.bytes != writer->shown_bytes)
+        write_event(writer, "C", "buffer memory", 0, trace->last_ns,
+                    json_pack("{s{sI}}", "args", "bytes", (json_int_t)writer->memory.bytes));
+    writer->shown_bytes = writer->memory.bytes;
+}
+
+static void on_object(void *data, struct trace *trace, const struct traced_object *object) {
+    memory_level_add(&((struct writer *)data)->memory, object);
+    write_memory(data, trace);
+}
+
+static void on_object_end(void *data, struct trace *trace, enum object_kind kind, uint64_t serial) {
+    memory_level_remove(&((struct writer *)data)->memory, kind, serial);
+    write_memory(data, trace);
+}
+
+// Processes on different hosts can have one id.
+static json_int_t unique_pid(struct trace **traces, ptrdiff_t index) {
+    for (ptrdiff_t i = 0; i < index; i++)
+        if (traces[i]->header.pid == traces[index]->header.pid)
+            return INT32_MAX - index;
+    return traces[index]->header.pid;
+}
+
+void export_perfetto(struct trace **traces, FILE *out) {
+    struct writer writer = {.out = out, .separator = ""};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
+    for (ptrdiff_t i = 0; i < arrlen(traces); i++) {
+        writer = (struct writer){out, writer.separator, unique_pid(traces, i), writer.flows,
+                                 .offset_ns = start_offset(traces, traces[i])};
+        write_event(&writer, "M", "process_name", 0, 0,
+                    json_pack("{s{ss}}", "args", "name", process_name(traces[i]).text));
+        trace_read(traces[i], &(struct visitor){&writer, write_call, write_finding, on_object, on_object_end, false});
+        for (ptrdiff_t track = 0; track < arrlen(writer.tracks.list); track++)
+            write_event(&writer, "M", "thread_name", track, 0,
+                        json_pack("{s{ss}}", "args", "name", writer.tracks.list[track].name));
+        tracks_free(&writer.tracks);
+        hmfree(writer.memory.sizes);
+    }
+    fputs("\n]}\n", out);
+}
