@@ -3,7 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SEPARATORS ": \t\r\n"
+// A hard separator always ends a value. A soft one may also be a part of a path.
+#define HARD_SEPARATORS ":\r\n"
+#define SOFT_SEPARATORS " \t,"
+#define SEPARATORS HARD_SEPARATORS SOFT_SEPARATORS
+#define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 struct options options = {.exitcode = NO_STATUS};
 
@@ -135,14 +139,34 @@ static const char *read_word(const char *at, const char *stops, struct text *wor
     return at;
 }
 
+static bool starts_setting(const char *text) {
+    size_t length = strspn(text, KEY_CHARACTERS);
+    return length && text[length + strspn(text + length, " \t")] == '=';
+}
+
+// Blanks and commas end a value only before another setting or the end, so `trace_dir=my traces` needs no quotes.
+static const char *read_value(const char *at, struct text *value) {
+    const char *first = at + strspn(at, " \t");
+    at = starts_setting(first) ? at : first;
+    while ((at = read_word(at, SEPARATORS, value))) {
+        const char *next = at + strspn(at, SOFT_SEPARATORS);
+        if (!*next || strchr(HARD_SEPARATORS, *next) || starts_setting(next))
+            break;
+        text_append(value, at, next - at);
+        at = next;
+    }
+    return at;
+}
+
 bool options_parse(struct options *into, const char *settings, struct text *problems) {
     bool valid = true;
-    for (const char *at = settings; *(at += strspn(at, SEPARATORS));) {
+    for (const char *at = settings + byte_order_mark_length(settings); *(at += strspn(at, SEPARATORS));) {
         LOCAL_TEXT(key, 128);
         LOCAL_TEXT(value, PATH_MAX + 1);
         at = read_word(at, "=" SEPARATORS, &key);
-        if (at && *at == '=')
-            at = read_word(at + 1, ":\r\n", &value);
+        const char *sign = at ? at + strspn(at, " \t") : "";
+        if (*sign == '=')
+            at = read_value(sign + 1, &value);
         if (!at) {
             text_separate(problems, "\n");
             text_add(problems, "a quote is never closed");

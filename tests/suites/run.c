@@ -10,6 +10,9 @@ static const struct expectation runs[] = {
     {"CLSAN_OPTIONS=trace_dri=x:calls=al " PRELOAD "launches 1", 0,
      .err = "^clsan: CLSAN_OPTIONS: unknown option 'trace_dri'; did you mean 'trace_dir'.*bad value 'al' for "
             "calls.*'all'"},
+    {"CLSAN_OPTIONS='trace_dir=traces exitcode=1' " PRELOAD "launches 1 mistake >&2; echo $?; ls", 0, "^1\ntraces\n$"},
+    {"CLSAN_OPTIONS=trace_dir=traces,exitcode=3 clsan run -- launches 1 mistake >&2; echo $?; ls", 0, "^3\ntraces\n$"},
+    {"clsan run --trace-dir='n=1,m=2 calls=all, ' -- launches 1 >&2; ls", 0, "^n=1,m=2 calls=all, \n$"},
     {"CLSAN_OPTIONS=leaks=all " PRELOAD "nested", 0,
      .err = "20 events created here were never released\n  --> nested.c"},
     {"clsan run -- launches 1", 0, .err = "^clsan: 0 errors, 0 warnings; trace: /.*/launches-[0-9]+.cltrace\n$"},

@@ -8,8 +8,8 @@
 #define INTRODUCTION \
     "PATH is a trace or a folder of traces. Each flag of `run` is also an option for plain preloading, with _ for " \
     "-:\n" \
-    "`CLSAN_OPTIONS=trace_dir=traces:on_error=abort LD_PRELOAD=libclsan.so PROGRAM`. Quotes protect a colon in a " \
-    "value.\n" \
+    "`CLSAN_OPTIONS=trace_dir=traces:on_error=abort LD_PRELOAD=libclsan.so PROGRAM`. Colons, commas or blanks\n" \
+    "separate options. Quote a path that has a colon, or a comma or blank before `WORD=`: `trace_dir='n=1,m=2'`.\n" \
     "Where a flag lists choices, the first is the default.\n"
 
 static const struct flag *flags_of(const struct command *command) {
