@@ -9,8 +9,6 @@
 
 #define BLANKS " \t\r"
 
-enum field { FIELD_FUNCTION, FIELD_LOCATION, FIELD_FILE, FIELD_LIBRARY, FIELD_KERNEL, FIELD_ANY };
-
 static char *trimmed(char *text) {
     text += strspn(text, BLANKS);
     for (char *end = text + strlen(text); end > text && strchr(BLANKS, end[-1]);)
@@ -18,17 +16,41 @@ static char *trimmed(char *text) {
     return text;
 }
 
+static void split_off_prefix(struct suppression *entry) {
+    static const char *const prefixes[] = {
+        [FIELD_FUNCTION] = "fun:", [FIELD_FILE] = "src:", [FIELD_LIBRARY] = "lib:", [FIELD_KERNEL] = "kernel:"};
+    entry->pattern = entry->text;
+    for (entry->field = 0; entry->field < FIELD_ANY; entry->field++) {
+        const char *prefix = prefixes[entry->field];
+        if (!prefix || !starts_with(entry->text, prefix))
+            continue;
+        const char *rest = entry->text + strlen(prefix);
+        // As in lib::helper, it may be a C++ namespace.
+        if (*rest != ':') {
+            entry->pattern = rest + strspn(rest, BLANKS);
+            return;
+        }
+    }
+}
+
+// Every name has two ends and every location a colon, so these alone would match anything.
+static bool is_empty_pattern(const char *pattern) {
+    return !pattern[strspn(pattern, "^$:" BLANKS)];
+}
+
 static void parse_line(struct suppressions *into, char *line, unsigned number, struct text *problem) {
-    const char *rule = trimmed(strsep(&line, ":")), *pattern = line ? trimmed(line) : "";
-    const char *nearest = NEAREST_ROW(rule, rule_rows, id, RULES)->id;
+    const char *rule = trimmed(strsep(&line, ":")), *nearest = NEAREST_ROW(rule, rule_rows, id, RULES)->id;
+    struct suppression entry = {.rule = rule, .text = line ? trimmed(line) : "", .line = number};
+    split_off_prefix(&entry);
     if (strcmp(rule, "*") != 0 && strcmp(rule, nearest) != 0)
         text_add(problem, "unknown rule '%.64s'; did you mean '%s'?", rule, nearest);
-    else if (!*pattern)
-        text_add(problem, "a line is rule:pattern; %s:* would suppress the whole rule", rule);
+    else if (is_empty_pattern(entry.pattern))
+        text_add(problem, "%s; %s:* would suppress the whole rule",
+                 line ? "the pattern is empty" : "a line is rule:pattern", rule);
     else if (into->count == MOST_SUPPRESSIONS)
         text_add(problem, "the limit is %d suppressions", MOST_SUPPRESSIONS);
     else
-        into->entries[into->count++] = (struct suppression){rule, pattern, number, false};
+        into->entries[into->count++] = entry;
 }
 
 static void add_problem(struct text *problems, const char *path, unsigned line, const char *problem) {
@@ -106,8 +128,8 @@ static bool name_matches(const char *pattern, const char *name) {
     return name && matches(pattern, name, strlen(name));
 }
 
-static bool frames_match(const char *pattern, enum field wanted, const char *stack) {
-    for (enum field field = 0; *stack; stack += !!*stack) {
+static bool frames_match(const char *pattern, enum suppression_field wanted, const char *stack) {
+    for (enum suppression_field field = 0; *stack; stack += !!*stack) {
         size_t length = strcspn(stack, "\t\n");
         bool counts = wanted == FIELD_ANY || wanted == field || (wanted == FIELD_FILE && field == FIELD_LOCATION);
         const char *slash = field == FIELD_FUNCTION ? NULL : memrchr(stack, '/', length);
@@ -122,17 +144,8 @@ static bool frames_match(const char *pattern, enum field wanted, const char *sta
 }
 
 static bool applies(const struct suppression *entry, const struct suppression_subject *subject) {
-    static const char *const prefixes[] = {
-        [FIELD_FUNCTION] = "fun:", [FIELD_FILE] = "src:", [FIELD_LIBRARY] = "lib:", [FIELD_KERNEL] = "kernel:"};
-    const char *pattern = entry->text;
-    enum field wanted = FIELD_ANY;
-    for (enum field field = 0; field < FIELD_ANY && wanted == FIELD_ANY; field++) {
-        if (prefixes[field] && strncmp(pattern, prefixes[field], strlen(prefixes[field])) == 0 &&
-            pattern[strlen(prefixes[field])] != ':') {
-            pattern += strlen(prefixes[field]);
-            wanted = field;
-        }
-    }
+    const char *pattern = entry->pattern;
+    enum suppression_field wanted = entry->field;
     return (*entry->rule == '*' || strcmp(entry->rule, subject->rule) == 0) &&
            (frames_match(pattern, wanted, subject->stack) ||
             ((wanted == FIELD_ANY || wanted == FIELD_KERNEL) && name_matches(pattern, subject->kernel)) ||

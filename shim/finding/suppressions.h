@@ -8,9 +8,14 @@
 
 enum { MOST_SUPPRESSIONS = 4096 };
 
+// What a pattern is held against. The first four are the columns of a stack's text.
+enum suppression_field { FIELD_FUNCTION, FIELD_LOCATION, FIELD_FILE, FIELD_LIBRARY, FIELD_KERNEL, FIELD_ANY };
+
 struct suppression {
-    const char *rule; // or "*"
-    const char *text; // the rest of the line
+    const char *rule;    // or "*"
+    const char *text;    // the rest of the line
+    const char *pattern; // the text without its prefix
+    enum suppression_field field;
     unsigned line;
     bool is_used;
 };

@@ -22,6 +22,11 @@ static const struct expectation suppressions[] = {
     {SUPPRESSING("\\nbuffer-overflw:*") "launches 1", 2, "^$",
      "^clsan: list:2: unknown rule [^\n]*'buffer-overflow'\\?\n$"},
     {SUPPRESSING("crash") "launches 1", 2, "^$", "list:1: a line is rule:pattern"},
+    {SUPPRESSING("*:fun:\\n*:kernel: # none\\nleak:src:^\\nleak:$\\nleak::\\nleak:") "launches 1", 2, "^$",
+     "^(clsan: list:[1-6]: the pattern is empty[^\n]*\n){6}$"},
+    {"echo '*:lib:' >list; CLSAN_OPTIONS=suppressions=list:exitcode=5 " PRELOAD "launches 1 mistake", 5, "",
+     "list:1: the pattern is empty.*buffer-overflow"},
+    {SUPPRESSING("buffer-overflow:fun: main") "launches 1 mistake", 0, "^1\n$", QUIET},
     {SUPPRESSING("%300000s") "launches 1", 2, "^$", "at most 256 KiB"},
     {"clsan run --suppressions=absent -- launches 1", 2, "^$", "absent: No such file"},
 };
