@@ -30,6 +30,12 @@ void text_separate(struct text *text, const char *separator) {
         text_append(text, separator, strlen(separator));
 }
 
+// Line and paragraph separators, and Unicode's Bidi_Control characters, which reorder the text around them.
+static bool changes_layout(uint32_t code) {
+    return code == 0x61c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 // The length of the printable UTF-8 character at `bytes`, or 0. mbrtowc would depend on the program's locale.
 static size_t printable_length(const uint8_t *bytes, size_t size) {
     static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
@@ -45,7 +51,7 @@ static size_t printable_length(const uint8_t *bytes, size_t size) {
         code = code << 6 | (bytes[i] & 0x3f);
     }
     bool is_character = code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) && code != 0xfffe && code != 0xffff;
-    return code >= lowest[length] && is_character ? length : 0;
+    return code >= lowest[length] && is_character && !changes_layout(code) ? length : 0;
 }
 
 void text_add_printable(struct text *text, const char *bytes, size_t size) {

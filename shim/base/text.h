@@ -25,7 +25,8 @@ void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_list(struct text *text, const char *format, va_list arguments);
 // Adds the separator unless the text is still empty.
 void text_separate(struct text *text, const char *separator);
-// Adds foreign bytes as one line of valid UTF-8: control characters and stray bytes become \xNN.
+// Adds foreign bytes as one line of valid UTF-8: stray bytes, and characters that control a terminal, break a
+// line or change its direction, become \xNN.
 void text_add_printable(struct text *text, const char *bytes, size_t size);
 
 // How many edits turn one word into the other, ignoring case.

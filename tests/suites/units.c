@@ -186,6 +186,38 @@ START_TEST(foreign_text_stays_text) {
     ck_assert_str_eq(text.data, "a\tü\\x0a\\x1b[0m\\xc2\\x9b\\xff\\xed\\xa0\\x80😀\\xe2\\x82");
 }
 
+START_TEST(text_cannot_be_reordered_or_broken) {
+    // U+2027 and U+202F lie on either side of the controls, and are ordinary.
+    static const char foreign[] = "\u2027\xe2\x80\xa8\xe2\x80\xae\xe2\x80\xac\u202f\xe2\x81\xa9\xe2\x80\x8f\xd8\x9c";
+    LOCAL_TEXT(text, 128);
+    text_add_printable(&text, foreign, strlen(foreign));
+    ck_assert_str_eq(
+        text.data, "\u2027\\xe2\\x80\\xa8\\xe2\\x80\\xae\\xe2\\x80\\xac\u202f\\xe2\\x81\\xa9\\xe2\\x80\\x8f\\xd8\\x9c");
+}
+
+// Each also sets exitcode to 1.
+static const struct {
+    const char *settings, *trace_dir, *problem;
+} separations[] = {
+    {"trace_dir=traces exitcode=1", "traces", "^$"},
+    {"exitcode=1,\ttrace_dir=traces, ", "traces", "^$"},
+    {"\xef\xbb\xbftrace_dir = traces \r\n\r\nexitcode = 1\r\n", "traces", "^$"},
+    {"trace_dir=my traces,old:exitcode=1", "my traces,old", "^$"},
+    {"trace_dir=n=1 exitcode=1", "n=1", "^$"},
+    {"trace_dir='a calls=all,' exitcode=1", "a calls=all,", "^$"},
+    {"trace_dir=traces on-error=abort exitcode=1", "traces", "did you mean 'on_error'"},
+    {"trace_dir= exitcode=1", "", "bad value '' for trace_dir"},
+};
+
+START_TEST(options_are_separated) {
+    struct options parsed = options;
+    LOCAL_TEXT(problems, 256);
+    options_parse(&parsed, separations[_i].settings, &problems);
+    ck_assert_str_eq(parsed.trace_dir, separations[_i].trace_dir);
+    ck_assert_int_eq(parsed.exitcode, 1);
+    ASSERT_MATCHES(problems.data, separations[_i].problem);
+}
+
 START_TEST(options_survive_being_written) {
     struct options first = options, second = options;
     LOCAL_TEXT(problems, 256);
@@ -235,6 +267,8 @@ SUITE(units) {
     ADD(suite, call_clock_keeps_to_the_host_clock);
     ADD(suite, percentiles_stay_close_in_bounded_memory);
     ADD(suite, foreign_text_stays_text);
+    ADD(suite, text_cannot_be_reordered_or_broken);
+    ADD_EACH(suite, options_are_separated, separations);
     ADD(suite, options_survive_being_written);
     ADD_EACH(suite, build_log_shows_the_source, logs);
 }
