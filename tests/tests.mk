@@ -37,6 +37,11 @@ $(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
 	@mkdir -p $(@D)
 	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
+$(PROGRAMS)/lost_error: $(patsubst %,$(BUILD)/command/%.c.o,tests/programs/lost_error \
+    $(addprefix shim/,record/ledger base/linker base/options base/output base/process base/text))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
 # Tables of tests leave out what does not matter.
 $(BUILD)/command/tests/%.o: COMMON_FLAGS += -Wno-missing-field-initializers
 

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { STATUS_FINDINGS = 66, STATUS_TROUBLE = 2 };
+enum { STATUS_TROUBLE = 2 };
 
 // One line on standard error, with the user's text made printable.
 void complain(const char *format, ...) PRINTF_LIKE(1);

@@ -13,7 +13,7 @@ typedef int64_t option_STATUS;  // NO_STATUS if not set
 typedef int64_t option_SECONDS; // in milliseconds; 0 if not set
 typedef int64_t option_SIZE;    // 0 if not set
 
-enum { NO_STATUS = -1, STATUS_TIMED_OUT = 124 };
+enum { NO_STATUS = -1, STATUS_FINDINGS = 66, STATUS_TIMED_OUT = 124 };
 enum { FAIL_ON_ERROR, FAIL_ON_WARNING };
 enum { CALLS_DEFAULT, CALLS_ALL };
 enum { KERNELS_DEFAULT, KERNELS_EXACT, KERNELS_OFF };

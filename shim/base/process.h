@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-// Set by `clsan run` to a file that each process of the tree appends its news to.
+// Set by `clsan run` to the path of its ledger; see record/ledger_format.h.
 #define LEDGER_VARIABLE "CLSAN_LEDGER"
 
 enum { NO_RANK = -1 };

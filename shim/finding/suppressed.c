@@ -23,9 +23,7 @@ void suppressions_load(void) {
 bool is_suppressed(const struct suppression_subject *subject) {
     struct suppression *entry = suppression_for(&in_force, subject);
     if (entry && !entry->is_used) {
-        LOCAL_TEXT(line, 16);
-        text_add(&line, "%u", entry->line);
-        ledger_add(LEDGER_SUPPRESSION, line.data);
+        ledger_note_suppression_used(entry - in_force.entries);
         entry->is_used = true;
     }
     return entry;

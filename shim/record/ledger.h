@@ -1,13 +1,24 @@
 // What each process tells `clsan run`. It works even where a trace cannot be written.
-// An entry is its kind, then text, then a zero byte.
+// All of it is safe in a signal handler and needs no lock. Outside `clsan run` it does nothing.
 #pragma once
 
+#include "record/format.h"
+
 enum ledger_entry {
-    LEDGER_PROCESS = 'P',     // a process made its first OpenCL call
-    LEDGER_TRACE = 'T',       // the text is a new trace's path
-    LEDGER_SUPPRESSION = 'S', // the text is the line number of one that was used
-    LEDGER_ERROR = 'E',
-    LEDGER_WARNING = 'W',
+    LEDGER_PROCESS, // a process made its first OpenCL call
+    LEDGER_TRACE,   // the text is a new trace's path
+    LEDGER_ERROR,
+    LEDGER_WARNING,
 };
 
 void ledger_add(enum ledger_entry kind, const char *text);
+void ledger_count(enum count count);
+// Takes the entry's index in the suppressions file.
+void ledger_note_suppression_used(size_t index);
+
+// Whether this process had a finding that should fail the run, and `clsan run` will never learn of it: the process
+// began where it could not reach the ledger, or has outlived the run. Its own status is then the only way to tell.
+bool ledger_lost_an_error(void);
+
+// When this process's run began, or 0.
+uint64_t ledger_run_unix_ns(void);

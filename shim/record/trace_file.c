@@ -208,6 +208,7 @@ uint64_t trace_time(uint64_t host_ns) {
 }
 
 void trace_count(enum count count) {
+    ledger_count(count);
     if (trace.header)
         trace.header->counts[count]++;
 }

@@ -1,5 +1,6 @@
 // clsan diff
 #include "analysis/summary.h"
+#include "base/options.h"
 #include "commands/commands.h"
 
 #include <getopt.h>
