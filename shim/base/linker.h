@@ -19,6 +19,7 @@ bool linker_is_clsan(const void *address);
 // The functions of libc's that clsan stands in front of.
 // clang-format off
 #define INTERPOSED(X) \
+    X(dup2) X(dup3) X(freopen) X(freopen64) \
     X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) \
     X(malloc_usable_size) X(munmap) X(mremap) X(mprotect) X(sigaction) X(signal) X(sysv_signal) X(__sysv_signal) \
     X(sigset) X(pthread_create) X(dlopen)

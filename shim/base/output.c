@@ -8,9 +8,31 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-bool output_is_closed;
+// The file that is meant as standard error. Once descriptor 2 has been closed, the next file that the program opens
+// gets that number, and may hold its data.
+static struct {
+    bool is_known, is_open;
+    dev_t device;
+    ino_t inode;
+} standard_error;
+
+void output_adopt_standard_error(void) {
+    struct stat status = {0};
+    standard_error.is_open = fstat(STDERR_FILENO, &status) == 0;
+    standard_error.device = status.st_dev;
+    standard_error.inode = status.st_ino;
+    standard_error.is_known = true;
+}
+
+static bool descriptor_2_is_standard_error(void) {
+    struct stat status;
+    return !standard_error.is_known ||
+           (standard_error.is_open && fstat(STDERR_FILENO, &status) == 0 && status.st_dev == standard_error.device &&
+            status.st_ino == standard_error.inode);
+}
 
 static int write_all(int descriptor, const char *bytes, size_t size) {
     while (size) {
@@ -42,7 +64,7 @@ static int write_quietly(int descriptor, const char *bytes, size_t size) {
 
 void output_write(const char *bytes, size_t size) {
     UNCANCELLABLE_SCOPE;
-    if (!output_is_closed)
+    if (descriptor_2_is_standard_error())
         write_quietly(STDERR_FILENO, bytes, size);
 }
 

@@ -8,8 +8,8 @@
 void output_write(const char *bytes, size_t size);
 // Complains if it cannot.
 bool output_append(const char *path, const char *bytes, size_t size);
-// The process began without standard error, so descriptor 2 is whatever file it has opened since.
-extern bool output_is_closed;
+// Takes what descriptor 2 now is for standard error. Nothing is written while it is any other file.
+void output_adopt_standard_error(void);
 // One line about clsan itself, as opposed to a finding about the program.
 void output_notice(const char *format, ...) PRINTF_LIKE(1) COLD;
 bool output_is_coloured(void);

@@ -6,7 +6,6 @@
 #include "base/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +37,7 @@ static void inspect(void) {
     int saved_errno = errno;
     process.pid = getpid();
     process.start_ns = now_ns();
-    output_is_closed = fcntl(STDERR_FILENO, F_GETFD) < 0;
+    output_adopt_standard_error();
     process.rank = launcher_rank();
     snprintf(process.name, sizeof process.name, "%s", program_invocation_short_name);
     gethostname(process.host, sizeof process.host - 1);
