@@ -145,6 +145,8 @@ static OUT_OF_LINE void call_handler(const struct sigaction *action, siginfo_t *
 }
 
 static void handle_signal(int number, siginfo_t *info, void *context) {
+    if (trace_take_fault(info))
+        return;
     int saved_errno = errno;
     if ((number == SIGSEGV || number == SIGBUS) && is_fault(info) && signals_fault_filter &&
         signals_fault_filter(info, context)) {

@@ -216,7 +216,8 @@ bool findings_fail_the_run(void) {
 }
 
 void findings_keep_counts(void) {
-    for (const struct table_entry *entry = NULL; options.trace_limit && (entry = table_next(&occurrences, entry));) {
+    for (const struct table_entry *entry = NULL;
+         trace_drops_old_records() && (entry = table_next(&occurrences, entry));) {
         const struct occurrence *occurrence = (const struct occurrence *)entry;
         if (occurrence->count > 1)
             record_repeat(occurrence->finding_id, occurrence->count, true);

@@ -3,13 +3,19 @@
 
 #include "base/hash.h"
 
+#include <errno.h>
+#include <string.h>
+
 #define TRACE_MAGIC "CLTRACE\n"
 #define TRACE_SUFFIX ".cltrace"
 #define TRACE_BLOCK_SIZE (64 * KIB)
 #define TRACE_HEADER_SIZE (16 * KIB)
 #define TRACE_PAYLOAD_LIMIT (47 * KIB)
 
-enum { TRACE_VERSION = 1, TRACE_THREAD_SLOTS = 1024 };
+// In place of an errno: someone else has cut the file short.
+#define TRACE_TRUNCATED ESTALE
+
+enum { TRACE_VERSION = 2, TRACE_THREAD_SLOTS = 1024 };
 
 enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL };
 
@@ -27,7 +33,7 @@ struct trace_header {
     int32_t pid, rank;
     uint32_t ending;
     int32_t ending_code; // the exit status or the signal
-    uint32_t stopped;    // the errno that ended tracing early, or 0
+    uint32_t stopped;    // the errno for which records are being missed, or 0
     uint64_t start_ns;   // on the host's monotonic clock; every other time counts from here
     uint64_t start_unix_ns;
     uint64_t end_ns;
@@ -36,10 +42,25 @@ struct trace_header {
     uint64_t limit; // if not 0, blocks are reused, and each starts with a RECORD_BLOCK
     uint64_t dropped_calls;
     char program[128], host[72];
-    char reserved[8 * KIB - 304];
+    // Since version 2.
+    uint64_t run_unix_ns;  // when its `clsan run` began, or 0
+    uint32_t limit_cause;  // the errno that set `limit`, or 0 if trace_limit did
+    uint32_t plain_blocks; // how many were written before there was a limit, without a RECORD_BLOCK
+    uint64_t resumed_ns;   // when tracing last went on after it had stopped
+    uint64_t missed_calls, missed_warnings, missed_errors;
+    char executable[4 * KIB];
+    char reserved[4 * KIB - 352];
     struct thread_slot threads[TRACE_THREAD_SLOTS];
 };
 _Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");
+
+static inline const char *limit_cause_text(int cause) {
+    const char *text = cause == ENOSPC ? "half of the free space is left to the program" : strerrordesc_np(cause);
+    return text ? text : "unknown cause";
+}
+
+// A file that ends before this is of no use.
+#define TRACE_HEADER_ESSENTIALS offsetof(struct trace_header, run_unix_ns)
 
 enum record_type {
     RECORD_NONE, // an unfinished record, or with a size of 0 the unused rest of a block

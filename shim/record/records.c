@@ -1,6 +1,7 @@
 #include "record/records.h"
 
 #include "base/call_clock.h"
+#include "base/text.h"
 
 #include <unistd.h>
 
@@ -126,6 +127,18 @@ FLATTENED void record_object_end(enum object_kind kind, uint64_t serial) {
     WRITE_RECORD(RECORD_OBJECT_END, NULL, kind, serial);
 }
 
+// The path of the program or library that the location is in: the last column of its line in the stack.
+static void put_module(struct encoder *out, const struct site_text *where) {
+    size_t length = strlen(where->location);
+    for (const char *line = where->stack; *line; line = next_line(line)) {
+        const char *end = strchrnul(line, '\n'), *tab = memchr(line, '\t', end - line);
+        if (tab && strncmp(tab + 1, where->location, length) == 0 && tab[1 + length] == '\t') {
+            const char *module = (const char *)memrchr(line, '\t', end - line) + 1;
+            return put_bytes(out, module, end - module);
+        }
+    }
+}
+
 uint64_t record_finding(const struct finding_record *finding) {
     uint64_t id = record_next_id();
     struct encoder out = draft();
@@ -138,7 +151,9 @@ uint64_t record_finding(const struct finding_record *finding) {
                              where->file,   where->line,      finding->text};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         put_string(&out, strings[i]);
-    record_append_lasting(RECORD_FINDING, &out);
+    put_module(&out, where);
+    if (!record_append_lasting(RECORD_FINDING, &out))
+        trace_note_missed_finding(finding->severity);
     return id;
 }
 
@@ -146,5 +161,8 @@ void record_repeat(uint64_t finding_id, uint64_t count, bool lasting) {
     struct encoder out = draft();
     put_number(&out, finding_id);
     put_number(&out, count);
-    (lasting ? record_append_lasting : record_append)(RECORD_REPEAT, &out);
+    if (lasting)
+        record_append_lasting(RECORD_REPEAT, &out);
+    else
+        record_append(RECORD_REPEAT, &out);
 }

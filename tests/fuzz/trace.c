@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define FIELDS_SIZE offsetof(struct trace_header, reserved)
+#define FIELDS_SIZE offsetof(struct trace_header, executable)
 
 const struct command commands[1];
 

@@ -17,9 +17,22 @@ static void exhaust_address_space(void) {
     setrlimit(RLIMIT_AS, &(struct rlimit){1, RLIM_INFINITY});
 }
 
+static void limit_descriptors(rlim_t count) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = count;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 static void impose(const char *kind) {
     if (strcmp(kind, "vanished") == 0)
         require(system("rm -r traces"));
+    else if (strcmp(kind, "away") == 0)
+        require(rename("traces", "elsewhere"));
+    else if (strcmp(kind, "shell") == 0)
+        require(system(getenv("COMMAND")));
+    else if (strcmp(kind, "no-descriptors-for-a-while") == 0)
+        limit_descriptors(0);
     else if (strcmp(kind, "file-size") == 0)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, 100000});
     else if (strcmp(kind, "address-space") == 0 || strcmp(kind, "hoard") == 0)
@@ -29,6 +42,13 @@ static void impose(const char *kind) {
     else if (strcmp(kind, "descriptors") == 0 && setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}) == 0)
         while (open("/dev/null", O_RDONLY) >= 0)
             continue;
+}
+
+static void relieve(const char *kind) {
+    if (strcmp(kind, "away") == 0)
+        require(rename("elsewhere", "traces"));
+    else if (strcmp(kind, "no-descriptors-for-a-while") == 0)
+        limit_descriptors(64);
 }
 
 int main(int count, char **arguments) {
@@ -44,6 +64,8 @@ int main(int count, char **arguments) {
             clFinish(queue);
         if (i == 100)
             impose(kind);
+        if (i == 10000)
+            relieve(kind);
     }
     for (int i = 0; i < 150000 && strcmp(kind, "hoard") == 0; i++)
         require(!clCreateUserEvent(context, NULL));

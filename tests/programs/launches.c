@@ -1,6 +1,6 @@
 // launches COUNT [ENDING]: COUNT launches of add_one, with no event and no profiling, and a wait after each hundred.
-// The ending is exit (the default), mistake, early (the mistake comes first), segv, kill, gated (a wait that never
-// ends), or forever (which says "running" after COUNT).
+// The ending is exit (the default), mistake, early (the mistake comes first), midway (or after 2,000), segv, kill,
+// gated (a wait that never ends), or forever (which says "running" after COUNT).
 #include "../cases/case.h"
 
 #include <signal.h>
@@ -29,6 +29,8 @@ int main(int count, char **arguments) {
         require(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
         if (i % 100 == 0)
             clFinish(queue);
+        if (i == 2000 && strcmp(ending, "midway") == 0)
+            fill_past_the_end(counts);
         if (i == launches && strcmp(ending, "forever") == 0)
             dprintf(STDOUT_FILENO, "running\n");
     }

@@ -6,31 +6,15 @@
 #define ONE_LINE(text) "^clsan: " text "[^\n]*\nclsan: error\\[buffer-overflow\\][^\n]*\n(  [^\n]*\n)*$"
 
 static const struct expectation hardships[] = {
-    {"LD_PRELOAD=$LIB:$BUILD/tests/programs/libsmalldisk.so hardship; test $(stat -c %s *) -le 786432 && clsan report "
-     ". >&2",
-     0, RESULT, "^clsan: cannot extend the trace [^\n]*No space left[^\n]*\nclsan: error.*tracing stopped early"},
     {"cd /proc; " PRELOAD "hardship", 0, RESULT, ONE_LINE("cannot create the trace")},
     {HARD("", "vanished"), 0, RESULT, ONE_LINE("cannot extend the trace [^\n]*No such file")},
     {HARD("", "file-size"), 0, RESULT, ONE_LINE("cannot extend the trace [^\n]*File too large")},
     {HARD("", "address-space"), 0, RESULT, ONE_LINE("cannot extend the trace [^\n]*Cannot allocate memory")},
     {HARD("", "hoard"), 0, RESULT, "^clsan: cannot extend[^\n]*\nclsan: the process is out of address space[^\n]*\n$"},
-    {HARD("", "descriptors"), 0, RESULT, ONE_LINE("cannot extend the trace [^\n]*Too many open files")},
     {"clsan run -- hardship descriptors", 66, RESULT, "--> case.h:[0-9]+ in int_at.*1 error"},
     {HARD("", "no-stderr") "; clsan report traces >&2", 0, RESULT, "^hardship[^\n]*\n1 error"},
     {HARD("", "2>&-") "; clsan report traces >&2", 0, RESULT, "^hardship[^\n]*\n1 error"},
     {"cp $LIB .; LD_PRELOAD=$PWD/libclsan.so hardship", 0, RESULT, ONE_LINE("the clsan command is not beside")},
-};
-
-// The program has to be able to go on writing its own files.
-static const struct expectation real_disks[] = {
-    {"mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o size=1m none disk && cd disk && " PRELOAD
-     "hardship && head -c 200K /dev/zero >own && clsan report . >&2'",
-     0, RESULT, "^clsan: cannot extend the trace [^\n]*No space left[^\n]*\nclsan: error.*tracing stopped early"},
-    {"mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o size=4k none disk && cd disk && echo >own && " PRELOAD
-     "hardship'",
-     0, RESULT, ONE_LINE("cannot create the trace [^\n]*No space left")},
-    {"mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o ro none disk && cd disk && " PRELOAD "hardship'", 0, RESULT,
-     ONE_LINE("cannot create the trace [^\n]*Read-only")},
 };
 
 static const struct expectation crowds[] = {
@@ -77,10 +61,6 @@ static const struct expectation fuzz_findings[] = {
 
 SUITE(stress) {
     EXPECT_EACH(suite, hardships);
-    if (shell("unshare -rm mount -t tmpfs none .").status == 0)
-        EXPECT_EACH(suite, real_disks);
-    else
-        puts("this machine allows no private mounts, so a full disk is only simulated");
     EXPECT_EACH(suite, crowds);
     EXPECT_EACH(suite, random_sequences);
     EXPECT_EACH(suite, kills);

@@ -88,10 +88,16 @@ static void keep_among_last(struct collector *collector, const struct traced_cal
     }
 }
 
+// Tracing had stopped at some time after the call began, so the lack of an end says nothing about the program.
+static bool end_may_be_missed(const struct trace *trace, const struct traced_call *call) {
+    return trace->header.stopped || call->start_ns < trace->header.resumed_ns;
+}
+
 static void note_command(struct collector *collector, const struct traced_call *call) {
     struct process_summary *process = collector->process;
     process->commands++;
-    if (call->outcome == OUTCOME_UNKNOWN && call->returned && process->unfinished_count++ < MOST_UNFINISHED)
+    if (call->outcome == OUTCOME_UNKNOWN && call->returned && !end_may_be_missed(process->trace, call) &&
+        process->unfinished_count++ < MOST_UNFINISHED)
         arrput(process->unfinished, describe_call(call));
     if (!call->kernel && !call->bytes)
         return;
@@ -109,9 +115,12 @@ static void note_command(struct collector *collector, const struct traced_call *
 static void on_call(void *data, struct trace *trace, const struct traced_call *call) {
     struct collector *collector = data;
     struct process_summary *process = collector->process;
-    uint64_t duration = (call->returned ? call->end_ns : trace_duration(trace)) - call->start_ns;
+    bool never_returned = !call->returned && !end_may_be_missed(trace, call);
+    uint64_t duration = call->returned   ? call->end_ns - call->start_ns
+                        : never_returned ? trace_duration(trace) - call->start_ns
+                                         : 0;
     keep_among_last(collector, call);
-    if (!call->returned)
+    if (never_returned)
         arrput(process->unreturned, describe_call(call));
     process->failed_calls += call->status != 0;
     process->blocked_ns += call->blocks ? duration : 0;
@@ -216,6 +225,8 @@ struct summary summarise(struct trace **traces) {
     for (ptrdiff_t i = 0; i < arrlen(traces); i++) {
         arrput(summary.processes, ((struct process_summary){.trace = traces[i]}));
         collect_process(&collector, &arrlast(summary.processes));
+        summary.errors += traces[i]->header.missed_errors;
+        summary.warnings += traces[i]->header.missed_warnings;
     }
     finish_table(&collector.kernels);
     finish_table(&collector.transfers);

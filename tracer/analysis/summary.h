@@ -41,7 +41,7 @@ struct summary {
     struct process_summary *processes;
     struct activity *kernels, *transfers; // most device time first
     struct finding_group *findings;       // errors first
-    size_t errors, warnings;              // groups
+    size_t errors, warnings;              // groups, and findings that a trace could only count
 };
 
 // Reads the traces. The summary points into them.

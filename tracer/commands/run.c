@@ -92,7 +92,7 @@ static void preload(const char *library) {
 // Only the parent can know of a SIGKILL.
 static void note_signal_in_trace(const char *path, const struct ended_program *program) {
     struct trace_header header;
-    const size_t size = offsetof(struct trace_header, reserved);
+    const size_t size = TRACE_HEADER_ESSENTIALS;
     int file = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
     if (file < 0)
         return;

@@ -147,10 +147,10 @@ static bool take_call(struct assembler *assembler, struct decoder *in) {
     uint64_t id = get_number(in);
     const struct traced_function *function = trace_function(assembler->trace, get_number(in));
     struct slot *slot = function ? new_slot(assembler, id) : NULL;
-    // The oldest calls that trace_limit has kept may have lost their definitions.
+    // The first calls after dropped or missed records may have lost their definitions.
     if (!slot) {
         assembler->trace->undefined_calls++;
-        return assembler->trace->header.limit;
+        return assembler->trace->header.limit || assembler->trace->header.resumed_ns;
     }
     struct traced_call *call = &slot->call;
     call->function = function;
@@ -207,6 +207,8 @@ static struct traced_finding get_finding(struct decoder *in, uint64_t id) {
     free(line);
     struct span text = get_bytes(in);
     finding.text = printable_lines(text.data, text.size);
+    struct span module = in->at < in->end ? get_bytes(in) : (struct span){"", 0};
+    finding.module = printable_copy(module.data, module.size);
     return finding;
 }
 

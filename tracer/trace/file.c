@@ -18,7 +18,7 @@ static const char *header_problem(int file, struct trace_header *header) {
         return strerror(errno);
     if ((size_t)size < sizeof header->magic || memcmp(header->magic, TRACE_MAGIC, sizeof header->magic) != 0)
         return size ? "not a clsan trace" : "the file is empty";
-    if ((size_t)size < offsetof(struct trace_header, reserved))
+    if ((size_t)size < TRACE_HEADER_ESSENTIALS)
         return "the trace is cut off inside its header";
     if (header->version <= TRACE_VERSION && header->version)
         return NULL;
@@ -44,6 +44,7 @@ struct trace *trace_open(const char *path) {
     trace->path = format_string("%s", path);
     trace->program = printable_copy(header->program, strnlen(header->program, sizeof header->program));
     trace->host = printable_copy(header->host, strnlen(header->host, sizeof header->host));
+    trace->executable = printable_copy(header->executable, strnlen(header->executable, sizeof header->executable));
     trace->state = allocate(sizeof *trace->state);
     return trace;
 }
@@ -51,8 +52,8 @@ struct trace *trace_open(const char *path) {
 void trace_close(struct trace *trace) {
     for (struct traced_finding *finding = trace->findings; finding < trace->findings + arrlen(trace->findings);
          finding++) {
-        char *strings[] = {finding->rule,     finding->message, finding->location,
-                           finding->function, finding->file,    finding->text};
+        char *strings[] = {finding->rule, finding->message, finding->location, finding->function,
+                           finding->file, finding->text,    finding->module};
         for (size_t i = 0; i < COUNT_OF(strings); i++)
             free(strings[i]);
     }
@@ -63,6 +64,7 @@ void trace_close(struct trace *trace) {
     free(trace->path);
     free(trace->program);
     free(trace->host);
+    free(trace->executable);
     free(trace);
 }
 
@@ -167,12 +169,12 @@ static struct block_place *find_blocks(const struct trace *trace, int file, uint
     struct block_place *places = NULL;
     arrput(places, ((struct block_place){0, TRACE_HEADER_SIZE}));
     for (uint64_t offset = sizeof block; offset < size; offset += sizeof block) {
-        struct block_place place = {offset, offset};
+        struct block_place place = {offset / sizeof block, offset};
         ssize_t got = trace->header.limit ? pread(file, block, 32, (off_t)offset) : 0;
         if (got > 0 && *block == RECORD_BLOCK && intact_size(block, block + got)) {
             struct decoder in = decoder_over(block + sizeof(struct record_header), LONGEST_NUMBER);
             place.sequence = get_number(&in);
-        } else if (trace->header.limit) {
+        } else if (trace->header.limit && place.sequence >= trace->header.plain_blocks) {
             continue;
         }
         arrput(places, place);
@@ -209,6 +211,8 @@ bool scan_new_records(struct trace *trace, uint64_t *offset, record_taker *take,
     int file = open_or_give_up(trace, &size);
     if (header_problem(file, &trace->header))
         give_up("%s has been overwritten", trace->path);
+    if (trace->header.limit)
+        give_up("%s has begun to reuse its space, and can no longer be followed", trace->path);
     for (uint64_t end = smaller(trace->header.used, size); *offset < end;
          *offset = smaller(round_up(*offset + 1, sizeof block), end))
         scan_from(trace, file, *offset, end, take, data);

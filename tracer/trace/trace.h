@@ -40,6 +40,7 @@ struct traced_finding {
     uint32_t thread;
     enum severity severity;
     char *rule, *message, *location, *function, *file, *text;
+    char *module; // the program or library that the location is in; empty if unknown
     unsigned line;
 };
 
@@ -47,6 +48,7 @@ struct trace {
     char *path;
     struct trace_header header;
     char *program, *host;
+    char *executable; // its path; empty if unknown
     // Complete once the trace has been read.
     struct traced_finding *findings; // an stb array
     uint64_t last_ns;                // of any record

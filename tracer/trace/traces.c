@@ -108,14 +108,26 @@ char *gaps_text(const struct trace *trace) {
         text_add(&text, "the file is truncated, and the end of the run is missing");
     else if (trace->damaged_bytes)
         text_add(&text, "%lu bytes are damaged and were skipped", trace->damaged_bytes);
-    if (trace->header.dropped_calls) {
+    const struct trace_header *header = &trace->header;
+    uint64_t dropped = header->dropped_calls + trace->undefined_calls;
+    if (header->dropped_calls) {
         text_separate(&text, "; ");
-        text_add(&text, "trace_limit dropped the %lu oldest calls",
-                 trace->header.dropped_calls + trace->undefined_calls);
+        if (header->limit_cause)
+            text_add(&text, "the %lu oldest calls were dropped to stay within %s (%s)", dropped,
+                     bytes_text(header->limit).text, limit_cause_text((int)header->limit_cause));
+        else
+            text_add(&text, "trace_limit dropped the %lu oldest calls", dropped);
     }
-    if (trace->header.stopped) {
+    if (header->stopped) {
         text_separate(&text, "; ");
-        text_add(&text, "tracing stopped early: %s", strerror((int)trace->header.stopped));
+        text_add(&text, "tracing stopped early: %s",
+                 header->stopped == TRACE_TRUNCATED ? "the file was cut short" : strerror((int)header->stopped));
+    }
+    if (header->missed_calls || header->missed_errors || header->missed_warnings) {
+        text_separate(&text, "; ");
+        text_add(&text, "%lu call%s, %lu error%s and %lu warning%s could not be recorded", header->missed_calls,
+                 plural(header->missed_calls), header->missed_errors, plural(header->missed_errors),
+                 header->missed_warnings, plural(header->missed_warnings));
     }
     return text.length ? format_string("%s", text.data) : NULL;
 }
