@@ -10,7 +10,11 @@
 // The program that asked for help is stopped until it comes.
 enum { HELPER_TIME_LIMIT_S = 30 };
 
+#define LATEST_FLAG \
+    { "latest", NULL, "Only the latest run, where the traces are of several." }
+
 static const struct flag no_flags[] = {{0}};
+static const struct flag report_flags[] = {LATEST_FLAG, {0}};
 static const struct flag log_flags[] = {
     {"function", "PATTERN", "Only calls of functions that match; * and ? are wildcards."},
     {"kernel", "PATTERN", "Only calls that involve a kernel whose name matches."},
@@ -21,20 +25,23 @@ static const struct flag log_flags[] = {
     {"failed", NULL, "Only calls and commands that failed, and findings."},
     {"last", "N", "Only the last N lines of each process that the other filters leave."},
     {"follow", NULL, "Keep printing until the process ends. Takes one trace."},
+    LATEST_FLAG,
     {0}};
 static const struct flag export_flags[] = {{"format", "jsonl|perfetto|csv|html|junit|sarif", "The format to write."},
                                            {"output", "FILE", "Write there instead of to standard output. Also -o."},
+                                           LATEST_FLAG,
                                            {0}};
 static const struct flag diff_flags[] = {
     {"threshold", "PERCENT",
      "Also exit with 66 if a kernel's time or a kind of transfer's volume has grown by more than this."},
+    {"latest", NULL, "Only the latest run of OLD and the latest of NEW."},
     {0}};
 
 const struct command commands[] = {
     {"run", run_command, "[FLAGS] -- PROGRAM [ARGUMENTS]",
      "Run a program under clsan, sum up, and exit with 66 on an error.", NULL},
-    {"report", report_command, "PATH...", "Say how each process ended, what was found and where the time went.",
-     no_flags},
+    {"report", report_command, "[--latest] PATH...",
+     "Say how each process ended, what was found and where the time went.", report_flags},
     {"log", log_command, "[FLAGS] PATH...", "Print one decoded line for each call.", log_flags},
     {"export", export_command, "--format FORMAT [-o FILE] PATH...", "Convert traces for other tools, or to a page.",
      export_flags},

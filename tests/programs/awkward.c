@@ -1,7 +1,9 @@
 // Puts text that means something to terminals, pages and spreadsheets into a build log, a name and a path.
 #include "../cases/case.h"
 
-#define AWKWARD "</script><img src=x onerror=alert(1)>]]>&amp;\"',{0}\033[2J\xff\xc2\x9b"
+#define AWKWARD \
+    "</script><img src=x " \
+    "onerror=alert(1)>]]>&amp;\"',{0}\033[2J\xff\xc2\x9b\xe2\x80\xa8\xe2\x80\xae\xe2\x80\xac[a](1)"
 
 int main(void) {
     const char *source = "#error " AWKWARD "\n";

@@ -43,7 +43,10 @@ def table(text):
 
 
 def junit(text):
-    for suite in ElementTree.fromstring(text):
+    root = ElementTree.fromstring(text)
+    names = [element.attrib["name"] for element in root.iter() if "name" in element.attrib]
+    assert len(names) == len(set(names)), names
+    for suite in root:
         assert int(suite.attrib["tests"]) == len(suite.findall("testcase"))
         assert int(suite.attrib["failures"]) == len(suite.findall("testcase/failure"))
         for case in suite:
@@ -58,6 +61,7 @@ def sarif(text):
         assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
         place = result["locations"][0]["physicalLocation"]
         path = urllib.parse.unquote(urllib.parse.urlparse(place["artifactLocation"]["uri"]).path)
+        assert path and not {".", ".."} & set(path.split("/")), path
         print(result["level"], result["ruleId"], path, place["region"]["startLine"], result["message"]["text"].format())
 
 
@@ -79,6 +83,6 @@ class Page(html.parser.HTMLParser):
 if __name__ == "__main__":
     with open(sys.argv[2], encoding="utf-8", newline="") as file:
         content = file.read()
-    assert not set(content) & set("\033\x9b"), "a control character came through"
+    assert not set(content) & set("\033\x9b\u2028\u202e"), "a control character came through"
     readers = {"perfetto": perfetto, "csv": table, "junit": junit, "sarif": sarif, "jsonl": jsonl, "html": Page().feed}
     readers[sys.argv[1]](content)

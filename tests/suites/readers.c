@@ -5,7 +5,9 @@
 #define AWKWARD "(exec -a '=<i>\"\033' env " PRELOAD "awkward) 2>/dev/null; "
 #define PARSED(format) \
     "clsan export --format " format " -o out . && /usr/bin/python3 $ROOT/tests/suites/parse_export.py " format " out"
-#define AWKWARD_TEXT "</script><img src=x onerror=alert\\(1\\)>]]>&amp;\"',\\{0\\}\\\\x1b\\[2J\\\\xff\\\\xc2\\\\x9b"
+#define AWKWARD_TEXT \
+    "</script><img src=x onerror=alert\\(1\\)>]]>&amp;\"',\\{0\\}\\\\x1b\\[2J\\\\xff\\\\xc2\\\\x9b" \
+    "\\\\xe2\\\\x80\\\\xa8\\\\xe2\\\\x80\\\\xae"
 #define RUN_INTO(folder, arguments) "clsan run --trace-dir=" folder " -- launches " arguments " >/dev/null 2>&1; "
 #define PATCH(offset, bytes) \
     "printf '" bytes "' | dd of=$(echo *.cltrace) bs=1 seek=" offset " conv=notrunc status=none; "
@@ -53,10 +55,69 @@ static const struct expectation exports[] = {
     {AWKWARD PARSED("perfetto"), 0, AWKWARD_TEXT},
     {AWKWARD PARSED("csv"), 0, "unknown-kernel '=1\\+1 <b>\"ü#.c:7 [^\n]*" AWKWARD_TEXT},
     {AWKWARD PARSED("junit"), 0, "system-out warning\\[build-failed\\].*" AWKWARD_TEXT},
-    {AWKWARD PARSED("sarif"), 0, "/=1\\+1 <b>\"ü#.c 7 [^\n]*" AWKWARD_TEXT},
+    {AWKWARD PARSED("sarif"), 0, "/=1\\+1 <b>\"ü#.c 7 [^\n]*" AWKWARD_TEXT "[^\n]*\\[a]\\\\x281\\)"},
     {AWKWARD PARSED("html"), 0, AWKWARD_TEXT ".*#error </script>"},
     {MISTAKE "clsan export --format xml .", 2, "^$", "unknown format 'xml'; the formats are jsonl, perfetto"},
     {MISTAKE "cp *.cltrace a.cltrace; clsan export --format csv -o *.cltrace", 2, "^$", "would overwrite it"},
+};
+
+static const struct expectation sarif_locations[] = {
+    {PRELOAD "misplaced dots 2>/dev/null; " PARSED("sarif"), 0, "^error buffer-overflow /absent/src/main.c 7 "},
+    {"strip -o stripped $BUILD/tests/programs/launches; " PRELOAD "./stripped 1 mistake >&2; " PARSED("sarif"), 0,
+     "^error buffer-overflow stripped 1 "},
+    {"cp $BUILD/tests/programs/{loaded,libplugin.so} .; strip *; " PRELOAD
+     "./loaded dlsym $PWD/libplugin.so >&2; " PARSED("sarif"),
+     0, "^error invalid-handle libplugin.so 1 "},
+    {PRELOAD "misplaced libc 2>/dev/null; " PARSED("sarif"), 0, "^error crash /[^ ]*/programs/misplaced 1 "},
+    {"clsan export --format sarif -o out " KEPT
+     ".cltrace; /usr/bin/python3 $ROOT/tests/suites/parse_export.py sarif out",
+     0, "^error buffer-overflow [^ ]*launches.c [0-9]{2} "},
+};
+
+static const struct expectation junit_names[] = {
+    {PRELOAD "misplaced one-line 2>/dev/null; " PARSED("junit"), 0,
+     "unknown-kernel] at misplaced.c:[0-9]+ cl[^\n]*first.*unknown-kernel] at misplaced.c:[0-9]+ #2 [^\n]*second"},
+    {"clsan run -- sh -c 'launches 1; launches 1 kill' >&2; " PARSED("junit"), 0,
+     "^system-out exits with status 0 \nfailure exits with status 0 #2 "},
+};
+
+#define FAULTY_THEN_MENDED RUN_INTO(".", "1 mistake") RUN_INTO(".", "2")
+#define RANKS(ranks, command) "for rank in " ranks "; do SLURM_PROCID=$rank " command " & done >/dev/null 2>&1; wait; "
+// Makes the traces that exist older by some years.
+#define LONG_AGO \
+    "for trace in *.cltrace; do printf '\\x10' | dd of=$trace bs=1 seek=47 conv=notrunc status=none; done; "
+
+static const struct expectation several_runs[] = {
+    {FAULTY_THEN_MENDED "clsan report .", 0,
+     "\n1 error, 0 warnings in 2 runs\nrun 1 of 2, begun 2[-0-9 :+]+: 1 error, 0 warnings\nrun 2 of 2, [^\n]*: 0 "
+     "errors, 0 warnings; --latest.*"
+     "Seen 3 times, in launches\\[[0-9]+] \\(run 1 of 2\\), and not in the latest run.\n"},
+    {FAULTY_THEN_MENDED "clsan report --latest .", 0,
+     "^launches\\[[0-9]+] exited[^\n]*\n0 errors, 0 warnings\n.*add_one +2 ",
+     "^clsan: --latest leaves out 1 earlier run\n$"},
+    {FAULTY_THEN_MENDED PARSED("junit"), 0,
+     "failure error[^\n]* \\(run 1 of 2\\) [^\n]*\nsystem-out exits with status 0 \\(run 2 of 2\\) \n$"},
+    {FAULTY_THEN_MENDED PARSED("sarif"), 0, "^error buffer-overflow[^\n]*\\(run 1 of 2\\)\n$"},
+    {FAULTY_THEN_MENDED PARSED("html"), 0, "run 2 of 2, [^\n]*0 errors.*not in the latest run"},
+    {FAULTY_THEN_MENDED "clsan export --format jsonl . | grep '\"finding\"'", 0, "\"run\":1,"},
+    {FAULTY_THEN_MENDED "clsan export --format csv . | grep -oP '(^error|\\w+\r$)' | uniq | xargs", 0,
+     "^run\r 1\r error 1\r 2\r\n$"},
+    {FAULTY_THEN_MENDED "clsan log --failed .", 0,
+     "^==> [^\n]*\\(run 1 of 2\\) <==\n[^\n]*error.*\\(run 2 of 2\\) <==\n$"},
+    {FAULTY_THEN_MENDED "clsan log --latest --failed .; clsan export --latest --format junit . | grep -c '<failure'", 1,
+     "^0\n$"},
+    {RUN_INTO("old", "1") RUN_INTO("new", "1 mistake")
+         RUN_INTO("new", "1") "clsan diff old new; clsan diff --latest old new",
+     0, "^new: [^\n]*\\(run 1 of 2\\)\n1 new.*\n0 new findings"},
+    {RUN_INTO(".", "1") "clsan run -- sh -c 'launches 1 mistake; launches 1' >&2; clsan report --latest .", 0,
+     "^(launches[^\n]*\n){2}1 error, 0 warnings\n"},
+    {MISTAKE PRELOAD "launches 1; clsan report --latest .", 0, "\n0 errors"},
+    {PRELOAD "forks >&2; clsan report --latest .", 0, "^(forks[^\n]*\n){2}1 error, 0 warnings\n"},
+    {RANKS("0 1", "clsan run -- launches 1 mistake") "clsan report .", 0, "\n1 error, 0 warnings\n.*in ranks 0-1.\n"},
+    // The second job is larger, and a rank that the first lacks starts first.
+    {RANKS("0 1", PRELOAD "launches 1") LONG_AGO RANKS("2", PRELOAD "launches 1 mistake")
+         RANKS("0 1", PRELOAD "launches 1") "clsan report .",
+     0, "in 2 runs\n.*in rank 2 \\(run 2 of 2\\).\n"},
 };
 
 static const struct expectation diffs[] = {
@@ -113,6 +174,9 @@ START_TEST(dropped_calls_are_counted) {
 SUITE(readers) {
     EXPECT_EACH(suite, logs);
     EXPECT_EACH(suite, exports);
+    EXPECT_EACH(suite, sarif_locations);
+    EXPECT_EACH(suite, junit_names);
+    EXPECT_EACH(suite, several_runs);
     EXPECT_EACH(suite, diffs);
     EXPECT_EACH(suite, reports);
     ADD(suite, dropped_calls_are_counted);

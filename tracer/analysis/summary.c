@@ -2,7 +2,6 @@
 
 #include "analysis/memory_level.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 // Commands come in the order of their enqueues, not of their starts, so this many busy spans are kept open.
@@ -175,38 +174,6 @@ static void collect_process(struct collector *collector, struct process_summary 
     hmfree(collector->memory.sizes);
 }
 
-static const char *past_number(const char *text) {
-    if (isdigit((unsigned char)*text))
-        text += strspn(text, text[0] == '0' && text[1] == 'x' ? "0123456789abcdefx" : "0123456789.");
-    return text;
-}
-
-bool same_but_for_numbers(const char *a, const char *b) {
-    // A digit inside a word is part of a name.
-    for (bool in_word = false;; a++, b++) {
-        a = in_word ? a : past_number(a);
-        b = in_word ? b : past_number(b);
-        if (*a != *b || !*a)
-            return *a == *b;
-        in_word = isalnum((unsigned char)*a) || *a == '_';
-    }
-}
-
-static void group_finding(struct summary *summary, struct trace *trace, const struct traced_finding *finding) {
-    struct finding_group *group = summary->findings, *end = group + arrlen(summary->findings);
-    while (group < end && (arrlast(group->traces) == trace || strcmp(group->first->rule, finding->rule) != 0 ||
-                           strcmp(group->first->location, finding->location) != 0 ||
-                           !same_but_for_numbers(group->first->message, finding->message)))
-        group++;
-    if (group == end) {
-        arrput(summary->findings, ((struct finding_group){.first = finding}));
-        group = &arrlast(summary->findings);
-        ++*(finding->severity == SEVERITY_ERROR ? &summary->errors : &summary->warnings);
-    }
-    arrput(group->traces, trace);
-    group->count += finding->count;
-}
-
 static int compare_activities(const void *left, const void *right) {
     const struct activity *a = left, *b = right;
     return a->times.total != b->times.total ? compare_numbers(&b->times.total, &a->times.total)
@@ -225,17 +192,12 @@ struct summary summarise(struct trace **traces) {
     for (ptrdiff_t i = 0; i < arrlen(traces); i++) {
         arrput(summary.processes, ((struct process_summary){.trace = traces[i]}));
         collect_process(&collector, &arrlast(summary.processes));
-        summary.errors += traces[i]->header.missed_errors;
-        summary.warnings += traces[i]->header.missed_warnings;
     }
     finish_table(&collector.kernels);
     finish_table(&collector.transfers);
     arrfree(collector.spans);
-    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_WARNING; severity--)
-        for (ptrdiff_t i = 0; i < arrlen(traces); i++)
-            for (ptrdiff_t j = 0; j < arrlen(traces[i]->findings); j++)
-                if ((int)traces[i]->findings[j].severity == severity)
-                    group_finding(&summary, traces[i], &traces[i]->findings[j]);
+    summary.findings = group_findings(traces);
+    summary.counts = count_findings(traces, summary.findings, EVERY_RUN);
     return summary;
 }
 
@@ -257,33 +219,8 @@ void summary_free(struct summary *summary) {
         free_calls(summary->processes[i].unfinished);
         free_calls(summary->processes[i].last);
     }
-    for (ptrdiff_t i = 0; i < arrlen(summary->findings); i++)
-        arrfree(summary->findings[i].traces);
     arrfree(summary->processes);
-    arrfree(summary->findings);
+    free_finding_groups(summary->findings);
     free_activities(summary->kernels);
     free_activities(summary->transfers);
-}
-
-char *group_processes_text(const struct finding_group *group) {
-    LOCAL_TEXT(text, 1024);
-    struct trace **traces = group->traces;
-    for (ptrdiff_t i = 0, last; i < arrlen(traces); i = last + 1) {
-        int rank = traces[i]->header.rank;
-        for (last = i; rank >= 0 && last + 1 < arrlen(traces) &&
-                       (int64_t)traces[last + 1]->header.rank - traces[last]->header.rank <= 1;)
-            last++;
-        text_separate(&text, ", ");
-        if (rank < 0)
-            text_add(&text, "%s", process_name(traces[i]).text);
-        else
-            text_add(&text, "%s%d",
-                     i && traces[i - 1]->header.rank >= 0  ? ""
-                     : arrlast(traces)->header.rank > rank ? "ranks "
-                                                           : "rank ",
-                     rank);
-        if (traces[last]->header.rank > rank)
-            text_add(&text, "-%d", traces[last]->header.rank);
-    }
-    return format_string("%s", text.data);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/durations.h"
-#include "trace/traces.h"
+#include "analysis/finding_groups.h"
 
 // The commands of one kernel, or of one function that transfers.
 struct activity {
@@ -30,25 +30,13 @@ struct process_summary {
     uint64_t unfinished_count;
 };
 
-// Findings of one rule at one place, with the same message apart from its numbers.
-struct finding_group {
-    const struct traced_finding *first;
-    struct trace **traces;
-    uint64_t count;
-};
-
 struct summary {
     struct process_summary *processes;
     struct activity *kernels, *transfers; // most device time first
     struct finding_group *findings;       // errors first
-    size_t errors, warnings;              // groups, and findings that a trace could only count
+    struct finding_counts counts;
 };
 
 // Reads the traces. The summary points into them.
 struct summary summarise(struct trace **traces);
 void summary_free(struct summary *summary);
-
-// "ranks 0-3", or the processes' names. The caller frees it.
-char *group_processes_text(const struct finding_group *group);
-// Whether two messages differ only in their numbers.
-bool same_but_for_numbers(const char *a, const char *b);

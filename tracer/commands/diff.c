@@ -13,7 +13,7 @@ enum { NOISE_NS = 100000 };
 // Lines move between versions, so they do not count.
 static bool is_among(const struct traced_finding *finding, const struct finding_group *groups) {
     for (const struct finding_group *group = groups; group < groups + arrlen(groups); group++) {
-        const struct traced_finding *other = group->first;
+        const struct traced_finding *other = group->example;
         if (strcmp(finding->rule, other->rule) == 0 && strcmp(finding->function, other->function) == 0 &&
             strcmp(basename(finding->file), basename(other->file)) == 0 &&
             same_but_for_numbers(finding->message, other->message))
@@ -26,10 +26,10 @@ static size_t print_findings_only_in(const char *label, const struct finding_gro
                                      const struct finding_group *others) {
     size_t count = 0;
     for (const struct finding_group *group = groups; group < groups + arrlen(groups); group++) {
-        const struct traced_finding *finding = group->first;
+        const struct traced_finding *finding = group->example;
         if (!is_among(finding, others) && ++count)
-            printf("%s %s[%s]: %s at %s\n", label, severity_name(finding->severity), finding->rule, finding->message,
-                   finding->location);
+            printf("%s %s[%s]: %s at %s%s\n", label, severity_name(finding->severity), finding->rule, finding->message,
+                   finding->location, run_label(group->example_trace).text);
     }
     return count;
 }
@@ -80,21 +80,30 @@ static size_t print_table(struct comparison table, const struct activity *old, c
     return table.over;
 }
 
+static double parse_percentage(char *text) {
+    if (*text && text[strlen(text) - 1] == '%')
+        text[strlen(text) - 1] = '\0';
+    return number_flag("threshold", text);
+}
+
 int diff_command(int count, char **arguments) {
-    static const struct option flags[] = {{"threshold", required_argument, NULL, 't'}, {0}};
+    static const struct option flags[] = {
+        {"threshold", required_argument, NULL, 't'}, {"latest", no_argument, NULL, 'l'}, {0}};
     double threshold = INFINITY;
+    bool latest_only = false;
     for (int flag; (flag = getopt_long(count, arguments, ":", flags, NULL)) != -1;) {
-        if (flag != 't')
+        if (flag == 't')
+            threshold = parse_percentage(optarg);
+        else if (flag == 'l')
+            latest_only = true;
+        else
             fail_on_flag(flag, arguments);
-        if (*optarg && optarg[strlen(optarg) - 1] == '%')
-            optarg[strlen(optarg) - 1] = '\0';
-        threshold = number_flag("threshold", optarg);
     }
     if (count - optind != 2)
         give_up("diff takes two paths, the old run and the new");
     bool had_trouble = false;
-    struct trace **old_traces = open_traces((char *[]){arguments[optind], NULL}, 1, &had_trouble);
-    struct trace **new_traces = open_traces((char *[]){arguments[optind + 1], NULL}, 1, &had_trouble);
+    struct trace **old_traces = open_traces((char *[]){arguments[optind], NULL}, 1, latest_only, &had_trouble);
+    struct trace **new_traces = open_traces((char *[]){arguments[optind + 1], NULL}, 1, latest_only, &had_trouble);
     struct summary old = summarise(old_traces), new = summarise(new_traces);
     size_t found = print_findings_only_in("new: ", new.findings, old.findings);
     size_t gone = print_findings_only_in("gone:", old.findings, new.findings);

@@ -40,17 +40,23 @@ static bool holds_trace(const char *path) {
 }
 
 int export_command(int count, char **arguments) {
-    static const struct option flags[] = {
-        {"format", required_argument, NULL, 'f'}, {"output", required_argument, NULL, 'o'}, {0}};
+    static const struct option flags[] = {{"format", required_argument, NULL, 'f'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"latest", no_argument, NULL, 'l'},
+                                          {0}};
     const char *format_name = NULL, *path = NULL;
+    bool latest_only = false;
     for (int flag; (flag = getopt_long(count, arguments, ":o:", flags, NULL)) != -1;) {
-        if (flag != 'f' && flag != 'o')
+        if (flag == 'f' || flag == 'o')
+            *(flag == 'f' ? &format_name : &path) = optarg;
+        else if (flag == 'l')
+            latest_only = true;
+        else
             fail_on_flag(flag, arguments);
-        *(flag == 'f' ? &format_name : &path) = optarg;
     }
     const struct format *format = find_format(format_name);
     bool had_trouble = false;
-    struct trace **traces = open_traces(arguments + optind, count - optind, &had_trouble);
+    struct trace **traces = open_traces(arguments + optind, count - optind, latest_only, &had_trouble);
     // As happens with `-o *.cltrace`.
     if (path && holds_trace(path))
         give_up("%s is a trace, and the output would overwrite it", path);

@@ -13,7 +13,7 @@ struct filter {
     const char *object_name;
     struct value object;
     uint64_t thread, since_ns, until_ns, last;
-    bool failed, follow;
+    bool failed, follow, latest_only;
     // The last lines, if only those are wanted.
     char **kept;
     uint64_t lines;
@@ -123,12 +123,17 @@ static void log_finding(void *data, struct trace *trace, const struct traced_fin
 }
 
 static void parse_flags(int count, char **arguments, struct filter *filter) {
-    static const struct option flags[] = {
-        {"function", required_argument, NULL, 'f'}, {"kernel", required_argument, NULL, 'k'},
-        {"object", required_argument, NULL, 'o'},   {"thread", required_argument, NULL, 't'},
-        {"since", required_argument, NULL, 's'},    {"until", required_argument, NULL, 'u'},
-        {"last", required_argument, NULL, 'n'},     {"failed", no_argument, NULL, 'x'},
-        {"follow", no_argument, NULL, 'w'},         {0}};
+    static const struct option flags[] = {{"function", required_argument, NULL, 'f'},
+                                          {"kernel", required_argument, NULL, 'k'},
+                                          {"object", required_argument, NULL, 'o'},
+                                          {"thread", required_argument, NULL, 't'},
+                                          {"since", required_argument, NULL, 's'},
+                                          {"until", required_argument, NULL, 'u'},
+                                          {"last", required_argument, NULL, 'n'},
+                                          {"failed", no_argument, NULL, 'x'},
+                                          {"follow", no_argument, NULL, 'w'},
+                                          {"latest", no_argument, NULL, 'l'},
+                                          {0}};
     for (int flag, index = 0; (flag = getopt_long(count, arguments, ":", flags, &index)) != -1;) {
         if (flag == 'f' || flag == 'k')
             *(flag == 'f' ? &filter->function : &filter->kernel) = optarg;
@@ -141,6 +146,8 @@ static void parse_flags(int count, char **arguments, struct filter *filter) {
                 (uint64_t)(number_flag(flags[index].name, optarg) * 1e9);
         else if (flag == 'x' || flag == 'w')
             *(flag == 'x' ? &filter->failed : &filter->follow) = true;
+        else if (flag == 'l')
+            filter->latest_only = true;
         else
             fail_on_flag(flag, arguments);
     }
@@ -150,7 +157,7 @@ int log_command(int count, char **arguments) {
     struct filter filter = {.until_ns = UINT64_MAX, .last = UINT64_MAX};
     parse_flags(count, arguments, &filter);
     bool had_trouble = false;
-    struct trace **traces = open_traces(arguments + optind, count - optind, &had_trouble);
+    struct trace **traces = open_traces(arguments + optind, count - optind, filter.latest_only, &had_trouble);
     if (filter.follow && (arrlen(traces) > 1 || traces[0]->header.limit || filter.last != UINT64_MAX))
         give_up("--follow takes one trace, written without trace_limit, and cannot be combined with --last");
     trace_shows_progress = filter.last != UINT64_MAX || !isatty(STDOUT_FILENO);

@@ -7,7 +7,7 @@
 
 enum { MOST_ROWS = 40 };
 
-static void print_verdict(const struct summary *summary) {
+static void print_verdict(struct trace **traces, const struct summary *summary) {
     for (int well = 0; well < 2; well++) {
         for (ptrdiff_t i = 0; i < arrlen(summary->processes); i++) {
             const struct trace *trace = summary->processes[i].trace;
@@ -18,14 +18,20 @@ static void print_verdict(const struct summary *summary) {
             free(verdict);
         }
     }
-    printf("%zu error%s, %zu warning%s\n", summary->errors, plural(summary->errors), summary->warnings,
-           plural(summary->warnings));
+    const struct finding_counts *counts = &summary->counts;
+    printf("%zu error%s, %zu warning%s", counts->errors, plural(counts->errors), counts->warnings,
+           plural(counts->warnings));
+    if (traces[0]->run.count > 1)
+        printf(" in %u runs", traces[0]->run.count);
+    char *runs = runs_text(traces, summary->findings);
+    printf("\n%s", runs);
+    free(runs);
 }
 
 static void print_findings(const struct summary *summary) {
     for (const struct finding_group *group = summary->findings; group < summary->findings + arrlen(summary->findings);
          group++) {
-        printf("\n%s", group->first->text);
+        printf("\n%s", group->example->text);
         if (group->count == 1 && arrlen(summary->processes) == 1)
             continue;
         char *processes = group_processes_text(group);
@@ -119,13 +125,14 @@ static void print_totals(const struct process_summary *process) {
 }
 
 int report_command(int count, char **arguments) {
-    int flag = getopt_long(count, arguments, ":", (const struct option[]){{0}}, NULL);
-    if (flag != -1)
-        fail_on_flag(flag, arguments);
-    bool had_trouble = false;
-    struct trace **traces = open_traces(arguments + optind, count - optind, &had_trouble);
+    static const struct option flags[] = {{"latest", no_argument, NULL, 'l'}, {0}};
+    bool latest_only = false, had_trouble = false;
+    for (int flag; (flag = getopt_long(count, arguments, ":", flags, NULL)) != -1; latest_only = true)
+        if (flag != 'l')
+            fail_on_flag(flag, arguments);
+    struct trace **traces = open_traces(arguments + optind, count - optind, latest_only, &had_trouble);
     struct summary summary = summarise(traces);
-    print_verdict(&summary);
+    print_verdict(traces, &summary);
     print_findings(&summary);
     for (ptrdiff_t i = 0; i < arrlen(summary.processes); i++)
         print_unfinished_and_last_calls(&summary.processes[i], arrlen(traces) == 1);

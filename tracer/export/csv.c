@@ -41,7 +41,7 @@ static void write_call(void *out, struct trace *trace, const struct traced_call 
     write_text(call->returned ? status_name(call->status).text : "", out);
     write_text(trace_location(trace, call->site), out);
     write_text(detail.data, out);
-    fputs("\r\n", out);
+    fprintf(out, ",%u\r\n", trace->run.number);
 }
 
 static void write_finding(void *out, struct trace *trace, const struct traced_finding *finding) {
@@ -50,12 +50,12 @@ static void write_finding(void *out, struct trace *trace, const struct traced_fi
     write_text(finding->rule, out);
     write_text(finding->location, out);
     write_text(finding->message, out);
-    fputs("\r\n", out);
+    fprintf(out, ",%u\r\n", trace->run.number);
 }
 
 void export_csv(struct trace **traces, FILE *out) {
     fputs("type,pid,rank,thread,start_ns,end_ns,device_queued_ns,device_submit_ns,device_start_ns,device_end_ns,bytes,"
-          "function,kernel,status,site,detail\r\n",
+          "function,kernel,status,site,detail,run\r\n",
           out);
     for (ptrdiff_t i = 0; i < arrlen(traces); i++)
         trace_read(traces[i], &(struct visitor){.data = out, .call = write_call, .finding = write_finding});

@@ -15,9 +15,13 @@ static void write_element(const char *opening, const char *text, const char *clo
     fputs(closing, out);
 }
 
-static void write_verdict(const struct summary *summary, FILE *out) {
-    fprintf(out, "<h1>clsan: %zu error%s, %zu warning%s</h1>\n", summary->errors, plural(summary->errors),
-            summary->warnings, plural(summary->warnings));
+static void write_verdict(struct trace **traces, const struct summary *summary, FILE *out) {
+    fprintf(out, "<h1>clsan: %zu error%s, %zu warning%s</h1>\n", summary->counts.errors, plural(summary->counts.errors),
+            summary->counts.warnings, plural(summary->counts.warnings));
+    char *runs = runs_text(traces, summary->findings);
+    if (*runs)
+        write_element("<pre>", runs, "</pre>\n", out);
+    free(runs);
     for (ptrdiff_t i = 0; i < arrlen(summary->processes); i++) {
         char *verdict = verdict_text(summary->processes[i].trace);
         write_element(exited_with_zero(summary->processes[i].trace) ? "<p class=\"verdict\">"
@@ -31,7 +35,7 @@ static void write_findings(const struct finding_group *groups, FILE *out) {
     enum { OPEN_AT_FIRST = 3 };
     fputs(groups ? "<h2>Findings</h2>\n" : "", out);
     for (ptrdiff_t i = 0; i < arrlen(groups); i++) {
-        const struct traced_finding *finding = groups[i].first;
+        const struct traced_finding *finding = groups[i].example;
         char *processes = group_processes_text(&groups[i]);
         fprintf(out, "<details class=\"%s\"%s><summary>", severity_name(finding->severity),
                 i < OPEN_AT_FIRST ? " open" : "");
@@ -120,7 +124,7 @@ void export_html(struct trace **traces, FILE *out) {
           out);
     write_element("<title>clsan: ", traces[0]->program, "</title>\n", out);
     fprintf(out, "<style>\n%s</style></head><body>\n", page_style);
-    write_verdict(&summary, out);
+    write_verdict(traces, &summary, out);
     write_findings(summary.findings, out);
     for (ptrdiff_t i = 0; i < arrlen(summary.processes); i++) {
         write_calls(&summary.processes[i], "Calls that never returned", summary.processes[i].unreturned, out);

@@ -10,7 +10,8 @@ static json_int_t host_time(const struct trace *trace, uint64_t ns) {
 }
 
 static json_t *new_line(const char *type, const struct trace *trace) {
-    json_t *line = json_pack("{ss si}", "type", type, "pid", trace->header.pid);
+    json_t *line =
+        json_pack("{ss si sI}", "type", type, "pid", trace->header.pid, "run", (json_int_t)trace->run.number);
     if (trace->header.rank >= 0)
         json_object_update_new(line, json_pack("{si ss}", "rank", trace->header.rank, "host", trace->host));
     return line;

@@ -2,44 +2,92 @@
 #include "analysis/rule_texts.h"
 #include "analysis/summary.h"
 #include "export/exporters.h"
+#include "symbols/frames.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-// Braces would be taken for placeholders.
+// Braces would be taken for placeholders, and "[text](target)" for a link.
 static json_t *message(const char *text) {
-    size_t capacity = 2 * strlen(text) + 1;
+    size_t capacity = 4 * strlen(text) + 1;
     struct text escaped = text_over(allocate(capacity), capacity);
-    for (; *text; text++)
-        text_add(&escaped, *text == '{' ? "{{" : *text == '}' ? "}}" : "%c", *text);
+    for (const char *at = text; *at; at++) {
+        if (*at == '(' && at > text && at[-1] == ']')
+            text_add(&escaped, "\\x%02x", *at);
+        else
+            text_add(&escaped, *at == '{' ? "{{" : *at == '}' ? "}}" : "%c", *at);
+    }
     json_t *object = json_pack("{ss}", "text", escaped.data);
     free(escaped.data);
     return object;
 }
 
+// For a file that is not on this machine, so that only its text can be gone by.
+static char *without_dots(const char *absolute_path) {
+    char *result = allocate(strlen(absolute_path) + 1), *end = result;
+    for (const char *part = absolute_path; *(part += strspn(part, "/"));) {
+        size_t length = strcspn(part, "/");
+        if (length == 2 && starts_with(part, "..")) {
+            while (end > result && *--end != '/')
+                continue;
+        } else if (length != 1 || *part != '.') {
+            *end++ = '/';
+            end = mempcpy(end, part, length);
+        }
+        part += length;
+    }
+    *end = '\0';
+    return result;
+}
+
+static char *resolved_path(const char *path, const char *folder) {
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    char *absolute = format_string("%s/%s", *path == '/' ? "" : folder, path), *resolved = without_dots(absolute);
+    free(absolute);
+    return resolved;
+}
+
 // Code scanning wants paths relative to the checkout, which is taken to be the working directory.
 static json_t *artifact_location(const char *path) {
-    char *folder = getcwd(NULL, 0);
+    char *folder = getcwd(NULL, 0), *resolved = resolved_path(path, folder ? folder : "");
     size_t length = folder ? strlen(folder) : 0;
-    if (length && strncmp(path, folder, length) == 0 && path[length] == '/')
-        path += length + 1;
-    free(folder);
+    bool is_inside = length && starts_with(resolved, folder) && resolved[length] == '/';
     LOCAL_TEXT(uri, 16 * KIB);
-    text_add(&uri, "%s", *path == '/' ? "file://" : "");
-    for (; *path; path++)
-        text_add(&uri, isalnum((unsigned char)*path) || strchr("/-._~", *path) ? "%c" : "%%%02X", (unsigned char)*path);
+    text_add(&uri, "%s", is_inside ? "" : "file://");
+    for (const char *at = is_inside ? resolved + length + 1 : resolved; *at; at++)
+        text_add(&uri, isalnum((unsigned char)*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", (unsigned char)*at);
+    free(resolved);
+    free(folder);
     return json_pack("{ss}", "uri", uri.data);
 }
 
-static json_t *location(const struct traced_finding *finding) {
-    json_t *place =
-        json_pack("{s[{ss}]}", "logicalLocations", "name", *finding->function ? finding->function : finding->location);
-    if (finding->line)
-        json_object_set_new(place, "physicalLocation",
-                            json_pack("{so s{sI}}", "artifactLocation", artifact_location(finding->file), "region",
-                                      "startLine", (json_int_t)finding->line));
-    return place;
+// Code scanning refuses a result without a file. Where no line of the user's is known, their binary stands in.
+static json_t *location(const struct trace *trace, const struct traced_finding *finding) {
+    bool has_line = finding->line && *finding->file && !is_foreign_code(finding->module, finding->file, "");
+    const char *path = has_line                                                        ? finding->file
+                       : *finding->module && !is_foreign_code(finding->module, "", "") ? finding->module
+                       : *trace->executable                                            ? trace->executable
+                                                                                       : trace->program;
+    return json_pack("{s[{ss}] s{so s{sI}}}", "logicalLocations", "name",
+                     *finding->function ? finding->function : finding->location, "physicalLocation", "artifactLocation",
+                     artifact_location(path), "region", "startLine", (json_int_t)(has_line ? finding->line : 1));
+}
+
+static json_t *result(const struct finding_group *group) {
+    const struct traced_finding *finding = group->example;
+    char *processes = group_processes_text(group);
+    // Viewers show the message, but not the properties.
+    char *text = format_string("%s%s", finding->message, run_label(group->example_trace).text);
+    json_t *object =
+        json_pack("{ss ss so s[o] sI s{ss ss}}", "ruleId", finding->rule, "level", severity_name(finding->severity),
+                  "message", message(text), "locations", location(group->example_trace, finding), "occurrenceCount",
+                  (json_int_t)group->count, "properties", "processes", processes, "text", finding->text);
+    free(text);
+    free(processes);
+    return object;
 }
 
 void export_sarif(struct trace **traces, FILE *out) {
@@ -49,17 +97,8 @@ void export_sarif(struct trace **traces, FILE *out) {
         json_array_append_new(rules, json_pack("{ss so so s{ss}}", "id", rule->id, "shortDescription",
                                                message(rule->meaning), "help", message(rule->fix),
                                                "defaultConfiguration", "level", severity_name(rule->severity)));
-    for (const struct finding_group *group = summary.findings; group < summary.findings + arrlen(summary.findings);
-         group++) {
-        const struct traced_finding *finding = group->first;
-        char *processes = group_processes_text(group);
-        json_array_append_new(results,
-                              json_pack("{ss ss so s[o] sI s{ss ss}}", "ruleId", finding->rule, "level",
-                                        severity_name(finding->severity), "message", message(finding->message),
-                                        "locations", location(finding), "occurrenceCount", (json_int_t)group->count,
-                                        "properties", "processes", processes, "text", finding->text));
-        free(processes);
-    }
+    for (ptrdiff_t i = 0; i < arrlen(summary.findings); i++)
+        json_array_append_new(results, result(&summary.findings[i]));
     write_json(json_pack("{ss ss s[{s{s{ss ss so}} so}]}", "$schema", "https://json.schemastore.org/sarif-2.1.0.json",
                          "version", "2.1.0", "runs", "tool", "driver", "name", "clsan", "version", CLSAN_VERSION,
                          "rules", rules, "results", results),

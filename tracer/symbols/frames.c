@@ -55,9 +55,10 @@ static bool has_any(const char *text, const char *const *parts, bool at_start) {
 }
 
 static bool is_system_module(const char *path) {
-    static const char *const names[] = {"libc.so",  "ld-linux",  "libm.so",     "libstdc++",  "libc++",    "libgcc_s",
-                                        "libasan",  "libffi",    "_ctypes",     "libOpenCL",  "libpocl",   "libLLVM",
-                                        "libclang", "libnvidia", "libintelocl", "libRusticl", "libpython", NULL};
+    static const char *const names[] = {"libc.so",    "ld-linux",  "libm.so",       "libstdc++", "libc++",
+                                        "libgcc_s",   "libasan",   "libffi",        "_ctypes",   "libOpenCL",
+                                        "libpocl",    "libLLVM",   "libclang",      "libnvidia", "libintelocl",
+                                        "libRusticl", "libpython", "libpthread.so", NULL};
     return has_any(basename(path), names, true) || strstr(path, "/pyopencl");
 }
 
@@ -133,20 +134,21 @@ void free_frames(struct source_frame *frames) {
     arrfree(frames);
 }
 
-static bool is_binding(const struct source_frame *frame) {
+bool is_foreign_code(const char *module, const char *file, const char *function) {
     static const char *const files[] = {"/usr/include/",   "/include/c++/", "/opencl.hpp", "/cl2.hpp",  "/cl.hpp",
                                         "/boost/compute/", "/pyopencl/",    "/pytools/",   "<pyopencl", "<generated",
                                         "<frozen",         "/rustc/",       NULL};
     static const char *const functions[] = {"cl::", "std::", "__gnu_cxx::", "boost::compute::", NULL};
-    return is_system_module(frame->module) || has_any(frame->file, files, false) ||
-           has_any(frame->function, functions, true);
+    return is_system_module(module) || has_any(file, files, false) || has_any(function, functions, true);
 }
 
 // Lower is more likely to be the user's own.
 static int distance_from_user_code(const struct source_frame *frame) {
     static const char *const libraries[] = {"/site-packages/", "/dist-packages/", "/lib/python3", "/.cargo/registry/",
                                             NULL};
-    return is_binding(frame) ? 3 : !frame->line ? 2 : has_any(frame->file, libraries, false);
+    return is_foreign_code(frame->module, frame->file, frame->function) ? 3
+           : !frame->line                                               ? 2
+                                                                        : has_any(frame->file, libraries, false);
 }
 
 const struct source_frame *user_frame(const struct source_frame *frames) {

@@ -20,5 +20,7 @@ struct source_frame {
 // Inlined functions get frames of their own, and what lies beyond main is left out. The result is an stb array.
 struct source_frame *resolve_frames(const struct raw_frame *frames, size_t count);
 void free_frames(struct source_frame *frames);
-// The innermost that is not a binding's, a driver's or the system's. NULL only if there are none.
+// Whether it is a binding's, a driver's or the system's. Any of the three may be empty.
+bool is_foreign_code(const char *module, const char *file, const char *function);
+// The innermost that is not foreign. NULL only if there are none.
 const struct source_frame *user_frame(const struct source_frame *frames);

@@ -44,9 +44,16 @@ struct traced_finding {
     unsigned line;
 };
 
+// One `clsan run`, or the like under plain preloading, among the traces that were opened together.
+struct traced_run {
+    unsigned number, count; // from 1, oldest first; the latest's number is the count
+    uint64_t start_unix_ns;
+};
+
 struct trace {
     char *path;
     struct trace_header header;
+    struct traced_run run;
     char *program, *host;
     char *executable; // its path; empty if unknown
     // Complete once the trace has been read.

@@ -5,10 +5,25 @@
 #include <stdlib.h>
 
 static int compare_traces(const void *left, const void *right) {
-    const struct trace_header *a = &(*(struct trace *const *)left)->header,
-                              *b = &(*(struct trace *const *)right)->header;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
-                              : (a->start_unix_ns > b->start_unix_ns) - (a->start_unix_ns < b->start_unix_ns);
+    const struct trace *a = *(struct trace *const *)left, *b = *(struct trace *const *)right;
+    if (a->run.number != b->run.number)
+        return a->run.number < b->run.number ? -1 : 1;
+    if (a->header.rank != b->header.rank)
+        return a->header.rank < b->header.rank ? -1 : 1;
+    return compare_numbers(&a->header.start_unix_ns, &b->header.start_unix_ns);
+}
+
+static void keep_latest_run(struct trace **traces) {
+    unsigned earlier_runs = traces[0]->run.count - 1;
+    if (!earlier_runs)
+        return;
+    complain("--latest leaves out %u earlier run%s", earlier_runs, plural(earlier_runs));
+    size_t closed = 0;
+    while (!is_of_latest_run(traces[closed]))
+        trace_close(traces[closed++]);
+    arrdeln(traces, 0, closed);
+    for (ptrdiff_t i = 0; i < arrlen(traces); i++)
+        traces[i]->run.number = traces[i]->run.count = 1;
 }
 
 static bool has_trace_suffix(const char *name) {
@@ -24,7 +39,7 @@ static bool is_listed(struct trace **traces, const struct trace *trace) {
     return false;
 }
 
-struct trace **open_traces(char **paths, int count, bool *had_trouble) {
+struct trace **open_traces(char **paths, int count, bool latest_only, bool *had_trouble) {
     if (count < 1)
         give_up("name a trace or a folder of traces");
     struct trace **traces = NULL;
@@ -50,6 +65,9 @@ struct trace **open_traces(char **paths, int count, bool *had_trouble) {
         exit(STATUS_TROUBLE);
     if (!traces)
         give_up("there is no *" TRACE_SUFFIX " file in %s", paths[0]);
+    assign_runs(traces);
+    if (latest_only)
+        keep_latest_run(traces);
     qsort(traces, arrlen(traces), sizeof(void *), compare_traces);
     return traces;
 }
@@ -71,6 +89,7 @@ struct process_name process_name(const struct trace *trace) {
     text_add(&text, "%s[%d]", trace->program, trace->header.pid);
     if (trace->header.rank >= 0)
         text_add(&text, " (rank %d on %s)", trace->header.rank, trace->host);
+    text_add(&text, "%s", run_label(trace).text);
     return name;
 }
 

@@ -1,15 +1,15 @@
 // The traces that a command line names, and what their headers say.
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/runs.h"
 
-// Each path is a trace or a folder, which is searched to any depth. The result is an stb array in order of rank
+// Each path is a trace or a folder, which is searched to any depth. The result is an stb array in order of run, rank
 // and start. Unreadable files are complained of and set `*had_trouble`; if there is no trace at all, this fails.
-struct trace **open_traces(char **paths, int count, bool *had_trouble);
+struct trace **open_traces(char **paths, int count, bool latest_only, bool *had_trouble);
 // Complains of any damage that reading has found.
 void close_traces(struct trace **traces);
 
-// "app[4711]", with rank and host under a launcher. To be used in place.
+// "app[4711]", with rank and host under a launcher, and its run if there are several. To be used in place.
 struct process_name {
     char text[1024];
 };
