@@ -37,12 +37,17 @@ $(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
 	@mkdir -p $(@D)
 	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
+$(PROGRAMS)/lost_error: $(patsubst %,$(BUILD)/command/%.c.o,tests/programs/lost_error \
+    $(addprefix shim/,record/ledger base/linker base/options base/output base/process base/text))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
 # Tables of tests leave out what does not matter.
 $(BUILD)/command/tests/%.o: COMMON_FLAGS += -Wno-missing-field-initializers
 
 # The library's pure parts are also tested directly.
 UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/arena_copies.c base/call_clock.c base/linker.c base/lock.c base/output.c base/intervals.c base/peek.c host/heap.c \
-    model/checksum.c model/tokens.c tools/guard/pages.c checks/build_log.c) tracer/durations.c tracer/support.c
+    model/checksum.c model/tokens.c tools/guard/pages.c checks/build_log.c) tracer/analysis/durations.c tracer/support.c
 $(TESTS)/run: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/suites/*.c) $(UNIT_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check jansson) -o $@

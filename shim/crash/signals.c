@@ -5,6 +5,7 @@
 #include "crash/faults.h"
 #include "crash/report.h"
 #include "crash/signal_stack.h"
+#include "record/trace_file.h"
 #include "tools/guard/guard.h"
 
 #include <errno.h>
@@ -51,7 +52,7 @@ static void reset_disposition(int number, struct sigaction action) {
 
 void handle_signal(int number, siginfo_t *info, void *context) {
     struct signal_delivery delivery = {info, context, dispositions[number].action, errno};
-    if (number == SIGSEGV && guard_take_fault(info, context)) {
+    if (trace_take_fault(info) || (number == SIGSEGV && guard_take_fault(info, context))) {
         errno = delivery.program_errno;
         return;
     }

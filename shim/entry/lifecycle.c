@@ -55,6 +55,8 @@ static void close_records(void *data) {
     suppressions_list_unused();
     if (departure->status == 0 && options.exitcode != NO_STATUS && findings_fail_the_run())
         departure->status = (int)options.exitcode;
+    if (departure->status == 0 && ledger_lost_an_error())
+        departure->status = STATUS_FINDINGS;
     trace_end(ENDING_EXIT, departure->status & 0xff);
 }
 
