@@ -11,6 +11,7 @@
 #include "entry/extensions.h"
 #include "entry/lifecycle.h"
 #include "entry/retirement.h"
+#include "finding/finding.h"
 #include "model/transfer.h"
 #include "model/update.h"
 #include "record/records.h"
@@ -128,6 +129,9 @@ static STAGE void before_driver(struct passage *passage, const struct function_r
         call_site(call);
     if (describe_and_check(call, row) && !passage->address)
         check_missing_function(call);
+    // In the trace, a finding comes ahead of its call.
+    if (UNLIKELY(call->reported))
+        findings_issue();
     if (traced)
         record_entry(call, row);
     if (LIKELY(call_goes_to_driver(call))) {
