@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/output.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -60,10 +61,22 @@ static void give_back(char *stack) {
         pages_unmap(stack, OWN_STACK_SIZE);
 }
 
-void with_ample_stack(void (*function)(void *), void *argument) {
+// Once a handler has left the alternate stack, the kernel would put the next signal's frame on top of that handler's.
+static void call_guarding_signal_stack(void *argument, void (*function)(void *), void *top) {
+    stack_t signal_stack;
+    uint64_t all = UINT64_MAX, mask;
+    bool is_in_handler = syscall(SYS_sigaltstack, NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK;
+    if (is_in_handler)
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+    call_on_stack(argument, function, top);
+    if (is_in_handler)
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+void with_own_stack(void (*function)(void *), void *argument) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0), left_at = thread_stack.left_at;
     char *outer = own_stack;
-    if (stack_is_ample() || (outer && here - (uintptr_t)outer - AMPLE_STACK < OWN_STACK_SIZE - AMPLE_STACK))
+    if (outer && here - (uintptr_t)outer - AMPLE_STACK < OWN_STACK_SIZE - AMPLE_STACK)
         return function(argument);
     lock();
     char *stack = take_stack();
@@ -72,7 +85,7 @@ void with_ample_stack(void (*function)(void *), void *argument) {
         return function(argument);
     own_stack = stack;
     thread_stack.left_at = here;
-    call_on_stack(argument, function, stack + OWN_STACK_SIZE);
+    call_guarding_signal_stack(argument, function, stack + OWN_STACK_SIZE);
     thread_stack.left_at = left_at;
     own_stack = outer;
     lock();

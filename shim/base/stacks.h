@@ -30,5 +30,13 @@ static inline bool stack_is_ample(void) {
     return here >= thread_stack.low + AMPLE_STACK && here < thread_stack.high;
 }
 
-// Calls a function, on a stack of clsan's own unless the present one is ample. It takes the lock for a moment.
-void with_ample_stack(void (*function)(void *), void *argument);
+// Calls a function on a stack of clsan's own. It takes the lock for a moment.
+void with_own_stack(void (*function)(void *), void *argument);
+
+// Not for a signal handler, whose stack may be a small part of an ample one.
+static inline void with_ample_stack(void (*function)(void *), void *argument) {
+    if (LIKELY(stack_is_ample()))
+        function(argument);
+    else
+        with_own_stack(function, argument);
+}

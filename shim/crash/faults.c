@@ -110,7 +110,7 @@ static void report(void (*how)(void *), const siginfo_t *info, const ucontext_t 
     bool was_inside = lock_is_mine();
     lock_in_emergency();
     lock_freeze(was_inside);
-    with_ample_stack(how, &(struct fault){info, context});
+    with_own_stack(how, &(struct fault){info, context});
     lock_freeze(false);
     unlock();
     is_reporting = false;

@@ -56,7 +56,7 @@ static void close_records(void *data) {
     if (departure->status == 0 && options.exitcode != NO_STATUS && findings_fail_the_run())
         departure->status = (int)options.exitcode;
     if (departure->status == 0 && ledger_lost_an_error())
-        departure->status = STATUS_FINDINGS;
+        departure->status = options.exitcode == NO_STATUS ? STATUS_FINDINGS : (int)options.exitcode;
     trace_end(ENDING_EXIT, departure->status & 0xff);
 }
 
@@ -66,7 +66,7 @@ static int finish(int status, bool is_orderly) {
     if (!is_active())
         return status;
     lock_in_emergency();
-    with_ample_stack(close_records, &departure);
+    with_own_stack(close_records, &departure);
     unlock();
     return departure.status;
 }

@@ -59,7 +59,7 @@ void sighting_forget(struct sighting *sighting) {
 }
 
 void repeats_keep_counts(void) {
-    for (const struct table_entry *entry = NULL; (entry = table_next(&by_line, entry));) {
+    for (const struct table_entry *entry = NULL; trace_drops_old_records() && (entry = table_next(&by_line, entry));) {
         const struct tally *tally = (const struct tally *)entry;
         if (tally->count > 1)
             record_repeat(tally->finding_id, tally->count, true);

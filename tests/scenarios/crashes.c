@@ -144,3 +144,19 @@ static void *spoil_free_list(void *unused) {
 FAULT(crash_inside_malloc, "crash", "SIGSEGV.*#[0-9]+ [_a-z]*malloc", .signal = SIGSEGV) {
     run_on_thread(spoil_free_list, NULL);
 }
+
+static void say_and_return(int number) {
+    valid = (int)write(STDERR_FILENO, "own handler\n", 12) + number;
+}
+
+FAULT(abort_goes_on_after_its_handler, "crash", "fault: SIGABRT.*own handler.*error\\[crash\\]: SIGABRT",
+      .signal = SIGABRT) {
+    signal(SIGABRT, say_and_return);
+    if (!IS_FIXED)
+        abort();
+}
+
+FAULT(handler_without_a_stack_cannot_run, "crash", "stack overflow.*recurse  crashes.c", .signal = SIGSEGV) {
+    signal(SIGSEGV, say_and_return);
+    run_on_thread(overflow, NULL);
+}

@@ -2,7 +2,6 @@
 #include "scenario.h"
 
 #define OVERRUN(name, pattern, ...) FAULT(name, "kernel-out-of-bounds", pattern, __VA_ARGS__)
-#define AS_GPU .needs_fake = true, .fake = "FAKE_GPU"
 #define ON_BOTH(name, pattern) \
     static void name##_body(void); \
     OVERRUN(name, pattern) { \

@@ -38,6 +38,7 @@ struct scenario {
     static void scenario_name(void)
 
 #define FAULT(name, rule_id, pattern, ...) SCENARIO(name, .rule = rule_id, .expect = pattern, __VA_ARGS__)
+#define AS_GPU .needs_fake = true, .fake = "FAKE_GPU"
 #define PICK FAULTY_OR_FIXED
 #define IS_FIXED PICK(false, true)
 

@@ -90,8 +90,8 @@ static const struct {
 } python_ways[] = {
     {"mistakes.py pyopencl", "buffer-overflow.*--> mistakes.py:15 in überlauf\n.*# pyopencl\n.*run  threading.py", 0},
     {"mistakes.py ctypes", "invalid-handle.*--> mistakes.py:25 in through_ctypes\n.*<module>  mistakes.py:33", 0},
-    {"-X faulthandler mistakes.py crash", "crash.*--> mistakes.py:24 in through_ctypes\n.*Fatal Python error",
-     128 + SIGSEGV},
+    {"-X faulthandler mistakes.py crash",
+     "fault: .*--> mistakes.py:24 in through_ctypes\n.*Fatal Python error.*error\\[crash", 128 + SIGSEGV},
 };
 
 START_TEST(python_line_is_named) {

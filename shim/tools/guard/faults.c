@@ -122,6 +122,7 @@ static void report_fault(void *data) {
     command_unpin(launch);
     command_unpin(newest.command);
     object_unpin(newest.memory);
+    findings_issue();
 }
 
 bool guard_take_fault(const siginfo_t *info, ucontext_t *context) {
@@ -134,7 +135,7 @@ bool guard_take_fault(const siginfo_t *info, ucontext_t *context) {
     bool is_first = guard && !guard->is_breached, taken = guard && block_open_guards(block);
     if (taken && is_first) {
         guard->is_breached = true;
-        with_ample_stack(report_fault, &(struct fault){guard, address, context});
+        with_own_stack(report_fault, &(struct fault){guard, address, context});
     }
     unlock();
     return taken;
