@@ -31,6 +31,8 @@ static Dwfl_Module *load(const char *path) {
     Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);
+    if (!module)
+        dwfl_end(session);
     return module;
 }
 
