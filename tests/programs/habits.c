@@ -61,6 +61,11 @@ static bool has_large_handlers(void) {
     return run_on_thread(raise_on_large_handler, 8 * MIB);
 }
 
+static void do_nothing(int number) {
+    volatile char scribble[2048];
+    memset((char *)scribble, number, sizeof scribble);
+}
+
 static char *page;
 static char own_signal_stack[1 << 16];
 static volatile bool was_on_own_stack, had_right_mask;
@@ -70,10 +75,9 @@ static void map_page(int number) {
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     had_right_mask = sigismember(&mask, number) && sigismember(&mask, SIGUSR2) && !sigismember(&mask, SIGUSR1);
     was_on_own_stack = (size_t)((char *)&mask - own_signal_stack) < sizeof own_signal_stack;
-    if (!was_on_own_stack) {
+    if (!was_on_own_stack)
         use_much_stack(number);
-        raise_on_large_handler(NULL);
-    }
+    raise(SIGURG);
     (void)!mmap(page, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
@@ -90,15 +94,11 @@ static bool touch_missing_page(int flags) {
 
 static bool pages_on_demand(void) {
     open_device_without_signal_stack();
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_ONSTACK}, NULL);
     bool without_own = touch_missing_page(0) && touch_missing_page(SA_ONSTACK);
     sigaltstack(&(stack_t){.ss_sp = own_signal_stack, .ss_size = sizeof own_signal_stack}, NULL);
     return without_own && touch_missing_page(0) && !was_on_own_stack && touch_missing_page(SA_ONSTACK) &&
            was_on_own_stack;
-}
-
-static void do_nothing(int number) {
-    volatile char scribble[2048];
-    memset((char *)scribble, number, sizeof scribble);
 }
 
 static void *keep_interrupting(void *thread) {
