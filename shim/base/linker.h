@@ -21,7 +21,7 @@ bool linker_is_clsan(const void *address);
 #define INTERPOSED(X) \
     X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) \
     X(malloc_usable_size) X(munmap) X(mremap) X(mprotect) X(sigaction) X(signal) X(sysv_signal) X(__sysv_signal) \
-    X(sigset) X(pthread_create) X(dlopen)
+    X(sigset) X(pthread_create) X(dlopen) X(sbrk) X(brk)
 // clang-format on
 
 #define NEXT_INDEX(name) NEXT_##name,

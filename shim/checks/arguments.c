@@ -3,6 +3,7 @@
 
 #include "base/peek.h"
 #include "checks/checks.h"
+#include "model/devices.h"
 #include "model/kernels.h"
 #include "model/memory.h"
 
@@ -44,8 +45,9 @@ static void check_context(const struct setting *setting, struct object *object) 
 }
 
 static void check_image_access(const struct setting *setting, const struct object *image) {
-    cl_mem_flags forbidden = (setting->parameter->is_read_only ? 0 : CL_MEM_READ_ONLY) |
-                             (setting->parameter->is_write_only ? 0 : CL_MEM_WRITE_ONLY);
+    // A read_write parameter may be given any image.
+    cl_mem_flags forbidden = (setting->parameter->is_write_only ? CL_MEM_READ_ONLY : 0) |
+                             (setting->parameter->is_read_only ? CL_MEM_WRITE_ONLY : 0);
     if (!(image->memory.flags & forbidden))
         return;
     struct finding *finding =
@@ -68,6 +70,9 @@ static void check_handle_argument(const struct setting *setting) {
         finding_note(finding, "help", "arg_value points to the handle: put & before it");
         return refuse(finding, call, status_for_invalid(kinds));
     }
+    // The specification asks for no size with a null buffer, though some drivers do.
+    if (!setting->value && !setting->size && kinds == KIND(BUFFER))
+        return;
     if (setting->size != sizeof(void *)) {
         const void *first = NULL;
         const struct object *object = peek(&first, setting->value, sizeof first) ? object_find(first) : NULL;
@@ -125,6 +130,14 @@ static void check_float_bits(const struct setting *setting) {
     finding_close(finding);
 }
 
+// The kernel gets a number like any other, which a program may use to tell its buffers apart.
+static void report_handle_as_value(const struct setting *setting, const struct object *object) {
+    struct finding *finding =
+        ARGUMENT_FINDING(setting, RULE_HANDLE_AS_VALUE, "takes a value, but is given %s", object_name(object).text);
+    finding_note(finding, "help", "the kernel gets the handle's bits, which are no address of the contents");
+    finding_close(finding);
+}
+
 static void check_value_argument(const struct setting *setting) {
     const struct kernel_parameter *parameter = setting->parameter;
     struct call *call = setting->call;
@@ -139,7 +152,10 @@ static void check_value_argument(const struct setting *setting) {
     else if (setting->size == sizeof first)
         memcpy(&first, setting->value, sizeof first);
     const struct object *object = first ? object_find(first) : NULL;
-    if (object && !object->destroyed && object_is_memory(object) && (is_wrong_size || parameter->scalar != SCALAR_NONE))
+    bool is_handle = object && !object->destroyed && object_is_memory(object);
+    if (is_handle && !is_wrong_size && parameter->scalar != SCALAR_NONE)
+        return report_handle_as_value(setting, object);
+    if (is_handle && is_wrong_size)
         return pass_on(
             ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes a value, but is given %s", object_name(object).text),
             call);
@@ -165,12 +181,14 @@ static void check_value_argument(const struct setting *setting) {
 }
 
 static void check_local_argument(const struct setting *setting) {
+    const struct object *platform = setting->call->kernel->platform;
     if (setting->value)
         pass_on(
             ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is local memory, which takes a size and a NULL arg_value"),
             setting->call);
-    else if (!setting->size)
-        pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is local memory, whose size must not be 0"),
+    else if (!setting->size && platform && !platform_has_version(platform, 3, 1))
+        pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT,
+                                 "is local memory, whose size must not be 0 before OpenCL 3.1"),
                 setting->call);
 }
 
@@ -189,20 +207,24 @@ static void check_shared_pointer(const struct setting *setting) {
     const struct object *context = setting->call->kernel->context;
     uintptr_t pointer = (uintptr_t)setting->call->args.clSetKernelArgSVMPointer.arg_value;
     enum parameter_kind kind = setting->parameter->kind;
+    bool is_svm = setting->call->function == FN_clSetKernelArgSVMPointer;
+    // Without SVM the driver rejects the call, whatever it is given.
+    if (is_svm && context && !context_svm(context))
+        return;
     if (kind != PARAMETER_BUFFER && kind != PARAMETER_UNKNOWN)
         return pass_on(ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "is not a pointer to global or constant memory"),
                        setting->call);
+    // Intel's extension and system SVM take any value. Whether it leads anywhere is a question for the launch.
+    bool takes_any_value = !is_svm || (context && context->as_context.has_system_svm);
     // A pointer just past the end is valid, as it is in C.
     struct object *allocation = shared_allocation_at(pointer);
     if (!pointer || allocation || shared_allocation_at(pointer - 1))
-        return check_context(setting, allocation);
+        return check_context(setting, takes_any_value ? NULL : allocation);
     const struct object *freed = freed_shared_allocation_at(pointer), *object = object_find((void *)pointer);
-    struct extent extent;
-    if (blind_spots & BLIND_TO_OBJECTS || !context)
-        return;
-    // Where the device can reach all of the host's memory, only what is not there at all is wrong.
-    if (!object && (context->as_context.has_system_svm || setting->call->function != FN_clSetKernelArgSVMPointer) &&
-        extent_allows(&(struct host_access){.address = pointer, .size = 1}, &extent))
+    // The address of a destroyed object may be anything's by now.
+    if (object && object->destroyed)
+        object = NULL;
+    if (blind_spots & BLIND_TO_OBJECTS || !context || (takes_any_value && !object))
         return;
     struct finding *finding = ARGUMENT_FINDING(setting, RULE_SHARED_POINTER, "is given %#lx, which is %s", pointer,
                                                object  ? object_name(object).text

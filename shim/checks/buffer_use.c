@@ -40,9 +40,20 @@ static COLD void refuse_lost_backing(const struct use *use) {
     refuse(finding, use->call, CL_INVALID_MEM_OBJECT);
 }
 
-static bool certainly_writes(const struct use *use) {
-    return use->argument == NOT_AN_ARGUMENT ? use->writes
-                                            : use->writes && parameter_use(use->call->kernel, use->argument).writes;
+enum conflict { CONFLICT_NONE, CONFLICT_POSSIBLE, CONFLICT_CERTAIN };
+
+// A mapped buffer may be an argument, as long as the kernel keeps off it.
+static enum conflict conflict_with(const struct use *use, const struct mapping *mapping) {
+    if (use->call->row->returns_pointer)
+        return mapping->writes && use->writes ? CONFLICT_CERTAIN : CONFLICT_NONE;
+    if (!mapping->writes && !use->writes)
+        return CONFLICT_NONE;
+    if (use->argument == NOT_AN_ARGUMENT)
+        return CONFLICT_CERTAIN;
+    struct parameter_use how = parameter_use(use->call->kernel, use->argument);
+    if (how.always_writes || (mapping->writes && how.always_reads))
+        return CONFLICT_CERTAIN;
+    return mapping->writes || how.writes ? CONFLICT_POSSIBLE : CONFLICT_NONE;
 }
 
 static void check_unmapped(const struct use *use) {
@@ -50,18 +61,25 @@ static void check_unmapped(const struct use *use) {
     LIST_EACH (struct mapping, mapping, &use->memory->memory.root->memory.mappings, link) {
         // Whoever opens a gate may unmap first.
         if (mapping->is_gated || use->call->command->is_gated || mapping->start >= use->end ||
-            mapping->end <= use->start ||
-            (is_map ? !(mapping->writes && use->writes) : !(mapping->writes || certainly_writes(use))))
+            mapping->end <= use->start)
             continue;
-        struct finding *finding = call_finding_about(
-            use->call, RULE_MAPPED_BUFFER, use->argument, "%s %s %s while it is mapped for %s", user_name(use).text,
-            is_map ? "maps" : "uses", object_name(use->memory).text, mapping->writes ? "writing" : "reading");
+        enum conflict conflict = conflict_with(use, mapping);
+        if (conflict == CONFLICT_NONE)
+            continue;
+        bool is_certain = conflict == CONFLICT_CERTAIN;
+        struct finding *finding =
+            call_finding_about(use->call, is_certain ? RULE_MAPPED_BUFFER : RULE_MAPPED_ARGUMENT, use->argument,
+                               "%s %s %s while it is mapped for %s", user_name(use).text,
+                               is_map       ? "maps"
+                               : is_certain ? "uses"
+                                            : "may use",
+                               object_name(use->memory).text, mapping->writes ? "writing" : "reading");
         finding_note_object(finding, use->memory);
         if (finding)
             finding_note(finding, "mapped", "%lu bytes at offset %lu, at %s", mapping->end - mapping->start,
                          mapping->start, site_location(mapping->site));
         finding_note(finding, "help", "enqueue clEnqueueUnmapMemObject first");
-        return pass_on(finding, use->call);
+        return is_certain ? pass_on(finding, use->call) : finding_close(finding);
     }
 }
 
@@ -104,7 +122,7 @@ static void check_written(const struct use *use) {
 static void check_host_pointers(const struct use *use) {
     const struct object *root = use->memory->memory.root;
     if (!root->memory.pointers_uploaded || use->argument == NOT_AN_ARGUMENT ||
-        use->call->kernel->kernel.reaches_other_memory ||
+        use->call->kernel->kernel.reaches_other_memory || (root->context && root->context->as_context.has_system_svm) ||
         !parameter_use(use->call->kernel, use->argument).holds_pointers)
         return;
     struct finding *finding = finding_open(RULE_HOST_POINTERS, root->memory.pointers_uploaded, 0,
@@ -120,6 +138,8 @@ static void check_host_pointers(const struct use *use) {
 static inline void check_use(const struct use *use) {
     if (use->memory->memory.root->memory.backing_freed)
         return refuse_lost_backing(use);
+    if (use->argument != NOT_AN_ARGUMENT && work_is_empty(&use->call->command->work))
+        return;
     if (!(blind_spots & BLIND_TO_OBJECTS) && memory_shares_coordinates(use->memory))
         check_unmapped(use);
     check_written(use);
@@ -134,6 +154,8 @@ static OUT_OF_LINE void check_unmap(struct call *call) {
     // A map that failed returned NULL.
     if (!pointer && any_command_was_rejected)
         return pass_on(NULL, call);
+    if (call_is_empty(call))
+        return pass_on(empty_call_finding(call), call);
     struct finding *finding = call_finding(
         call, RULE_BAD_UNMAP, "%p is not a pointer that mapping %s returned, or it has been unmapped already", pointer,
         object_name(memory).text);

@@ -20,13 +20,27 @@ void check_source(struct call *call) {
     pass_on(finding, call);
 }
 
+// A compile can fail for some devices only, and a link leaves those out.
+static bool has_no_object_code(const struct call *call, const struct object *input) {
+    const __auto_type args = &call->args.clLinkProgram;
+    if (!input->program.build_failed)
+        return false;
+    size_t count = args->devices ? args->num_devices : input->context ? input->context->held_count : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct object *device = args->devices ? object_find(args->devices[i]) : input->context->held[i];
+        if (device && program_build_status(input, device) == CL_BUILD_SUCCESS)
+            return false;
+    }
+    return true;
+}
+
 // PoCL aborts on an input that has no object code.
 void check_link_inputs(struct call *call) {
     const __auto_type args = &call->args.clLinkProgram;
     for (size_t i = 0;
          call->function == FN_clLinkProgram && args->inputs && i < args->num_inputs && call_goes_to_driver(call); i++) {
         const struct object *input = object_find(args->inputs[i]);
-        if (input && input->program.build_failed)
+        if (input && has_no_object_code(call, input))
             refuse(NULL, call, CL_INVALID_OPERATION);
         else if (input && input->program.source && !input->program.was_built)
             refuse(call_finding(call, RULE_CALL_REJECTED, "clLinkProgram: inputs[%zu], %s, has not been compiled", i,

@@ -233,6 +233,14 @@ static void check_parameter(struct call *call, int index) {
     // Every loader answers a query about NULL with an error, and a failed query is no finding.
     if (!handle && (parameter->optional || call->row->kind == FUNCTION_QUERY))
         return;
+    if (!handle && call_is_empty(call))
+        return refuse(failure_to_create(parameter->kinds)->reported ? NULL : empty_call_finding(call), call,
+                      status_for_invalid(parameter->kinds));
+    // The driver is left to say that it lacks the feature, without a stray handle to follow.
+    if (has_no_valid_value(call, index)) {
+        call->forwarded.words[index] = 0;
+        return;
+    }
     if (require_handle(call, &(struct handle_use){handle, parameter->kinds, parameter->name,
                                                   status_for_invalid(parameter->kinds)}) &&
         is_good(object_find(handle), parameter->kinds))

@@ -3,6 +3,7 @@
 
 #include "model/accesses.h"
 #include "model/checksum.h"
+#include "model/devices.h"
 #include "model/host_uses.h"
 #include "model/memory.h"
 
@@ -47,6 +48,9 @@ void check_shared_free(struct call *call) {
     if (!pointer || blind_spots & BLIND_TO_OBJECTS)
         return;
     if (!allocation || allocation->memory.range.start != pointer) {
+        // Without SVM it does nothing, whatever it is given.
+        if (call->function == FN_clSVMFree && call->objects[0] && !context_svm(call->objects[0]))
+            return;
         struct finding *finding =
             call_finding(call, RULE_SHARED_POINTER, "%s is given %#lx, which %s", call->row->name, pointer,
                          allocation ? "is not the start of its allocation"

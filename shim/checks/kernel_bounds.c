@@ -54,10 +54,12 @@ static OUT_OF_LINE void check_local_buffer(const struct call *call, size_t index
 
 void check_kernel_bounds(struct call *call) {
     const struct command *launch = call->command;
-    for (size_t i = 0; launch && options.kernels != KERNELS_OFF && i < launch->signature->count; i++) {
+    if (!launch || options.kernels == KERNELS_OFF || work_is_empty(&launch->work))
+        return;
+    for (size_t i = 0; i < launch->signature->count; i++) {
         const struct argument *argument = &call->kernel->kernel.arguments[i];
         size_t element = launch->signature->parameters[i].size;
-        if (!element || !launch->work.global[0])
+        if (!element)
             continue;
         if (argument->state == ARGUMENT_LOCAL && launch->signature->parameters[i].kind == PARAMETER_LOCAL)
             check_local_buffer(call, i, argument->size, element);

@@ -1,7 +1,9 @@
 // A kernel's arguments as they stand when it is launched.
 #include "checks/subjects.h"
 
-#include "model/kernels.h"
+#include "model/accesses.h"
+#include "model/kernel_source.h"
+#include "model/memory.h"
 
 static COLD void report_unset(struct call *call, size_t index) {
     const struct signature *signature = call->kernel->kernel.signature;
@@ -46,6 +48,61 @@ static COLD void report_displaced(struct call *call, size_t index) {
     finding_close(finding);
 }
 
+enum destination { LIVE_MEMORY, FREED_MEMORY, OTHER_CONTEXT, NO_MEMORY };
+
+// A pointer just past the end of something is valid, as it is in C.
+static enum destination host_destination(uintptr_t pointer) {
+    struct extent at, before;
+    if (extent_allows(&(struct host_access){.address = pointer, .size = 1}, &at))
+        return LIVE_MEMORY;
+    if (at.kind == EXTENT_FREED)
+        return extent_at(pointer - 1, &before) && before.kind != EXTENT_FREED ? LIVE_MEMORY : FREED_MEMORY;
+    return extent_allows(&(struct host_access){.address = pointer - 1, .size = 1}, &before) ? LIVE_MEMORY : NO_MEMORY;
+}
+
+static enum destination destination_of(const struct object *kernel, const struct argument *argument) {
+    bool has_system_svm = kernel->context->as_context.has_system_svm;
+    const struct object *allocation = shared_allocation_at(argument->pointer);
+    if (allocation)
+        return has_system_svm || allocation->context == kernel->context ? LIVE_MEMORY : OTHER_CONTEXT;
+    if (shared_allocation_at(argument->pointer - 1))
+        return LIVE_MEMORY;
+    enum destination on_host = host_destination(argument->pointer);
+    // With system SVM, the addresses of a freed allocation may be good again as the host's.
+    bool is_reused = has_system_svm && on_host == LIVE_MEMORY;
+    return freed_shared_allocation_at(argument->pointer) && !is_reused ? FREED_MEMORY : on_host;
+}
+
+// Where any value may be set, the mistake is only in following it.
+static OUT_OF_LINE void check_pointer(struct call *call, size_t index) {
+    const struct object *kernel = call->kernel;
+    const struct argument *argument = &kernel->kernel.arguments[index];
+    if (!kernel->context || blind_spots & BLIND_TO_OBJECTS ||
+        !(kernel->kernel.has_unified_pointers || kernel->context->as_context.has_system_svm))
+        return;
+    static const char *const places[] = {[FREED_MEMORY] = "freed memory",
+                                         [OTHER_CONTEXT] = "an allocation of another context",
+                                         [NO_MEMORY] = "no accessible memory"};
+    enum destination destination = destination_of(kernel, argument);
+    struct work work;
+    launch_work(call, &work);
+    if (destination == LIVE_MEMORY || work_is_empty(&work))
+        return;
+    struct parameter_use use = parameter_use(kernel, index);
+    // A pointer to nowhere may have been moved on purpose, for the kernel's indices to lead back.
+    bool is_followed = destination == NO_MEMORY ? larger(use.reads, use.writes) == TOUCH_EVERY_ITEM && !work.offset[0]
+                                                : use.always_reads || use.always_writes;
+    struct finding *finding = call_finding_about(call, is_followed ? RULE_SHARED_POINTER : RULE_STRAY_POINTER, index,
+                                                 "%s is %#lx, which points into %s, and the kernel %s it",
+                                                 argument_name(kernel->kernel.signature, index).text, argument->pointer,
+                                                 places[destination], is_followed ? "follows" : "may follow");
+    finding_note_object(finding, argument->object ? argument->object : freed_shared_allocation_at(argument->pointer));
+    if (is_followed)
+        return refuse(finding, call, CL_INVALID_KERNEL_ARGS);
+    finding_note(finding, "help", "pass NULL for a pointer that the kernel is not to use");
+    finding_close(finding);
+}
+
 void note_missing_signature(struct finding *finding, const struct object *kernel) {
     const struct signature *signature = kernel->kernel.signature;
     if (signature->count && signature->parameters[0].kind == PARAMETER_UNKNOWN)
@@ -67,5 +124,8 @@ void check_arguments_at_launch(struct call *call) {
             report_destroyed(call, i, argument->object);
         else if (argument->displaced_thread == this_thread->id && !was_handed_back(argument))
             report_displaced(call, i);
+        else if (argument->state == ARGUMENT_POINTER && argument->pointer &&
+                 (!argument->object || argument->object->context != call->kernel->context))
+            check_pointer(call, i);
     }
 }

@@ -19,7 +19,7 @@ static struct footprint footprint_of(const struct access *access, bool of_writes
     struct parameter_use use = parameter_use(command->kernel, access->argument);
     enum touch touch = of_writes ? use.writes : larger(use.reads, use.writes);
     size_t element = command->signature->parameters[access->argument].size;
-    if (touch == TOUCH_NOT_SHOWN || !command->work.global[0])
+    if (touch == TOUCH_NOT_SHOWN || work_is_empty(&command->work))
         return (struct footprint){0};
     if (touch == TOUCH_SOMEWHERE || !element)
         return (struct footprint){access->start, access->end, false, false};

@@ -20,34 +20,36 @@ static bool allows_properties(struct host_access *access, struct extent *limit) 
     return true;
 }
 
-static COLD size_t true_answer_size(const struct call *call, int index) {
+// Returns whether the call would succeed, and then gives how many bytes it would write.
+static COLD bool true_answer_size(const struct call *call, int index, size_t *size) {
     const struct parameter *parameter = &call->row->parameters[index];
     for (int i = 0; i < index; i++)
         if (call->row->parameters[i].role == ROLE_HANDLE ? call->args.words[i] && !call->objects[i]
                                                          : call->unreadable >> i & 1)
-            return 0;
+            return false;
     union arguments asking = call->args;
     size_t count = 0;
     asking.words[index - 1] = asking.words[index] = 0;
     asking.words[index + 1] = (uintptr_t)&count;
     if (!call->address || driver_forward(call->function, call->address, &asking) != CL_SUCCESS)
-        return 0;
+        return false;
     // A driver lists as many handles as there is room for, but rejects a query whose whole answer does not fit.
     if (parameter->element_size == 1 && count > call_count(call, index))
-        return 0;
-    return smaller(count, call_count(call, index)) * parameter->element_size;
+        return false;
+    *size = smaller(count, call_count(call, index)) * parameter->element_size;
+    return true;
 }
 
-static void report_overstated_room(struct call *call, int index, const struct extent *room) {
+static void report_overstated_room(struct call *call, int index, const struct extent *room, const char *outcome) {
     const struct parameter *parameter = &call->row->parameters[index];
+    uint64_t claimed = call_count(call, index) * parameter->element_size;
     LOCAL_TEXT(place, 512);
     add_extent(&place, room);
     // The parameters after this one have yet to be found safe to show.
-    struct finding *finding =
-        finding_open(RULE_OVERSTATED_ROOM, call_site(call), call->function,
-                     "%s is told that %s has room for %lu bytes, but it is %s", call->row->name, parameter->name,
-                     call_count(call, index) * parameter->element_size, place.data);
-    finding_note(finding, "help", "this answer fits, but a longer one would not, and some loaders clear all the room");
+    struct finding *finding = finding_open(RULE_OVERSTATED_ROOM, call_site(call), call->function,
+                                           "%s is told that %s has room for %lu byte%s, but it is %s", call->row->name,
+                                           parameter->name, claimed, plural(claimed), place.data);
+    finding_note(finding, "help", "%s", outcome);
     finding_close(finding);
     if (parameter->role == ROLE_HANDLES_OUT && room->available >= parameter->element_size)
         call->forwarded.words[index - 1] = room->available / parameter->element_size;
@@ -70,10 +72,15 @@ static bool allows_parameter(struct call *call, int index, struct host_access *a
     if (!access->writes || parameter->count_distance != -1)
         return false;
     struct extent room = *limit;
-    access->size = true_answer_size(call, index);
+    access->size = 0;
+    bool succeeds = true_answer_size(call, index, &access->size);
     if (!extent_allows(access, limit))
         return false;
-    report_overstated_room(call, index, &room);
+    report_overstated_room(call, index, &room,
+                           !succeeds ? "this call fails and so writes nothing there, but one that succeeds may"
+                           : !access->size
+                               ? "this answer is empty and so writes nothing there, but another may"
+                               : "this answer fits, but a longer one would not, and some loaders clear all the room");
     return true;
 }
 
@@ -147,10 +154,12 @@ static OUT_OF_LINE void check_binary_destinations(struct call *call) {
 static OUT_OF_LINE void check_fill_colour(struct call *call) {
     const struct object *image = call->objects[PARAMETER_INDEX(clEnqueueFillImage, image)];
     uintptr_t colour = (uintptr_t)call->args.clEnqueueFillImage.fill_color;
-    if (image && colour)
-        require_host_memory(call, "fill_color", colour,
-                            image->memory.image.is_depth ? sizeof(cl_float) : sizeof(cl_float4), false,
-                            CL_INVALID_VALUE);
+    if (!image || !colour)
+        return;
+    // The format of an image that belongs to OpenGL is not known.
+    bool may_be_depth = image->memory.image.is_depth || !image->memory.image.pixel_size;
+    require_host_memory(call, "fill_color", colour, may_be_depth ? sizeof(cl_float) : sizeof(cl_float4), false,
+                        CL_INVALID_VALUE);
 }
 
 STAGE void check_nested_memory(struct call *call, const struct function_row *row) {

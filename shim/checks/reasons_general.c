@@ -102,8 +102,6 @@ static bool reason_in_context(struct text *why, const struct call *call) {
         BECAUSE(first && device && first->platform != device->platform, "%s and %s are on different platforms",
                 first->device.name->text, device->device.name->text);
     }
-    BECAUSE(call->status == CL_INVALID_PLATFORM && !args->properties,
-            "this loader has no default platform; give CL_CONTEXT_PLATFORM");
     BECAUSE(call->status == CL_INVALID_DEVICE_TYPE, "the device type is %s",
             value_name(NAMES_DEVICE_TYPE, call->args.words[1]).text);
     BECAUSE(call->status == CL_DEVICE_NOT_AVAILABLE, "the device exists but cannot be used now");
@@ -112,22 +110,17 @@ static bool reason_in_context(struct text *why, const struct call *call) {
 }
 
 static bool reason_in_queue(struct text *why, const struct call *call) {
-    cl_command_queue_properties flags = queue_flags_requested(call), supported = 0;
+    cl_command_queue_properties flags = queue_flags_requested(call);
     BECAUSE(flags & CL_QUEUE_ON_DEVICE && !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
             "a queue on the device must be out of order");
     BECAUSE(flags & CL_QUEUE_ON_DEVICE_DEFAULT && !(flags & CL_QUEUE_ON_DEVICE),
             "CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE");
-    if (call->objects[1] &&
-        DRIVER_ASK(clGetDeviceInfo, &supported, object_handle(call->objects[1]), CL_DEVICE_QUEUE_ON_HOST_PROPERTIES))
-        BECAUSE(flags & ~supported, "the device does not support %s",
-                value_name(NAMES_QUEUE_FLAGS, flags & ~supported).text);
     return call->function != FN_clCreateCommandQueue &&
            reason_in_properties(why, CALL_POINTER(call, "properties"),
                                 (const uint64_t[]){CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE, 0});
 }
 
 static bool reason_in_sampler(struct text *why, const struct call *call) {
-    BECAUSE(call->status == CL_INVALID_OPERATION, "no device of the context supports images");
     if (call->function != FN_clCreateSampler)
         return reason_in_properties(
             why, CALL_POINTER(call, "properties"),
@@ -179,6 +172,8 @@ bool reason_in_setup(struct text *why, const struct call *call) {
         return true;
     const struct object *context = call_context(call);
     BECAUSE(call->status == CL_OUT_OF_HOST_MEMORY, "the driver ran out of host memory");
+    BECAUSE(call->status == CL_INVALID_COMMAND_QUEUE && call->queue && call->queue->queue.flags & CL_QUEUE_ON_DEVICE,
+            "%s is a queue on the device, which only kernels can use", object_name(call->queue).text);
     BECAUSE(call->status == CL_MEM_OBJECT_ALLOCATION_FAILURE,
             "the device's memory is used up; the program's buffers hold %lu bytes",
             context ? context->as_context.memory_in_use : 0);

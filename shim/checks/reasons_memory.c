@@ -106,7 +106,6 @@ static bool reason_in_image(struct text *why, const struct call *call) {
     BECAUSE(call->status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "%s cannot be combined with %s",
             value_name(NAMES_CONSTANT, format->image_channel_order).text,
             value_name(NAMES_CONSTANT, format->image_channel_data_type).text);
-    BECAUSE(call->status == CL_INVALID_OPERATION && !parent, "no device of the context supports such images");
     return parent && reason_in_view(why, parent, CALL_WORD(call, "flags"));
 }
 
@@ -119,6 +118,9 @@ bool reason_in_memory_creation(struct text *why, const struct call *call) {
     const uint64_t *properties = CALL_POINTER(call, "properties");
     BECAUSE(properties && *properties && call->status == CL_INVALID_PROPERTY,
             "the driver does not take the property %s", value_name(NAMES_CONSTANT, *properties).text);
+    BECAUSE(call->status == CL_INVALID_BUFFER_SIZE && call->objects[0] && call->objects[0]->kind == OBJECT_CONTEXT,
+            "the size is %lu, and the device allows from 1 to %lu", CALL_WORD(call, "size"),
+            call->objects[0]->as_context.max_allocation);
     uint64_t alignment = CALL_WORD(call, "alignment");
     BECAUSE(alignment & (alignment - 1), "the alignment %lu is not a power of two", alignment);
     BECAUSE(flags & CL_MEM_SVM_ATOMICS && !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER),
@@ -193,7 +195,5 @@ bool reason_in_command(struct text *why, const struct call *call) {
         BECAUSE(flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE),
                 "CL_MAP_WRITE_INVALIDATE_REGION excludes the other map flags");
     }
-    BECAUSE(call->function == FN_clEnqueueNativeKernel && call->status == CL_INVALID_OPERATION,
-            "the device cannot run native kernels");
     return reason_in_host_access(why, call);
 }

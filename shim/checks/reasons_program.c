@@ -49,7 +49,6 @@ static bool reason_in_argument(struct text *why, const struct call *call) {
             args->arg_index, signature->name->text, signature->count, plural(signature->count));
     BECAUSE(call->status == CL_INVALID_ARG_SIZE, "%zu bytes is not the size of %s", args->arg_size,
             argument_name(signature, args->arg_index).text);
-    BECAUSE(call->status == CL_INVALID_OPERATION, "no device of the context has shared virtual memory");
     BECAUSE(true, "the value does not suit %s", argument_name(signature, args->arg_index).text);
 }
 
@@ -71,10 +70,6 @@ bool reason_in_program(struct text *why, const struct call *call) {
             "the kernel's parameters differ between the devices that it was built for");
     BECAUSE(call->status == CL_INVALID_SPEC_ID, "the module has no specialization constant %lu",
             CALL_WORD(call, "spec_id"));
-    BECAUSE(call->function == FN_clCreateProgramWithBuiltInKernels,
-            "a name is not among the device's CL_DEVICE_BUILT_IN_KERNELS");
-    BECAUSE(CALL_WORD(call, "il") && call->status == CL_INVALID_VALUE,
-            "that is not a module in a form that CL_DEVICE_IL_VERSION lists");
     BECAUSE(call->function == FN_clSetKernelExecInfo && call->status == CL_INVALID_VALUE,
             "the name, or the size of its value, is not one that the driver takes");
     cl_uint count = 0;

@@ -100,7 +100,9 @@ static bool known_overrun_is_pending(const struct object *context) {
 
 // A wait on good handles fails only if something went wrong on the device. NVIDIA's context is dead after that.
 static bool explain_lost_device(struct call *call) {
-    bool was_running = call->status == CL_INVALID_COMMAND_QUEUE || call->status < -9000 ||
+    bool queue_may_be_unfit = call->function == FN_clSetDefaultDeviceCommandQueue ||
+                              (call->queue && call->queue->queue.flags & CL_QUEUE_ON_DEVICE);
+    bool was_running = (call->status == CL_INVALID_COMMAND_QUEUE && !queue_may_be_unfit) || call->status < -9000 ||
                        (call->blocks && (call->status == CL_OUT_OF_RESOURCES ||
                                          call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
     struct object *context = call_context(call);
@@ -122,10 +124,21 @@ static bool explain_lost_device(struct call *call) {
     return true;
 }
 
+static bool explain_empty_call(struct call *call) {
+    if ((call->status != CL_INVALID_VALUE && call->status != CL_INVALID_GLOBAL_WORK_SIZE) || !call_is_empty(call))
+        return false;
+    struct finding *finding = empty_call_finding(call);
+    finding_outcome(finding, "The driver returned %s.", status_name(call->status).text);
+    // The call is not marked as reported: to go on and use the event that it did not make is an error of its own.
+    finding_close(finding);
+    return true;
+}
+
 static bool explain_by_own_rule(struct call *call) {
     if (call->status == CL_INVALID_KERNEL_NAME)
         return explain_kernel_name(call);
-    return explain_contexts(call) || (call_is_launch(call, call->row) && explain_work_sizes(call)) ||
+    return explain_contexts(call) || explain_missing_feature(call) || explain_empty_call(call) ||
+           (call_is_launch(call, call->row) && (explain_work_sizes(call) || explain_local_memory(call))) ||
            explain_lost_device(call);
 }
 
@@ -139,11 +152,12 @@ COLD void check_rejection(struct call *call) {
     if (explain_by_own_rule(call))
         return;
     LOCAL_TEXT(why, 1024);
-    bool explained = reason_in_parameters(&why, call) || reason_in_memory_creation(&why, call) ||
-                     reason_in_command(&why, call) || reason_in_program(&why, call) || reason_in_setup(&why, call);
+    bool breaks_condition = reason_in_parameters(&why, call) || reason_in_memory_creation(&why, call) ||
+                            reason_in_command(&why, call) || reason_in_program(&why, call);
+    bool explained = breaks_condition || reason_in_setup(&why, call);
     bool returns_code = call->row->returns_status || call->row->roles.status_out;
     struct finding *finding = call_finding_about(
-        call, is_shortcoming(call) && (returns_code || !explained) ? RULE_CALL_FAILED : RULE_CALL_REJECTED,
+        call, is_shortcoming(call) && (returns_code || !breaks_condition) ? RULE_CALL_FAILED : RULE_CALL_REJECTED,
         call->status, "%s failed%s%s%s%s", call->row->name, returns_code ? " with " : "",
         returns_code ? status_name(call->status).text : "", explained ? ": " : "", why.data);
     for (int i = 0; i < call->row->parameter_count; i++)

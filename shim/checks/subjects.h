@@ -49,6 +49,15 @@ cl_int status_for_invalid(unsigned kinds);
 // A failed call leaves a NULL or an unwritten handle behind, and trouble with that is the same cause.
 void note_failed_outputs(struct call *call);
 
+// Whether the call would have had nothing to do, as with a release of NULL. Only then may its finding be opened.
+bool call_is_empty(const struct call *call);
+struct finding *empty_call_finding(struct call *call);
+
+// Returns whether the call was rejected for want of an optional feature.
+bool explain_missing_feature(struct call *call);
+// Whether the parameter takes a kind of object that the device cannot make, so that the program has none to give.
+bool has_no_valid_value(const struct call *call, int index);
+
 // Set once an enqueue has been reported as failed, after which buffers are not what the program meant them to be.
 extern bool any_command_was_rejected;
 
@@ -59,3 +68,5 @@ void note_missing_signature(struct finding *finding, const struct object *kernel
 void check_work_size_types(struct call *call);
 // Returns whether it could say which rule about work sizes the rejected launch breaks.
 bool explain_work_sizes(struct call *call);
+// Likewise, whether it needs too much local memory.
+bool explain_local_memory(struct call *call);

@@ -9,6 +9,10 @@ static STAGE void check_new_size(struct call *call, const struct function_row *r
     size_t size = ROW_WORD(call, row, "size");
     if (!context || (size && size <= context->as_context.max_allocation))
         return;
+    // Extensions lift both limits, by a flag or a property. Then the driver decides.
+    const uint64_t *properties = ROW_POINTER(call, row, "properties");
+    if ((properties && *properties) || unnamed_flags(NAMES_MEM_FLAGS, ROW_WORD(call, row, "flags")))
+        return;
     struct finding *finding =
         call_finding(call, RULE_BUFFER_SIZE, "%s asks for %zu bytes, and the device allows from 1 to %lu", row->name,
                      size, context->as_context.max_allocation);
@@ -58,11 +62,23 @@ static void check_buffer_region(struct call *call, const struct region *region) 
         finding_note(finding, "help",
                      "that is %lu times its size: was it created with a count of elements rather than bytes?",
                      span / size);
-    refuse(finding, call, CL_INVALID_VALUE);
+    refuse(finding, call, creates_buffer(call->function) ? CL_INVALID_BUFFER_SIZE : CL_INVALID_VALUE);
 }
 
 static bool takes_device_pointers(const struct call *call) {
     return call->row->kind == FUNCTION_ENQUEUE && CALL_PARAMETER(call, "ptr") == NO_PARAMETER;
+}
+
+// The driver does not touch the gaps between rows, which may hold guard pages.
+static COLD bool rows_are_mapped(const struct region *region) {
+    for (uint64_t slice = 0; slice < region->slices; slice++) {
+        for (uint64_t row = 0; row < region->rows; row++) {
+            uintptr_t start = region->base + region->offset + slice * region->slice_pitch + row * region->row_pitch;
+            if (mappings_reach(start, region->row_bytes, region->writes).obstacle != OBSTACLE_NONE)
+                return false;
+        }
+    }
+    return true;
 }
 
 static void check_host_region(struct call *call, const struct region *region) {
@@ -72,6 +88,8 @@ static void check_host_region(struct call *call, const struct region *region) {
     if (!extent_allows(&access, &limit)) {
         // Memory from an allocator that clsan does not know need not be mapped on the host.
         if (limit.kind == EXTENT_MAPPING && blind_spots & BLIND_TO_OBJECTS && takes_device_pointers(call))
+            return;
+        if (limit.kind == EXTENT_MAPPING && call->row->kind == FUNCTION_ENQUEUE && rows_are_mapped(region))
             return;
         if (call->reported)
             refuse(NULL, call, CL_INVALID_BUFFER_SIZE);

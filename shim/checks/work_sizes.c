@@ -60,13 +60,15 @@ static void suggest_local_size(struct finding *finding, const struct work *work,
 }
 
 static bool add_broken_rule(struct text *why, const struct work *work, const struct group_limits *limits,
-                            const struct object *device) {
+                            const struct object *device, cl_int status) {
+    // Some launches that are valid break the rules for uniform groups, and they can fail for other reasons.
+    bool blames_group = status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+                        status == CL_INVALID_GLOBAL_WORK_SIZE;
     for (size_t i = 0; i < work->dimensions; i++) {
-        BECAUSE(!work->global[i], "a global size must not be 0 on this device");
         BECAUSE(work->offset[i] + work->global[i] < work->offset[i], "the offset %zu overflows dimension %zu",
                 work->offset[i], i);
     }
-    if (limits->required[0]) {
+    if (limits->required[0] && (work->has_local || blames_group)) {
         BECAUSE(memcmp(work->local, limits->required, sizeof work->local) != 0,
                 "the kernel's reqd_work_group_size is %s", sizes_text(limits->required, 3).text);
     }
@@ -79,7 +81,8 @@ static bool add_broken_rule(struct text *why, const struct work *work, const str
         BECAUSE(!work->local[i], "a local size must not be 0");
         BECAUSE(work->local[i] > limits->items[i], "the device allows at most %zu in dimension %zu", limits->items[i],
                 i);
-        BECAUSE(work->global[i] % work->local[i], "%zu is not a multiple of %zu", work->global[i], work->local[i]);
+        BECAUSE(blames_group && work->global[i] % work->local[i], "%zu is not a multiple of %zu", work->global[i],
+                work->local[i]);
     }
     return false;
 }
@@ -98,7 +101,7 @@ bool explain_work_sizes(struct call *call) {
     DRIVER_ASK(clGetKernelWorkGroupInfo, &limits.required, kernel, object_handle(device),
                CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     LOCAL_TEXT(why, 256);
-    if (!add_broken_rule(&why, &work, &limits, device))
+    if (!add_broken_rule(&why, &work, &limits, device, call->status))
         return false;
     struct finding *finding =
         call_finding(call, RULE_WORK_SIZE, "kernel %s is launched with global size %s and local size %s, but %s",

@@ -247,14 +247,27 @@ bool heap_find(uintptr_t address, struct heap_block *block) {
     return freed.start;
 }
 
+// From the lowest to the highest address that the program has taken with sbrk or brk.
+static _Atomic uintptr_t foreign_start = UINTPTR_MAX, foreign_end;
+
+// Callers of sbrk have to take turns anyway.
+void heap_note_foreign(uintptr_t start, uintptr_t end) {
+    if (start >= end)
+        return;
+    foreign_start = smaller((uintptr_t)foreign_start, start);
+    foreign_end = larger((uintptr_t)foreign_end, end);
+}
+
 // The address range of a freed block may since have been mapped for something else, except in the heaps
-// that glibc never gives up: the program break, and the first heap of each thread's arena.
+// that glibc never gives up: its part of the program break, and the first heap of each thread's arena.
 static bool is_in_glibc_heap(uintptr_t address) {
     static const uintptr_t arena_heap_size = 64 * MIB;
     uintptr_t base = address / arena_heap_size * arena_heap_size;
     struct {
         uintptr_t arena, previous, size;
     } heap;
+    if (address >= foreign_start && address < foreign_end)
+        return false;
     return (address >= linker_initial_break && address < (uintptr_t)sbrk(0)) ||
            (peek(&heap, (void *)base, sizeof heap) && heap.arena - base < 128 && !heap.previous &&
             address - base < heap.size);

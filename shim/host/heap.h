@@ -25,6 +25,8 @@ void *heap_note_allocated(void *start, size_t size);
 bool heap_note_plainly_freed(const void *start);
 // Returns the block as it was, with a start of 0 if it was not known.
 struct heap_block heap_note_freed(const void *start);
+// The program has moved the break itself, and has these addresses, which malloc may have had before.
+void heap_note_foreign(uintptr_t start, uintptr_t end);
 void heap_watch(const struct heap_block *block);
 
 // The live block that starts exactly there.

@@ -1,9 +1,9 @@
 #include "model/accesses.h"
 
 #include "base/arena.h"
-#include "model/commands.h"
 #include "model/host_pointers.h"
 #include "model/host_uses.h"
+#include "model/kernel_source.h"
 #include "model/kernels.h"
 
 static void remove_mapping(struct memory *root, struct mapping *mapping) {
@@ -113,7 +113,28 @@ struct access argument_access(struct command *command, const struct kernel *kern
                            !kernel->signature->parameters[index].is_read_only};
 }
 
+static bool may_lead_to_host_memory(const struct object *kernel, size_t index) {
+    const struct argument *argument = &kernel->kernel.arguments[index];
+    if (argument->state == ARGUMENT_VALUE)
+        return holds_host_pointers((uintptr_t)argument->bytes, smaller(argument->size, sizeof argument->bytes));
+    if (!argument->object || !object_is_memory(argument->object))
+        return argument->state == ARGUMENT_POINTER && argument->pointer;
+    return argument->object->memory.root->memory.pointers_uploaded ||
+           (!kernel->kernel.signature->parameters[index].size && parameter_use(kernel, index).holds_pointers);
+}
+
+// A kernel that works on the host's own memory may change the source of a write, or tell the host how far it has got.
+static OUT_OF_LINE void note_system_memory(const struct object *kernel) {
+    for (size_t i = 0; i < kernel->kernel.signature->count && !(blind_spots & BLIND_TO_WAITS); i++)
+        if (may_lead_to_host_memory(kernel, i))
+            blind_spots |= BLIND_TO_WAITS;
+}
+
 static FLATTENED void note_launch(const struct kernel *kernel, struct command *command) {
+    if (UNLIKELY(work_is_empty(&command->work)))
+        return;
+    if (command->kernel->context && command->kernel->context->as_context.has_system_svm)
+        note_system_memory(command->kernel);
     for (size_t i = 0; i < kernel->signature->count; i++)
         if (kernel->arguments[i].object && object_is_memory(kernel->arguments[i].object))
             note_access(kernel->arguments[i].object, argument_access(command, kernel, i));

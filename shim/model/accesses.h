@@ -1,7 +1,7 @@
 // What commands do to memory objects: their maps, and their recent accesses.
 #pragma once
 
-#include "call/call.h"
+#include "model/commands.h"
 
 struct mapping {
     struct link link;
@@ -13,6 +13,11 @@ struct mapping {
     struct site *site;
     struct host_use *use;
 };
+
+// Since OpenCL 2.1 such a launch succeeds. It runs no work-item, and so touches nothing.
+static inline bool work_is_empty(const struct work *work) {
+    return !work->global[0] || !work->global[1] || !work->global[2];
+}
 
 // Notes what a command that has just been enqueued does to memory.
 void memory_note_command(const struct call *call, struct command *command);

@@ -26,6 +26,13 @@ struct object *platform_learn(cl_platform_id handle) {
     return platform;
 }
 
+bool platform_has_version(const struct object *platform, unsigned major, unsigned minor) {
+    // The query is as old as OpenCL 3.0, and earlier platforms leave the 0.
+    cl_version version = 0;
+    DRIVER_ASK(clGetPlatformInfo, &version, object_handle(platform), CL_PLATFORM_NUMERIC_VERSION);
+    return version >= CL_MAKE_VERSION(major, minor, 0);
+}
+
 bool looks_like_handle(const void *address) {
     const void *dispatch;
     if (!peek(&dispatch, address, sizeof dispatch))
@@ -122,11 +129,27 @@ bool device_has_extension(const struct object *device, const char *name, size_t 
     return false;
 }
 
+cl_device_svm_capabilities context_svm(const struct object *context) {
+    cl_device_svm_capabilities capabilities = 0;
+    for (size_t i = 0; i < context->held_count; i++)
+        capabilities |= context->held[i]->device.svm;
+    return capabilities;
+}
+
 bool context_has_device(const struct object *context, const struct object *device) {
     for (size_t i = 0; i < context->held_count; i++)
         if (context->held[i] == device)
             return true;
     return false;
+}
+
+// Whether its kernels can follow any of the host's pointers.
+static bool reaches_system_memory(const struct object *device) {
+    static const char extension[] = "cl_intel_unified_shared_memory";
+    cl_device_unified_shared_memory_capabilities_intel unified = 0;
+    if (device_has_extension(device, extension, strlen(extension)))
+        DRIVER_ASK(clGetDeviceInfo, &unified, object_handle(device), CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
+    return unified || device->device.svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
 }
 
 struct object *context_created(struct call *call) {
@@ -146,7 +169,7 @@ struct object *context_created(struct call *call) {
         const struct object *device = devices[i] = device_learn(handles[i]);
         context->platform = device->platform;
         context->as_context.max_allocation = larger(context->as_context.max_allocation, device->device.max_allocation);
-        context->as_context.has_system_svm |= !!(device->device.svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
+        context->as_context.has_system_svm |= reaches_system_memory(device);
     }
     object_hold_many(context, devices, count);
     arena_free(devices);

@@ -91,6 +91,8 @@ static void note_parameter(struct reader *reader, size_t index, enum touch certa
     enum touch touch = smaller(certainty, at_own_id && !is_part ? TOUCH_EVERY_ITEM : TOUCH_SOMEWHERE);
     struct parameter_use *use = &reader->uses[index];
     use->may_overwrite |= stores;
+    use->always_reads |= certainty == TOUCH_EVERY_ITEM && !stores;
+    use->always_writes |= certainty == TOUCH_EVERY_ITEM && (stores || updates);
     if (stores || updates)
         use->writes = larger(use->writes, touch);
     if (!stores)

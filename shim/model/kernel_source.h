@@ -15,8 +15,9 @@ enum touch {
 
 struct parameter_use {
     enum touch reads, writes;
-    bool may_overwrite;  // it may store without having read
-    bool holds_pointers; // what it points to has pointers in it
+    bool always_reads, always_writes; // under no condition and in no loop, at whatever index
+    bool may_overwrite;               // it may store without having read
+    bool holds_pointers;              // what it points to has pointers in it
 };
 
 struct parameter_use parameter_use(const struct object *kernel, size_t index);

@@ -92,7 +92,8 @@ static void take_value(struct argument *argument, const struct kernel_parameter 
         return;
     memcpy(&argument->pointer, value, size);
     struct object *object = object_find((void *)argument->pointer);
-    if (object && !object->destroyed) {
+    unsigned kinds = KIND(SAMPLER) | KIND(QUEUE) | (parameter->kind == PARAMETER_VALUE ? 0 : MEMORY_KINDS);
+    if (object && !object->destroyed && kinds >> object->kind & 1) {
         argument->state = ARGUMENT_OBJECT;
         argument->object = object;
     } else if (parameter_kinds(parameter)) {

@@ -79,7 +79,9 @@ static uint64_t packed_size(struct block block) {
 
 static STAGE void describe_creation(struct builder *to, const struct function_row *row) {
     const struct call *call = to->call;
-    if (!(ROW_WORD(call, row, "flags") & MEM_TAKES_HOST_POINTER))
+    cl_mem_flags flags = ROW_WORD(call, row, "flags");
+    // With Qualcomm's flag, host_ptr points to a description of the memory.
+    if (!(flags & MEM_TAKES_HOST_POINTER) || flags & CL_MEM_EXT_HOST_PTR_QCOM)
         return;
     int host_pointer = ROW_PARAMETER(row, "host_ptr");
     if (!creates_image(row->function))
@@ -200,7 +202,16 @@ static STAGE void describe_images(struct builder *to, enum function function) {
     }
 }
 
+// Such a device rejects the command without looking at its pointers.
+static STAGE bool needs_missing_svm(const struct call *call, enum function function) {
+    return (function == FN_clEnqueueSVMMemcpy || function == FN_clEnqueueSVMMemFill ||
+            function == FN_clEnqueueSVMMap) &&
+           call->queue && call->queue->queue.device && !call->queue->queue.device->device.svm;
+}
+
 STAGE void transfer_describe(struct call *call, const struct function_row *row) {
+    if (needs_missing_svm(call, row->function))
+        return;
     struct builder to = {call, &call->transfer};
     if (row->kind == FUNCTION_ENQUEUE) {
         describe_buffers(&to, row->function);

@@ -31,12 +31,19 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (getenv("FAKE_SMALL_GPU") && name == CL_DEVICE_GLOBAL_MEM_SIZE && value)
         *(cl_ulong *)value = SMALL_MEMORY;
+    if (getenv("FAKE_NO_SVM") && name == CL_DEVICE_SVM_CAPABILITIES && value)
+        *(cl_device_svm_capabilities *)value = 0;
+    if (getenv("FAKE_SYSTEM_SVM") && name == CL_DEVICE_SVM_CAPABILITIES && value)
+        *(cl_device_svm_capabilities *)value |= CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
     return status;
 }
 
 // A small GPU gives out its memory in large pieces, and never gets any back.
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *pointer, cl_int *status) {
     static size_t pieces;
+    if (flags & CL_MEM_EXT_HOST_PTR_QCOM)
+        return REAL(clCreateBuffer)(context, flags & ~(cl_mem_flags)CL_MEM_EXT_HOST_PTR_QCOM, size,
+                                    ((cl_mem_ion_host_ptr *)pointer)->ion_hostptr, status);
     if (!getenv("FAKE_SMALL_GPU") || (pieces += (size + PIECE - 1) / PIECE) <= SMALL_MEMORY / PIECE)
         return REAL(clCreateBuffer)(context, flags, size, pointer, status);
     if (status)
@@ -48,6 +55,8 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     cl_int status = REAL(clGetPlatformInfo)(platform, name, capacity, value, size);
     if (getenv("FAKE_FATAL_CALLBACKS") && name == CL_PLATFORM_NAME && value)
         snprintf(value, capacity, "NVIDIA CUDA");
+    if (getenv("FAKE_OPENCL_3_1") && name == CL_PLATFORM_NUMERIC_VERSION && value)
+        *(cl_version *)value = CL_MAKE_VERSION(3, 1, 0);
     return status;
 }
 
@@ -109,11 +118,70 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
                                         : REAL(clGetKernelArgInfo)(kernel, index, name, capacity, value, size);
 }
 
+// PoCL ends the process when it is asked for a queue on the device.
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties *properties, cl_int *status) {
+    if (!properties || properties[0] != CL_QUEUE_PROPERTIES || !(properties[1] & CL_QUEUE_ON_DEVICE))
+        return REAL(clCreateCommandQueueWithProperties)(context, device, properties, status);
+    if (status)
+        *status = CL_INVALID_VALUE;
+    return NULL;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    return REAL(clSetKernelArg)(kernel, index, getenv("FAKE_OPENCL_3_1") && !size ? sizeof(cl_mem) : size, value);
+}
+
+// NVIDIA's figure has a byte too many.
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t capacity,
+                                void *value, size_t *size) {
+    cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, name, capacity, value, size);
+    if (getenv("FAKE_OVERSTATED_LOCAL_MEMORY") && name == CL_KERNEL_LOCAL_MEM_SIZE && value)
+        ++*(cl_ulong *)value;
+    return status;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                              const size_t *global, const size_t *local, cl_uint count, const cl_event *waits,
+                              cl_event *event) {
+    if (getenv("FAKE_NO_RESOURCES"))
+        return CL_OUT_OF_RESOURCES;
+    if (getenv("FAKE_NO_EMPTY_LAUNCHES") && !global[0])
+        return CL_INVALID_GLOBAL_WORK_SIZE;
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, waits, event);
+}
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+    return getenv("FAKE_NO_SVM") || getenv("FAKE_NO_RESOURCES") ? NULL
+                                                                : REAL(clSVMAlloc)(context, flags, size, alignment);
+}
+
+void clSVMFree(cl_context context, void *pointer) {
+    if (!getenv("FAKE_NO_SVM"))
+        REAL(clSVMFree)(context, pointer);
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocks, void *to, const void *from, size_t size,
+                          cl_uint count, const cl_event *waits, cl_event *event) {
+    return getenv("FAKE_NO_SVM") ? CL_INVALID_OPERATION
+                                 : REAL(clEnqueueSVMMemcpy)(queue, blocks, to, from, size, count, waits, event);
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer) {
+    return getenv("FAKE_NO_SVM") ? CL_INVALID_OPERATION : REAL(clSetKernelArgSVMPointer)(kernel, index, pointer);
+}
+
+static cl_int set_unified_pointer(cl_kernel kernel, cl_uint index, const void *pointer) {
+    return REAL(clSetKernelArgSVMPointer)(kernel, index, pointer);
+}
+
 static cl_mem create_unseen(cl_context context, size_t size) {
     return REAL(clCreateBuffer)(context, 0, size, NULL, NULL);
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
-    return strcmp(name, "clCreateBufferFAKE") == 0 ? (void *)create_unseen
-                                                   : REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+    void *real = REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+    if (!real && strcmp(name, "clSetKernelArgMemPointerINTEL") == 0)
+        return set_unified_pointer;
+    return strcmp(name, "clCreateBufferFAKE") == 0 ? (void *)create_unseen : real;
 }

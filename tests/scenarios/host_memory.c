@@ -229,6 +229,61 @@ FAULT(room_is_overstated, "overstated-room", "room for 800 bytes, but it is the 
     EXPECT(clGetPlatformIDs(PICK(100, 16), found, NULL) == CL_SUCCESS);
 }
 
+FAULT(rejected_query_is_given_freed_room, "overstated-room",
+      "room for 1 byte, but it is a freed 1024-byte heap block.*this call fails and so writes nothing") {
+    int *answer = ramp(COUNT);
+    PICK(free(answer), (void)0);
+    EXPECT(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, 1, answer, NULL) == CL_INVALID_VALUE);
+    PICK((void)0, free(answer));
+}
+
+// Makes malloc raise the break for blocks, free them, and lower the break again.
+static void free_and_trim_heap(void) {
+    void *blocks[40];
+    for (size_t i = 0; i < 40; i++)
+        blocks[i] = malloc(100000);
+    for (size_t i = 0; i < 40; i++)
+        free(blocks[i]);
+    malloc_trim(0);
+}
+
+SCENARIO(trimmed_heap_may_be_taken_with_sbrk) {
+    cl_mem buffer = ramp_buffer(COUNT);
+    free_and_trim_heap();
+    char *taken = sbrk(2 << 20);
+    EXPECT(WRITE(buffer, BYTES, taken + (1 << 20)) == CL_SUCCESS);
+}
+
+SCENARIO(trimmed_heap_may_be_taken_with_brk) {
+    cl_mem buffer = ramp_buffer(COUNT);
+    free_and_trim_heap();
+    char *taken = sbrk(0);
+    EXPECT(brk(taken + (2 << 20)) == 0 && WRITE(buffer, BYTES, taken + (1 << 20)) == CL_SUCCESS);
+}
+
+FAULT(freed_block_below_own_break, "host-freed", "from a freed 1024-byte heap block") {
+    cl_mem buffer = ramp_buffer(COUNT);
+    WRITE(buffer, 4, "warm");
+    int *values = ramp(COUNT);
+    sbrk(BYTES);
+    PICK(free(values), (void)0);
+    WRITE(buffer, BYTES, values);
+    PICK((void)0, free(values));
+}
+
+FAULT(rows_run_into_guard_page, "host-inaccessible", "runs into protected memory") {
+    size_t page = getpagesize(), zero[3] = {0};
+    char *pages = map_pages(3 * page, PROT_READ | PROT_WRITE);
+    mprotect(pages + page, page, PROT_NONE);
+    EXPECT(clEnqueueReadBufferRect(queue, ramp_buffer(COUNT), CL_TRUE, zero, zero, (size_t[]){512, 2, 1}, 0, 0,
+                                   PICK(1, 2) * page, 0, pages, 0, NULL, NULL) == CL_SUCCESS);
+}
+
+SCENARIO(host_pointer_may_be_a_description, .needs_fake = true) {
+    cl_mem_ion_host_ptr description = {.ion_hostptr = map_pages(BYTES, PROT_READ | PROT_WRITE)};
+    EXPECT(clCreateBuffer(context, CL_MEM_USE_HOST_PTR | CL_MEM_EXT_HOST_PTR_QCOM, BYTES, &description, NULL));
+}
+
 static void coroutine(void) {
     int results[COUNT];
     read_all(results);

@@ -7,9 +7,64 @@ FAULT(double_for_float, "kernel-argument",
     SET(sample_kernel("scale"), 1, factor);
 }
 
-FAULT(buffer_for_value, "kernel-argument", "long offset.*takes a value, but is given buffer#1") {
+FAULT(buffer_for_float, "kernel-argument", "float factor.*takes a value, but is given buffer#1") {
+    PICK(cl_mem, cl_float) value = PICK(ramp_buffer(1), 5);
+    SET(sample_kernel("scale"), 1, value);
+}
+
+FAULT(buffer_for_long, "handle-as-value", "warning.*long offset.*takes a value, but is given buffer#1") {
     PICK(cl_mem, cl_long) value = PICK(ramp_buffer(1), 5);
     SET(sample_kernel("scale"), 2, value);
+}
+
+SCENARIO(handle_kept_as_a_tag_need_not_stay_alive) {
+    cl_kernel kernel =
+        build_kernel("typedef ulong tag; kernel void stamp(global int *out, tag of) { *out = of != 0; }", "stamp");
+    cl_mem out = ramp_buffer(1), tagged = ramp_buffer(1);
+    SET(kernel, 0, out);
+    SET(kernel, 1, tagged);
+    clReleaseMemObject(tagged);
+    EXPECT(LAUNCH(kernel, 1) == CL_SUCCESS && int_at(out, 0) == 1);
+}
+
+static bool is_opencl_3_1(void) {
+    cl_version version = 0;
+    clGetPlatformInfo(platform, CL_PLATFORM_NUMERIC_VERSION, sizeof version, &version, NULL);
+    return version >= CL_MAKE_VERSION(3, 1, 0);
+}
+
+FAULT(local_size_of_zero, "kernel-argument", "local int\\* scratch.*must not be 0 before OpenCL 3.1") {
+    skip_unless(!is_opencl_3_1());
+    clSetKernelArg(sample_kernel("mirror"), 1, PICK(0, 4), NULL);
+}
+
+SCENARIO(local_size_may_be_zero_in_opencl_3_1, .needs_fake = true, .fake = "FAKE_OPENCL_3_1") {
+    EXPECT(is_opencl_3_1() && clSetKernelArg(sample_kernel("mirror"), 1, 0, NULL) == CL_SUCCESS);
+}
+
+SCENARIO(null_buffer_needs_no_size_where_the_driver_agrees, .needs_fake = true, .fake = "FAKE_OPENCL_3_1") {
+    EXPECT(clSetKernelArg(sample_kernel("add_one"), 0, 0, NULL) == CL_SUCCESS);
+}
+
+// The driver overstates what the kernel needs, so only its own verdict counts.
+FAULT(local_memory_at_the_limit, "local-memory", "error.*1 bytes are declared.*driver returned CL_OUT_OF_RESOURCES",
+      .needs_fake = true, .fake = "FAKE_GPU") {
+    cl_ulong limit;
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof limit, &limit, NULL);
+    setenv("FAKE_OVERSTATED_LOCAL_MEMORY", "1", true);
+    cl_kernel kernel = sample_kernel("mirror");
+    cl_mem cells = ramp_buffer(COUNT);
+    SET(kernel, 0, cells);
+    clSetKernelArg(kernel, 1, limit, NULL);
+    setenv(PICK("FAKE_NO_RESOURCES", "UNUSED"), "1", true);
+    EXPECT(LAUNCH(kernel, COUNT) == CL_SUCCESS);
+}
+
+FAULT(uneven_groups_are_not_blamed_for_another_failure, "call-failed", "warning.*CL_OUT_OF_RESOURCES",
+      .needs_fake = true) {
+    cl_kernel kernel = adder_for(ramp_buffer(COUNT));
+    setenv(PICK("FAKE_NO_RESOURCES", "UNUSED"), "1", true);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){PICK(12, 16)}, &(size_t){8}, 0, NULL, NULL);
 }
 
 FAULT(array_for_buffer, "kernel-argument", "takes a handle of 8 bytes, but arg_size is 1024.*create a buffer") {

@@ -89,6 +89,33 @@ SCENARIO(kernel_may_read_what_is_mapped_for_reading) {
     EXPECT(LAUNCH(kernel, COUNT) == CL_SUCCESS && UNMAP(from, view) == CL_SUCCESS);
 }
 
+FAULT(kernel_stores_into_mapped_buffer, "mapped-buffer", "error.*store_at, through cells, uses buffer#1 while") {
+    cl_mem cells = ramp_buffer(COUNT);
+    void *view = MAP(cells, CL_MAP_WRITE);
+    if (IS_FIXED)
+        UNMAP(cells, view);
+    LAUNCH(with_buffer_and("store_at", cells, 3), 1);
+}
+
+FAULT(kernel_may_keep_off_mapped_buffer, "mapped-argument",
+      "warning.*copy_if, through from, may use buffer#1 while it is mapped for writing") {
+    cl_mem from = ramp_buffer(COUNT), to = ramp_buffer(COUNT), unused = PICK(from, NULL);
+    cl_kernel kernel = sample_kernel("copy_if");
+    void *view = MAP(from, CL_MAP_WRITE);
+    int wanted = 0;
+    SET(kernel, 0, to);
+    SET(kernel, 1, unused);
+    SET(kernel, 2, wanted);
+    EXPECT(LAUNCH(kernel, COUNT) == CL_SUCCESS && UNMAP(from, view) == CL_SUCCESS);
+}
+
+FAULT(bound_may_keep_kernel_off_mapped_buffer, "mapped-argument", "warning.*may use.*mapped for reading") {
+    cl_mem counts = ramp_buffer(COUNT);
+    void *view = MAP(counts, CL_MAP_READ);
+    LAUNCH(with_buffer_and("add_below", PICK(counts, NULL), 0), COUNT);
+    UNMAP(counts, view);
+}
+
 SCENARIO(mapped_memory_may_stage_transfers) {
     cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, BYTES, NULL, NULL), buffer = ramp_buffer(COUNT);
     int *view = MAP(pinned, CL_MAP_READ | CL_MAP_WRITE);
