@@ -33,8 +33,8 @@ static COLD bool true_answer_size(const struct call *call, int index, size_t *si
     asking.words[index + 1] = (uintptr_t)&count;
     if (!call->address || driver_forward(call->function, call->address, &asking) != CL_SUCCESS)
         return false;
-    // A driver lists as many handles as there is room for, but rejects a query whose whole answer does not fit.
-    if (parameter->element_size == 1 && count > call_count(call, index))
+    // A search lists as many as there is room for. Any other call is rejected if its whole answer does not fit.
+    if ((parameter->element_size == 1 || call->row->kind == FUNCTION_CREATE) && count > call_count(call, index))
         return false;
     *size = smaller(count, call_count(call, index)) * parameter->element_size;
     return true;

@@ -8,7 +8,7 @@
 
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 
-enum { SMALL_MEMORY = 256 << 20, PIECE = 2 << 20 };
+enum { SMALL_MEMORY = 256 << 20, PIECE = 2 << 20, ANY_SIZE_FLAG = 1 << 23 };
 
 static context_notify notify;
 static void *notify_data;
@@ -20,6 +20,11 @@ void fake_notify(const char *message) {
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
                            context_notify callback, void *data, cl_int *status) {
+    if (getenv("FAKE_NO_DEFAULT_PLATFORM") && !properties) {
+        if (status)
+            *status = CL_INVALID_PLATFORM;
+        return NULL;
+    }
     notify = callback;
     notify_data = data;
     return REAL(clCreateContext)(properties, count, devices, callback, data, status);
@@ -31,6 +36,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (getenv("FAKE_SMALL_GPU") && name == CL_DEVICE_GLOBAL_MEM_SIZE && value)
         *(cl_ulong *)value = SMALL_MEMORY;
+    if (getenv("FAKE_SMALL_ALLOCATIONS") && name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && value)
+        *(cl_ulong *)value = PIECE;
     if (getenv("FAKE_NO_SVM") && name == CL_DEVICE_SVM_CAPABILITIES && value)
         *(cl_device_svm_capabilities *)value = 0;
     if (getenv("FAKE_SYSTEM_SVM") && name == CL_DEVICE_SVM_CAPABILITIES && value)
@@ -41,6 +48,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity
 // A small GPU gives out its memory in large pieces, and never gets any back.
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *pointer, cl_int *status) {
     static size_t pieces;
+    flags &= ~(cl_mem_flags)ANY_SIZE_FLAG;
     if (flags & CL_MEM_EXT_HOST_PTR_QCOM)
         return REAL(clCreateBuffer)(context, flags & ~(cl_mem_flags)CL_MEM_EXT_HOST_PTR_QCOM, size,
                                     ((cl_mem_ion_host_ptr *)pointer)->ion_hostptr, status);

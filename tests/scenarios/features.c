@@ -63,6 +63,8 @@ PROBE(probe_for_partition_by_cache, "does not support this way of partitioning")
 }
 
 PROBE(probe_for_built_in_kernel, "does not support one of these built-in kernels") {
+    // Intel's CPU runtime has none, and crashes after the attempt.
+    skip_unless(device_has(CL_DEVICE_BUILT_IN_KERNELS));
     if (!IS_FIXED)
         clCreateProgramWithBuiltInKernels(context, 1, &device, "block_motion_estimate_of_nobody", NULL);
 }
@@ -74,6 +76,17 @@ PROBE(probe_for_extension_property, "does not support the property") {
 
 FAULT(property_that_nobody_defines, "call-rejected", "error.*does the list end with 0") {
     clCreateCommandQueueWithProperties(context, device, (cl_queue_properties[]){PICK(0x7a7a7a, 0), 1, 0}, NULL);
+}
+
+PROBE(probe_for_default_platform, "this loader has no default platform", .needs_fake = true) {
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    setenv("FAKE_NO_DEFAULT_PLATFORM", "1", true);
+    EXPECT(clCreateContext(PICK(NULL, properties), 1, &device, NULL, NULL, NULL));
+}
+
+FAULT(vendor_flag_lifts_the_size_limit, "buffer-size", "error.*the device allows from 1 to 2097152", .needs_fake = true,
+      .fake = "FAKE_SMALL_ALLOCATIONS") {
+    EXPECT(clCreateBuffer(context, PICK(0, 1 << 23), 4 << 20, NULL, NULL));
 }
 
 #define WITHOUT_SVM .needs_fake = true, .fake = "FAKE_NO_SVM"

@@ -237,6 +237,12 @@ FAULT(rejected_query_is_given_freed_room, "overstated-room",
     PICK((void)0, free(answer));
 }
 
+FAULT(too_few_kernels_are_asked_for_in_no_room, "overstated-room", "room for 16 bytes.*this call fails") {
+    cl_kernel *kernels = malloc(PICK(1, COUNT) * sizeof(cl_kernel));
+    EXPECT(clCreateKernelsInProgram(sample_program(NULL), PICK(2, COUNT), kernels, NULL) == CL_SUCCESS);
+    free(kernels);
+}
+
 // Makes malloc raise the break for blocks, free them, and lower the break again.
 static void free_and_trim_heap(void) {
     void *blocks[40];
