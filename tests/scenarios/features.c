@@ -89,6 +89,11 @@ FAULT(vendor_flag_lifts_the_size_limit, "buffer-size", "error.*the device allows
     EXPECT(clCreateBuffer(context, PICK(0, 1 << 23), 4 << 20, NULL, NULL));
 }
 
+SCENARIO(host_pointer_may_be_a_description, .needs_fake = true) {
+    cl_mem_ion_host_ptr description = {.ion_hostptr = map_pages(BYTES, PROT_READ | PROT_WRITE)};
+    EXPECT(clCreateBuffer(context, CL_MEM_USE_HOST_PTR | CL_MEM_EXT_HOST_PTR_QCOM, BYTES, &description, NULL));
+}
+
 #define WITHOUT_SVM .needs_fake = true, .fake = "FAKE_NO_SVM"
 
 PROBE(probe_for_svm_allocation, "clSVMAlloc failed: the device does not support shared virtual memory", WITHOUT_SVM) {

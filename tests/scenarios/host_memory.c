@@ -237,7 +237,7 @@ FAULT(rejected_query_is_given_freed_room, "overstated-room",
     PICK((void)0, free(answer));
 }
 
-FAULT(too_few_kernels_are_asked_for_in_no_room, "overstated-room", "room for 16 bytes.*this call fails") {
+FAULT(too_few_kernels_are_asked_for_in_no_room, "overstated-room call-rejected", "room for 16 bytes.*this call fails") {
     cl_kernel *kernels = malloc(PICK(1, COUNT) * sizeof(cl_kernel));
     EXPECT(clCreateKernelsInProgram(sample_program(NULL), PICK(2, COUNT), kernels, NULL) == CL_SUCCESS);
     free(kernels);
@@ -283,11 +283,6 @@ FAULT(rows_run_into_guard_page, "host-inaccessible", "runs into protected memory
     mprotect(pages + page, page, PROT_NONE);
     EXPECT(clEnqueueReadBufferRect(queue, ramp_buffer(COUNT), CL_TRUE, zero, zero, (size_t[]){512, 2, 1}, 0, 0,
                                    PICK(1, 2) * page, 0, pages, 0, NULL, NULL) == CL_SUCCESS);
-}
-
-SCENARIO(host_pointer_may_be_a_description, .needs_fake = true) {
-    cl_mem_ion_host_ptr description = {.ion_hostptr = map_pages(BYTES, PROT_READ | PROT_WRITE)};
-    EXPECT(clCreateBuffer(context, CL_MEM_USE_HOST_PTR | CL_MEM_EXT_HOST_PTR_QCOM, BYTES, &description, NULL));
 }
 
 static void coroutine(void) {
