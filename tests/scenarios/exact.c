@@ -287,3 +287,32 @@ SCENARIO(kernel_calls_kernel) {
 SCENARIO(kernel_asks_about_compiler) {
     run_probe("#ifdef __has_builtin\n#endif\n" KERNEL(FIRST "*cells = 9;"), NULL);
 }
+
+static void CL_CALLBACK ignore_build(cl_program program, void *unused) {
+    (void)program, (void)unused;
+}
+
+FAULT(exact_rejected_rebuild_changes_nothing, "call-rejected", "clBuildProgram.*value 1", EXACT) {
+    cl_program program = program_from("kernel void constant_of(global int *out) { *out = VALUE; }");
+    require(clBuildProgram(program, 0, NULL, "-DVALUE=1", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "constant_of", NULL);
+    cl_mem out = ramp_buffer(1);
+    if (!IS_FIXED)
+        clBuildProgram(program, 0, NULL, "-DVALUE=2", ignore_build, NULL);
+    SET(kernel, 0, out);
+    LAUNCH(kernel, 1);
+    fprintf(stderr, "value %d\n", int_at(out, 0));
+}
+
+FAULT(exact_report_outwaits_a_finish_that_returns_early, "kernel-out-of-bounds", "writes cells\\[256\\].*work-item",
+      EXACT, .needs_fake = true, .fake = "FAKE_HASTY_GPU") {
+    // There no callback tells of the launch's end.
+    skip_unless(!platform_is("NVIDIA CUDA"));
+    cl_mem buffer = ramp_buffer(COUNT);
+    cl_event done;
+    LAUNCH(with_buffer_and("store_at", buffer, PICK(COUNT, 0)), 1);
+    clFinish(queue);
+    clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);
+    clWaitForEvents(1, &done);
+    EXPECT(int_at(buffer, 1) == 1);
+}

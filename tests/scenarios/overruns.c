@@ -1,6 +1,8 @@
 // Kernels that leave their buffers. Those named padded_ make clsan take the device for a GPU.
 #include "scenario.h"
 
+#include <malloc.h>
+
 #define OVERRUN(name, pattern, ...) FAULT(name, "kernel-out-of-bounds", pattern, __VA_ARGS__)
 #define ON_BOTH(name, pattern) \
     static void name##_body(void); \
@@ -14,12 +16,6 @@
 
 static void store_at(cl_mem buffer, int index) {
     LAUNCH(with_buffer_and("store_at", buffer, index), 1);
-}
-
-static bool platform_is(const char *wanted) {
-    char name[64] = "";
-    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
-    return strcmp(name, wanted) == 0;
 }
 
 static void require_guard_pages(void) {
@@ -95,6 +91,44 @@ FAULT(padded_next_pass_pins_it_down, "kernel-out-of-bounds kernel-out-of-bounds"
         store_at(buffer, PICK(250, 0));
         clFinish(queue);
     }
+}
+
+static void launch_with_uneven_groups(cl_kernel kernel) {
+    size_t items = 10, group = PICK(3, 5);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL);
+}
+
+static void overrun_and_rejected_launch(void) {
+    cl_mem buffer = ramp_buffer(250);
+    store_at(buffer, PICK(250, 0));
+    launch_with_uneven_groups(adder_for(buffer));
+    LAUNCH(adder_for(buffer), 250);
+}
+
+FAULT(rejected_launch_clears_no_suspect, "work-size kernel-out-of-bounds", "one of 2 launches.*either: .*store_at") {
+    overrun_and_rejected_launch();
+}
+
+FAULT(padded_rejected_launch_clears_no_suspect, "work-size kernel-out-of-bounds",
+      "one of 2 launches.*either: .*store_at", AS_GPU) {
+    overrun_and_rejected_launch();
+}
+
+FAULT(padded_rejected_launch_is_no_suspect, "work-size kernel-out-of-bounds", "kernel store_at writes cells\\[250\\]",
+      AS_GPU) {
+    cl_mem buffer = ramp_buffer(250);
+    launch_with_uneven_groups(adder_for(buffer));
+    store_at(buffer, PICK(250, 0));
+}
+
+SCENARIO(slack_that_the_program_asks_for_is_its_own) {
+    require_guard_pages();
+    char *cells = realloc(aligned_alloc(4096, 4096), BYTES);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, cells, NULL);
+    memset(cells + BYTES, 1, malloc_usable_size(cells) - BYTES);
+    store_at(buffer, 0);
+    clFinish(queue);
+    EXPECT(cells[BYTES] == 1);
 }
 
 OVERRUN(finish_that_returns_early, "writes cells\\[250\\]", .needs_fake = true, .fake = "FAKE_HASTY_GPU") {

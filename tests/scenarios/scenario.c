@@ -110,6 +110,12 @@ bool device_is(cl_device_type type) {
     return own & type;
 }
 
+bool platform_is(const char *wanted) {
+    char name[64] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    return strcmp(name, wanted) == 0;
+}
+
 void run_on_thread(void *(*routine)(void *), void *argument) {
     pthread_t thread;
     pthread_create(&thread, NULL, routine, argument);

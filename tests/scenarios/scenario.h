@@ -79,6 +79,7 @@ int *shared_ints(size_t count);
 void *map_pages(size_t size, int protection);
 void *extension_function(const char *name);
 bool device_is(cl_device_type type);
+bool platform_is(const char *wanted);
 void run_on_thread(void *(*routine)(void *), void *argument);
 
 // Prints the answer to a query.
