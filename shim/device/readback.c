@@ -53,6 +53,15 @@ static void let_go(struct readback *readback) {
     object_unpin(readback->context);
 }
 
+static void say_that_checks_are_lost(const struct object *context) {
+    static bool has_said;
+    // After a fault on the device, that has been reported as the cause.
+    if (!has_said && !context->as_context.is_lost && !context->as_context.has_failed_commands) {
+        has_said = true;
+        output_notice("the driver refuses a read of clsan's own, so some checks of kernels are left out");
+    }
+}
+
 static struct readback *enqueue(const struct read_request *request) {
     struct readback *readback = arena_allocate(sizeof *readback + request->size);
     readback->context = object_pin(request->context);
@@ -60,6 +69,8 @@ static struct readback *enqueue(const struct read_request *request) {
     cl_command_queue queue = request->ahead_of ? object_handle(request->ahead_of->command->queue)
                                                : side_queue_take(request->context, request->device);
     if (!queue || !enqueue_on(queue, request, readback)) {
+        if (queue && readback->is_on_side_queue)
+            say_that_checks_are_lost(request->context);
         readback->event = NULL;
         let_go(readback);
         arena_free(readback);

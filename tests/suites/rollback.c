@@ -3,6 +3,9 @@
 
 #define ON_GPU "FAKE_GPU=1"
 #define EXACT "CLSAN_OPTIONS=kernels=exact"
+#define READS_ARE_LOST \
+    "^(rejected clEnqueueReadBuffer\n)+clsan: [^\n]*checks of kernels are left out\n(rejected " \
+    "clEnqueueReadBuffer\n)*$"
 
 static struct result run_rejecting(const char *mode, const char *what) {
     return shell("%s REJECT=%s LD_PRELOAD=$LIB:$BUILD/tests/programs/libfussy.so:$BUILD/tests/programs/fake_driver.so "
@@ -18,9 +21,9 @@ static const struct {
     {"guard_pages", "", "pages", "^(rejected clCreateBuffer\n){3}$"},
     {"guard_padding", ON_GPU, "padding", "^(rejected clCreateBuffer\n){2}rejected clSVMAlloc\n$"},
     {"guard_fill", ON_GPU, "fills", "^rejected clEnqueueFillBuffer\n$"},
-    {"guard_read", ON_GPU, "reads", "^(rejected clEnqueueReadBuffer\n){3}$"},
+    {"guard_read", ON_GPU, "reads", READS_ARE_LOST},
     {"poison", ON_GPU, "contents", "^(rejected clCreateBuffer\n){3}$"},
-    {"read_only", "", "reads", "^(rejected clEnqueueReadBuffer\n){4}$"},
+    {"read_only", "", "reads", READS_ARE_LOST},
     {"instrument", EXACT, "checks",
      "^rejected clEnqueueNDRangeKernel\nclsan: kernel add runs under the default checks only[^\n]*\nrejected "
      "clEnqueueNDRangeKernel\n$"},
