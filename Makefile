@@ -20,9 +20,9 @@ REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
 
 PACKAGES := clang libclang-dev libmd-dev gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
     libiberty-dev libjansson-dev libstb-dev check python3-pyopencl python3-yaml
-CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb git groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
+CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb git golang-go groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
     openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
-LINT_PACKAGES := clang-format clang-tidy eslint flake8 mypy node-typescript shellcheck
+LINT_PACKAGES := clang-format clang-tidy eslint flake8 golang-go mypy node-typescript shellcheck
 
 # Installs those of the packages in $1 that are missing.
 INSTALL = missing=$$(for name in $1; do dpkg-query -Wf '$${Status}\n' $$name 2>/dev/null | grep -q 'ok installed' || echo $$name; done); \
@@ -118,6 +118,7 @@ lint:
 	printf '%s\n' $(filter %.cpp,$(C_FILES)) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- -w -DFIXED
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
+	test -z "$$(gofmt -l tests)" && GOCACHE=$(abspath $(BUILD))/go go vet tests/clients/recover.go
 	shellcheck .ci/run
 	NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config .eslintrc.json tracer/export/page.js tests/clients/page_test.js
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/export/page.js

@@ -1,12 +1,21 @@
 #include "device/own.h"
 
+#include "device/quirks.h"
 #include "model/attachments.h"
+#include "model/commands.h"
 
 struct counts {
     struct attachment attachment;
     unsigned queues, others;
 };
 
+struct late_release {
+    struct link link;
+    struct object *context; // pinned
+    cl_mem buffer;
+};
+
+static struct list late_releases;
 static const struct attachment_kind counts_kind = {sizeof(struct counts)};
 
 static struct counts *counts_of(struct object *context) {
@@ -49,9 +58,43 @@ void own_take_over_buffer(struct object *context) {
     counts_of(context)->others++;
 }
 
-void own_release_buffer(struct object *context, cl_mem buffer) {
+static void release_buffer_now(struct object *context, cl_mem buffer) {
     if (buffer && succeeded(DRIVER(clReleaseMemObject, buffer)))
         counts_of(context)->others--;
+}
+
+static bool release_would_wait(const struct object *context) {
+    return quirks_of(context)->release_waits && context_has_pending(context);
+}
+
+void own_release_buffer(struct object *context, cl_mem buffer) {
+    if (!buffer || context->destroyed || !release_would_wait(context))
+        return release_buffer_now(context, buffer);
+    struct late_release late = {.context = object_pin(context), .buffer = buffer};
+    list_append(&late_releases, arena_copy(&late, sizeof late));
+}
+
+static OUT_OF_LINE void catch_up(const struct object *context) {
+    for (size_t left = late_releases.count; left && late_releases.first; left--) {
+        struct late_release *late = (struct late_release *)late_releases.first;
+        list_remove(&late_releases, &late->link);
+        if (late->context != context && release_would_wait(late->context)) {
+            list_append(&late_releases, &late->link);
+            continue;
+        }
+        release_buffer_now(late->context, late->buffer);
+        object_unpin(late->context);
+        arena_free(late);
+    }
+}
+
+inline void own_releases_catch_up(const struct object *context) {
+    if (UNLIKELY(late_releases.first))
+        catch_up(context);
+}
+
+void own_releases_after_fork(void) {
+    late_releases = (struct list){0};
 }
 
 cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options,

@@ -14,7 +14,11 @@ cl_mem own_buffer(struct object *context, cl_mem_flags flags, size_t size, void 
 cl_mem own_zeroed_buffer(struct object *context, size_t size);
 // Counts one of the program's whose last release clsan has put off.
 void own_take_over_buffer(struct object *context);
+// Where that would wait for the program's commands, it is put off.
 void own_release_buffer(struct object *context, cl_mem buffer);
+// Carries out those that no longer would, and for `context`, which may be NULL, all.
+void own_releases_catch_up(const struct object *context);
+void own_releases_after_fork(void);
 
 // Built for the device. If that fails and `log` is not NULL, it is given the log in arena memory.
 cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options,

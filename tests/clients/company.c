@@ -46,6 +46,14 @@ START_TEST(jvm_takes_its_faults) {
     ck_assert_str_eq(rules_in(result.err), "invalid-handle");
 }
 
+START_TEST(go_recovers_from_its_faults) {
+    struct result result =
+        shell("GOCACHE=$BUILD/go go build -o recover $ROOT/tests/clients/recover.go && clsan run -- ./recover");
+    ASSERT_STATUS(result, 0);
+    ck_assert_str_eq(result.out, "<nil>\n");
+    ASSERT_MATCHES(result.err, "^clsan: 0 errors, 0 warnings");
+}
+
 START_TEST(mpi_ranks_are_summed_up) {
     struct result result =
         shell("clsan run --trace-dir=traces -- mpirun --allow-run-as-root --oversubscribe -np 4 launches 10 mistake");
@@ -60,5 +68,6 @@ SUITE(company) {
         add_test(suite, companies[i].name, company_is_kept, (int)i);
     ADD(suite, findings_have_lines_under_valgrind);
     ADD(suite, jvm_takes_its_faults);
+    ADD(suite, go_recovers_from_its_faults);
     ADD(suite, mpi_ranks_are_summed_up);
 }

@@ -11,6 +11,7 @@ static COLD void leave_context(struct object *context) {
     // Otherwise nobody can tell that the context lives a little longer.
     if (context->as_context.has_destructor)
         readbacks_abandon(context);
+    own_releases_catch_up(context);
     side_queues_close(context);
 }
 
@@ -18,6 +19,9 @@ STAGE void *footprint_prepare(struct call *call, const struct function_row *row)
     struct object *ended = call_ended_context(call, row);
     if (ended)
         leave_context(ended);
+    // The program's own release would wait as long.
+    else if (row->function == FN_clReleaseMemObject && call->objects[0] && !call->objects[0]->references)
+        own_releases_catch_up(call->objects[0]->context);
     else if (call_asks_for_references(call, row))
         readbacks_collect();
     return NULL;
@@ -37,12 +41,15 @@ void footprint_rollback(struct call *call, void *state) {
 
 STAGE void footprint_settled(enum moment moment, struct command *retired) {
     (void)retired;
-    if (moment == MOMENT_LULL)
+    if (moment == MOMENT_LULL) {
         readbacks_collect();
-    else if (moment == MOMENT_EXIT)
+        own_releases_catch_up(NULL);
+    } else if (moment == MOMENT_EXIT) {
         readbacks_collect_at_exit();
+    }
 }
 
 void footprint_after_fork(void) {
     readbacks_after_fork();
+    own_releases_after_fork();
 }
