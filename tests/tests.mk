@@ -98,7 +98,7 @@ test-clients:
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-clients
 	$(TESTS)/run-clients
 
-# The library's own logic, under each sanitizer's runtime.
+# The library's own logic, under each sanitizer's runtime, and with only its lock rules asserted.
 SEAMS := arena_allocate arena_free lock_suspend lock_resume
 SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES $2' $(BUILD)/$1/libclsan.so \
     SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/seams.c' \
@@ -107,7 +107,9 @@ test-sanitized:
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-sanitized
 	@$(call SANITIZED,asan,-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 	@$(call SANITIZED,tsan,-fsanitize=thread)
+	@$(call SANITIZED,locks,)
 	$(TESTS)/run-sanitized
+	LIBRARY_UNDER_TEST=$(abspath $(BUILD))/locks/libclsan.so CK_RUN_SUITE=scenarios $(TESTS)/run
 
 # An input that fails is left in build/fuzz/. Once the fault is mended, it belongs in tests/fuzz/corpus/.
 fuzz:

@@ -43,7 +43,8 @@ static enum runtime runtime_of(const void *handler) {
     return holds_go(handler) ? RUNTIME_GO : RUNTIME_NONE;
 }
 
-static bool needs_standing_in_for(int number, const struct disposition *disposition) {
+bool signal_is_stood_in_for(int number) {
+    const struct disposition *disposition = &dispositions[number];
     // An ignored signal must stay so across exec.
     if (!is_handler(&disposition->action))
         return disposition->action.sa_handler == SIG_DFL && (is_crash(number) || is_termination(number));
@@ -71,7 +72,7 @@ void signals_adopt(int number) {
         if (number == SIGSEGV)
             protection_may_be_lifted = is_handler(&action);
     }
-    if (!needs_standing_in_for(number, disposition))
+    if (!signal_is_stood_in_for(number))
         return;
     action.sa_flags = (is_handler(&action) ? action.sa_flags & ~SA_RESETHAND : SA_RESTART) | SA_SIGINFO | SA_ONSTACK;
     action.sa_sigaction = handle_signal;
@@ -90,7 +91,7 @@ void signals_uninstall(void) {
     signal_stack_withdraw();
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
-        if (needs_standing_in_for(number, &dispositions[number]) && NEXT(sigaction)(number, NULL, &action) == 0 &&
+        if (signal_is_stood_in_for(number) && NEXT(sigaction)(number, NULL, &action) == 0 &&
             action.sa_sigaction == handle_signal)
             NEXT(sigaction)(number, &dispositions[number].action, NULL);
     }

@@ -33,6 +33,8 @@ void signals_install(void);
 // For a forked child, which is left alone until it calls OpenCL itself.
 void signals_uninstall(void);
 bool signals_are_installed(void);
+// Whether its present disposition calls for clsan's handler.
+bool signal_is_stood_in_for(int number);
 
 // The interposers call these after the real function, which may have just changed a disposition.
 void signals_disguise(int number, struct sigaction *reported);

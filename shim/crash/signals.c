@@ -56,7 +56,10 @@ void handle_signal(int number, siginfo_t *info, void *context) {
         errno = delivery.program_errno;
         return;
     }
-    // Otherwise another handler has called this one, and has to be returned to.
+    // Another thread has changed the disposition since the kernel looked.
+    if (!is_handler(&delivery.action) && !is_fault(info) && !signal_is_stood_in_for(number))
+        return (void)raise(number);
+    // If another handler has called this one, it has to be returned to.
     bool is_from_kernel = __builtin_dwarf_cfa() == context || __builtin_dwarf_cfa() == info;
     bool must_move = is_from_kernel && signal_stack_is_unasked_for(context, &delivery.action) &&
                      (dispositions[number].runtime != RUNTIME_GO || !(delivery.action.sa_flags & SA_ONSTACK));

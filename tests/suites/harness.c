@@ -180,7 +180,8 @@ static void prepare_environment(void) {
     const char *build = dirname(dirname(self));
     setenv("ROOT", root, true);
     setenv("BUILD", build, true);
-    setenv("LIB", formatted("%s/libclsan.so", build), true);
+    const char *library = getenv("LIBRARY_UNDER_TEST");
+    setenv("LIB", library ? library : formatted("%s/libclsan.so", build), true);
     setenv("PATH", formatted("%s:%s/tests/programs:%s", build, build, getenv("PATH")), true);
     setenv("OCL_ICD_VENDORS", REFERENCE_DRIVER, false);
     setenv("PYTHONDONTWRITEBYTECODE", "1", true);

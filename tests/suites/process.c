@@ -21,6 +21,7 @@ static const struct expectation habits[] = {
     SURVIVED("pages_on_demand", "^clsan: fault: SIGSEGV.*touch_missing_page.*clsan: 0 errors, 0 warnings"),
     // One backtrace for a hundred faults.
     SURVIVED("probes_an_address", "^clsan: fault: [^\n]*\n(  [^\n]*\n)*clsan: 0 errors, 0 warnings"),
+    {"throws_on_fault && clsan run -- throws_on_fault", 0, "", "^clsan: fault: .*clsan: 0 errors, 0 warnings"},
     SURVIVED("survives_abort", "^clsan: fault: SIGABRT.*clsan: 0 errors, 0 warnings"),
 };
 
@@ -29,7 +30,8 @@ static const struct expectation habits[] = {
     "cp $LIB $BUILD/clsan .; rm -f " name "; printf '#!/bin/sh\\nPATH=/usr/bin:/bin; cd %s; " script "' $PWD >" name \
     "; chmod +x " name ";"
 #define UNTIL_ANSWERED \
-    "[ -e asking ] || exit; touch helper-started; for i in $(seq 200); do [ -e answered ] && exec touch in-time; sleep 0.01; done"
+    "[ -e asking ] || exit; touch helper-started; for i in $(seq 200); do [ -e answered ] && exec touch in-time; " \
+    "sleep 0.01; done"
 
 static const struct expectation helpers[] = {
     {WITH_HELPER("clsan-rewrite", UNTIL_ANSWERED) "CLSAN_OPTIONS=kernels=exact LD_PRELOAD=./libclsan.so habits "
