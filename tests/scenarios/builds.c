@@ -29,6 +29,8 @@ FAULT(compile_fails, "build-failed", "clCompileProgram failed.*undeclared identi
 }
 
 FAULT(link_fails, "build-failed", "clLinkProgram failed.*log: .*helper") {
+    // There a link that fails gives no program, and so no log.
+    skip_unless(IS_FIXED || !platform_is("NVIDIA CUDA"));
     cl_program parts[] = {program_from("int helper(void); kernel void answer(global int *out) { *out = helper(); }"),
                           program_from("int " PICK("other", "helper") "(void) { return 42; }")};
     for (size_t i = 0; i < 2; i++)

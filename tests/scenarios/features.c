@@ -31,7 +31,7 @@ PROBE(probe_for_intermediate_language, "does not support .*intermediate language
         clCreateProgramWithIL(context, &(cl_uint){0x07230203}, sizeof(cl_uint), NULL);
 }
 
-PROBE(probe_for_extension_format, "clCreateImage failed.*does not support") {
+PROBE(probe_for_extension_format, "clCreateImage failed.*(does not support|has no format)") {
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 16, .image_height = 16};
     clCreateImage(context, CL_MEM_READ_ONLY, &(cl_image_format){PICK(CL_NV21_IMG, CL_RGBA), CL_UNORM_INT8}, &shape,
                   NULL, NULL);

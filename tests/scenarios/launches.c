@@ -50,6 +50,8 @@ SCENARIO(null_buffer_needs_no_size_where_the_driver_agrees, .needs_fake = true, 
 FAULT(local_memory_at_the_limit, "local-memory", "error.*1 bytes are declared.*driver returned CL_OUT_OF_RESOURCES",
       .needs_fake = true, .fake = "FAKE_GPU") {
     cl_ulong limit;
+    // It does keep a byte for itself.
+    skip_unless(!platform_is("NVIDIA CUDA"));
     clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof limit, &limit, NULL);
     setenv("FAKE_OVERSTATED_LOCAL_MEMORY", "1", true);
     cl_kernel kernel = sample_kernel("mirror");

@@ -103,6 +103,8 @@ static cl_int copy_from_unified_pointer(const char *kernel_name, bool is_freed) 
 
 FAULT(unified_pointer_is_stale_but_unused, "stray-pointer",
       "set: 0.*warning.*points into freed memory, and the kernel may follow it.*launch: 0", .needs_fake = true) {
+    // The fake extension is built on SVM, and there that driver rejects a stale pointer.
+    skip_unless(!platform_is("NVIDIA CUDA"));
     fprintf(stderr, "launch: %d\n", copy_from_unified_pointer("copy_if", !IS_FIXED));
 }
 
