@@ -50,7 +50,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *pointer, cl_int *status) {
     CREATE(clCreateBuffer,
            (objects_to("pages") && size == 1000 && flags & CL_MEM_USE_HOST_PTR) ||
-               (objects_to("padding") && size > 1000) || (objects_to("contents") && flags & CL_MEM_COPY_HOST_PTR),
+               (objects_to("padding") && size > 1000),
            context, flags, size, pointer);
 }
 
@@ -78,8 +78,9 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
                            size_t offset, size_t size, cl_uint count, const cl_event *waits, cl_event *event) {
-    CALL(clEnqueueFillBuffer, objects_to("fills") && offset, queue, buffer, pattern, pattern_size, offset, size, count,
-         waits, event);
+    CALL(clEnqueueFillBuffer,
+         (objects_to("canaries") && offset) || (objects_to("poison") && *(const char *)pattern == (char)0xfa), queue,
+         buffer, pattern, pattern_size, offset, size, count, waits, event);
 }
 
 cl_int clReleaseMemObject(cl_mem memory) {

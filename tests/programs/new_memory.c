@@ -31,8 +31,8 @@ int main(void) {
     show_buffer("pinned", CL_MEM_ALLOC_HOST_PTR | CL_MEM_READ_ONLY, 4096);
     show_buffer("largest", 0, 16 << 20);
     show_buffer("larger", 0, 40 << 20);
-    void *shared = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0);
-    if (shared)
-        printf("shared: %s\n", verdict(shared));
+    void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+    clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, shared, 64, 0, NULL, NULL);
+    printf("shared: %s\n", verdict(shared));
     return teardown(1);
 }

@@ -20,9 +20,9 @@ static const struct {
     {"signatures", "", "option", "^rejected clBuildProgram\n$"},
     {"guard_pages", "", "pages", "^(rejected clCreateBuffer\n){3}$"},
     {"guard_padding", ON_GPU, "padding", "^(rejected clCreateBuffer\n){2}rejected clSVMAlloc\n$"},
-    {"guard_fill", ON_GPU, "fills", "^rejected clEnqueueFillBuffer\n$"},
+    {"guard_fill", ON_GPU, "canaries", "^rejected clEnqueueFillBuffer\n$"},
     {"guard_read", ON_GPU, "reads", READS_ARE_LOST},
-    {"poison", ON_GPU, "contents", "^(rejected clCreateBuffer\n){3}$"},
+    {"poison", ON_GPU, "poison", "^(rejected clEnqueueFillBuffer\n){2}$"},
     {"read_only", "", "reads", READS_ARE_LOST},
     {"instrument", EXACT, "checks",
      "^rejected clEnqueueNDRangeKernel\nclsan: kernel add runs under the default checks only[^\n]*\nrejected "

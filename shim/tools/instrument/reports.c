@@ -45,11 +45,24 @@ static struct checked_launch *new_launch(const struct call *call) {
     return launch;
 }
 
+// On NVIDIA, the first launch with a buffer that was given contents blocks until the kernels ahead of it have ended.
+static cl_mem new_report_buffer(const struct checked_program *checked, const struct command *launch) {
+    struct object *context = checked->program->context;
+    if (!launch->follows_all_earlier)
+        return own_zeroed_buffer(context, checked->report_size);
+    cl_mem buffer = own_buffer(context, 0, checked->report_size, NULL);
+    if (buffer && succeeded(DRIVER(clEnqueueFillBuffer, object_handle(launch->queue), buffer, "", 1, 0,
+                                   checked->report_size, 0, NULL, NULL)))
+        return buffer;
+    own_release_buffer(context, buffer);
+    return NULL;
+}
+
 struct report_place report_place_for(struct checked_program *checked, const struct call *call) {
     struct report *report = open_report_like(call->command);
     if (!report) {
         cl_mem buffer = spare_take(&checked->clean_reports);
-        if (!buffer && !(buffer = own_zeroed_buffer(checked->program->context, checked->report_size)))
+        if (!buffer && !(buffer = new_report_buffer(checked, call->command)))
             return (struct report_place){0};
         // The report may not be read until the context's last release, when it is too late to make a queue.
         side_queue_open(checked->program->context, checked->device);
@@ -112,6 +125,14 @@ static bool is_at_rest(struct report *report) {
     return true;
 }
 
+// Otherwise nothing shows that the buffer has been zeroed.
+static bool has_accepted_launch(const struct report *report) {
+    for (size_t i = 0; i < report->count; i++)
+        if (!report->launches[i]->was_rejected)
+            return true;
+    return false;
+}
+
 // Work on a report lets go of the lock, so those that are due are first moved to a list of this thread's own.
 static void finish_reports(const struct object *context) {
     struct list taken = {0};
@@ -125,7 +146,7 @@ static void finish_reports(const struct object *context) {
     }
     for (struct report *report; (report = (struct report *)taken.first);) {
         list_remove(&taken, &report->link);
-        if (is_at_rest(report))
+        if (is_at_rest(report) && has_accepted_launch(report))
             read_start(report, sizeof(struct report_contents), take_heading);
         else
             discard(report, false);

@@ -1,28 +1,19 @@
 // Fills new buffers with a pattern that spoils whatever is computed from it. A guarded buffer would otherwise start as
 // zeros, which lets a program pass that fails without clsan.
 #include "base/options.h"
-#include "call/answer.h"
+#include "device/side_queues.h"
 #include "device/traits.h"
 #include "tools/tool.h"
 
 #include <wchar.h>
-
-// NaN as a half, a float and a double, and close to the greatest value of a signed integer.
-#define PATTERN 0x7ffa7ffa
 
 // Filling costs time and touches pages, so only the start of a buffer is sure to be filled.
 #define ALWAYS_FILLED (64 * KIB)
 #define LARGEST_FILLED (16 * MIB)
 #define ALLOWANCE (64 * MIB)
 
-// On a buffer that was made with CL_MEM_COPY_HOST_PTR in order to fill it.
-struct upload {
-    struct attachment attachment;
-    void *pages;
-    size_t size;
-};
-
-static const struct attachment_kind upload_kind = {sizeof(struct upload)};
+// NaN as a half, a float and a double, and close to the greatest value of a signed integer.
+static const wchar_t pattern = 0x7ffa7ffa;
 static size_t allowance_used;
 
 static bool can_afford(size_t size) {
@@ -32,8 +23,8 @@ static bool can_afford(size_t size) {
     return true;
 }
 
-static void fill(void *bytes, size_t size) {
-    static const wchar_t pattern = PATTERN;
+static void fill_in_place(void *bytes, size_t size) {
+    size = size <= ALWAYS_FILLED || can_afford(size) ? size : ALWAYS_FILLED;
     unsigned depth = size > 16 * KIB ? lock_suspend() : 0;
     wmemset(bytes, pattern, size / sizeof pattern);
     if (size % sizeof pattern)
@@ -42,67 +33,65 @@ static void fill(void *bytes, size_t size) {
         lock_resume(depth);
 }
 
-static void fill_in_place(void *bytes, size_t size) {
-    fill(bytes, size <= ALWAYS_FILLED || can_afford(size) ? size : ALWAYS_FILLED);
+// The fill must be over before the program has the buffer, so it takes an idle device. CL_MEM_COPY_HOST_PTR would not
+// do: on NVIDIA, the first enqueue with such a buffer blocks until the kernels ahead of it have ended.
+static OUT_OF_LINE void fill_on_device(const struct object *memory) {
+    struct object *context = memory->context;
+    size_t size = memory->memory.size / sizeof pattern * sizeof pattern;
+    if (!size || context->held_count != 1 || whereabouts.in_callback || blind_spots & BLIND_TO_WAITS ||
+        platform_may_be_busy(context) || !can_afford(larger(size, ALWAYS_FILLED)))
+        return;
+    cl_command_queue queue = side_queue_take(context, context->held[0]);
+    cl_event filled;
+    if (queue && !platform_may_be_busy(context) &&
+        succeeded(memory->kind == OBJECT_SVM ? DRIVER(clEnqueueSVMMemFill, queue, object_handle(memory), &pattern,
+                                                      sizeof pattern, size, 0, NULL, &filled)
+                                             : DRIVER(clEnqueueFillBuffer, queue, object_handle(memory), &pattern,
+                                                      sizeof pattern, 0, size, 0, NULL, &filled))) {
+        DRIVER(clWaitForEvents, 1, &filled);
+        DRIVER(clReleaseEvent, filled);
+    }
+    side_queue_give_back(context);
 }
 
-// Giving contents makes a driver allocate at once, which costs as much for a small buffer as for a larger one.
-static OUT_OF_LINE struct upload *upload_pattern(struct call *call, cl_mem_flags flags) {
-    size_t size = call->forwarded.words[CALL_PARAMETER(call, "size")];
-    const uint64_t *properties = CALL_POINTER(call, "properties");
-    if (call->reported || !size || (properties && *properties) || unnamed_flags(NAMES_MEM_FLAGS, flags) ||
-        !can_afford(larger(CALL_WORD(call, "size"), ALWAYS_FILLED)))
-        return NULL;
-    struct upload upload = {.pages = pages_map(size), .size = size};
-    if (!upload.pages)
-        return NULL;
-    fill(upload.pages, size);
-    call_alter(call, CALL_PARAMETER(call, "flags"),
-               (flags ? flags : flags_shown_for_none(call->objects[0])) | CL_MEM_COPY_HOST_PTR);
-    call_alter(call, CALL_PARAMETER(call, "host_ptr"), (uintptr_t)upload.pages);
-    return arena_copy(&upload, sizeof upload);
-}
-
-static inline bool is_wanted(const struct call *call) {
-    return options.kernels != KERNELS_OFF && call->objects[0] && call->objects[0]->held_count;
-}
-
-STAGE void *poison_prepare(struct call *call, const struct function_row *row) {
-    if (!creates_buffer(row->function) || !is_wanted(call))
-        return NULL;
+static STAGE bool makes_blank_memory(const struct call *call, const struct function_row *row) {
+    if ((!creates_buffer(row->function) && row->function != FN_clSVMAlloc) || options.kernels == KERNELS_OFF ||
+        !call->objects[0])
+        return false;
+    // Properties and vendors' flags can import memory that has contents already.
+    const uint64_t *properties = ROW_POINTER(call, row, "properties");
     cl_mem_flags flags = ROW_WORD(call, row, "flags");
-    int host_pointer = ROW_PARAMETER(row, "host_ptr");
-    if (flags & MEM_TAKES_HOST_POINTER || call->args.words[host_pointer])
-        return NULL;
-    if (!call->forwarded.words[host_pointer])
-        return upload_pattern(call, flags);
-    fill_in_place((void *)call->forwarded.words[host_pointer], ROW_WORD(call, row, "size"));
+    return !(flags & MEM_TAKES_HOST_POINTER) && !ROW_POINTER(call, row, "host_ptr") && !(properties && *properties) &&
+           !unnamed_flags(NAMES_MEM_FLAGS, flags);
+}
+
+static STAGE void *pages_given_by_clsan(const struct call *call, const struct function_row *row) {
+    int index = ROW_PARAMETER(row, "host_ptr");
+    return index != NO_PARAMETER && call->altered >> index & 1 ? (void *)call->forwarded.words[index] : NULL;
+}
+
+// A driver may take a copy of the pages, so they are filled before it gets them.
+STAGE void *poison_prepare(struct call *call, const struct function_row *row) {
+    if (creates_buffer(row->function) && makes_blank_memory(call, row) && pages_given_by_clsan(call, row))
+        fill_in_place(pages_given_by_clsan(call, row), ROW_WORD(call, row, "size"));
     return NULL;
 }
 
 STAGE void poison_commit(struct call *call, const struct function_row *row, void *state) {
-    struct upload *upload = state;
-    if (creates_buffer(row->function) && UNLIKELY(upload)) {
-        pages_unmap(upload->pages, upload->size);
-        attach(call->created, &upload_kind, &upload->attachment);
-    } else if (row->function == FN_clSVMAlloc && is_wanted(call)) {
-        if (call->created->memory.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER || alignment_in_place(call->objects[0]))
-            fill_in_place((void *)call->result, call->created->memory.size);
-    } else if (row->function == FN_clGetMemObjectInfo && call->objects[0] &&
-               attachment_of(call->objects[0]->memory.root, &upload_kind)) {
-        struct query query = call_query(call);
-        if (query.value && query.name == CL_MEM_FLAGS)
-            *(cl_mem_flags *)query.value &= ~CL_MEM_COPY_HOST_PTR;
-        else if (query.value && query.name == CL_MEM_HOST_PTR)
-            *(void **)query.value = NULL;
-    }
+    (void)state;
+    if (row->kind != FUNCTION_CREATE || pages_given_by_clsan(call, row) || !makes_blank_memory(call, row) ||
+        !call->created)
+        return;
+    const struct object *memory = call->created;
+    if (memory->kind == OBJECT_SVM &&
+        (memory->memory.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER || alignment_in_place(memory->context)))
+        fill_in_place(object_handle(memory), memory->memory.size);
+    else
+        fill_on_device(memory);
 }
 
 void poison_rollback(struct call *call, void *state) {
-    (void)call;
-    struct upload *upload = state;
-    pages_unmap(upload->pages, upload->size);
-    arena_free(upload);
+    (void)call, (void)state;
 }
 
 WITHOUT_SETTLED(poison)
