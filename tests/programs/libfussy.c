@@ -10,13 +10,18 @@
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 #define REJECTION CL_OUT_OF_HOST_MEMORY
 
+static const char *objection(void) {
+    const char *setting = getenv("REJECT");
+    return setting ? setting : "";
+}
+
 static bool objects_to(const char *reason) {
-    return strcmp(getenv("REJECT"), reason) == 0;
+    return strcmp(objection(), reason) == 0;
 }
 
 static bool rejects(const char *function, bool has_reason, cl_int *status) {
     static _Atomic long calls;
-    if (++calls != strtol(getenv("REJECT"), NULL, 10) && !has_reason)
+    if (++calls != strtol(objection(), NULL, 10) && !has_reason)
         return false;
     fprintf(stderr, "rejected %s\n", function);
     if (status)

@@ -98,7 +98,8 @@ static inline void drop_staging(struct guard *guard) {
 
 void guard_created(struct guard *guard, struct object *root) {
     drop_staging(guard);
-    attach(guard->root = object_pin(root), &guard_attachment, &guard->attachment);
+    attach(root, &guard_attachment, &guard->attachment);
+    guard->root = object_pin(root);
     if (guard->kind == GUARD_SHARED_PADDING)
         guard->data = (uint8_t *)root->memory.range.start;
     if (guard->kind == GUARD_PAGES)

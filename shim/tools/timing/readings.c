@@ -21,8 +21,8 @@ void (*timing_on_failure)(const struct command *command, cl_int status);
 struct reading {
     struct command *command;
     cl_event event;
-    int outcome;
     cl_ulong stamps[4];
+    int outcome;
     bool should_be_complete;
 };
 
