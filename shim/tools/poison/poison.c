@@ -11,6 +11,7 @@
 #define ALWAYS_FILLED (64 * KIB)
 #define LARGEST_FILLED (16 * MIB)
 #define ALLOWANCE (64 * MIB)
+#define LEAST_COST_OF_COMMAND (256 * KIB)
 
 // NaN as a half, a float and a double, and close to the greatest value of a signed integer.
 static const wchar_t pattern = 0x7ffa7ffa;
@@ -39,7 +40,7 @@ static OUT_OF_LINE void fill_on_device(const struct object *memory) {
     struct object *context = memory->context;
     size_t size = memory->memory.size / sizeof pattern * sizeof pattern;
     if (!size || context->held_count != 1 || whereabouts.in_callback || blind_spots & BLIND_TO_WAITS ||
-        platform_may_be_busy(context) || !can_afford(larger(size, ALWAYS_FILLED)))
+        platform_may_be_busy(context) || !can_afford(larger(size, LEAST_COST_OF_COMMAND)))
         return;
     cl_command_queue queue = side_queue_take(context, context->held[0]);
     cl_event filled;
