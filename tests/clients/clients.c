@@ -28,7 +28,7 @@ static const struct client {
      "unknown-kernel unwritten-buffer unwritten-buffer unwritten-buffer", 10},
     {"hashcat",
      "hashcat --force --quiet --potfile-disable --restore-disable --logfile-disable -D1 -O -m0 -a3 " HASH " '?l?l?l?l'",
-     "", ":clsn\n", "read-only-written", 1},
+     "", ":clsn\n", "read-only-written read-only-written", 1},
 };
 
 START_TEST(client_is_unchanged) {
