@@ -107,7 +107,8 @@ test-sanitized:
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-sanitized
 	@$(call SANITIZED,asan,-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 	@$(call SANITIZED,tsan,-fsanitize=thread)
-	@$(call SANITIZED,locks,)
+	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/locks LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES' $(BUILD)/locks/libclsan.so
+	@cp $(BUILD)/clsan $(REWRITER) $(BUILD)/locks
 	$(TESTS)/run-sanitized
 	LIBRARY_UNDER_TEST=$(abspath $(BUILD))/locks/libclsan.so CK_RUN_SUITE=scenarios $(TESTS)/run
 
