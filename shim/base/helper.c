@@ -47,7 +47,7 @@ void run_apart(int (*function)(void *), void *argument) {
 
 static int execute_command(void *argument) {
     struct job *job = argument;
-    char *const environment[] = {process.library_path, NULL};
+    static char *const environment[] = {process.library_path, NULL};
     dup2(job->pipe[1], STDOUT_FILENO);
     execve(job->path, (char *const *)job->arguments, environment);
     return EXIT_FAILURE;

@@ -53,7 +53,8 @@ void layer_offer(void) {
 }
 
 // Each library's start-up code calls this, if anything defines it, after its relocation and before its constructors.
-EXPORTED void __gmon_start__(void);
+// That is too early for ThreadSanitizer.
+EXPORTED __attribute__((no_sanitize_thread)) void __gmon_start__(void);
 void __gmon_start__(void) {
     if (is_on_offer)
         dl_iterate_phdr(offer_to_loader, linker_object_at(__builtin_return_address(0)));
