@@ -115,6 +115,10 @@ void lock_freeze(bool frozen) {
     self.is_frozen = frozen;
 }
 
+bool lock_is_frozen(void) {
+    return self.is_frozen;
+}
+
 unsigned lock_suspend(void) {
     if (UNLIKELY(!lock_is_mine() || self.is_frozen))
         return 0;

@@ -13,6 +13,7 @@ bool lock_is_mine(void);
 void lock_in_emergency(void);
 // While a process reports its death the other threads should stand still, so lock_suspend keeps the lock.
 void lock_freeze(bool frozen);
+bool lock_is_frozen(void);
 
 // Lets go completely, and returns what lock_resume needs to undo that.
 unsigned lock_suspend(void);
@@ -35,5 +36,5 @@ extern THREAD_LOCAL unsigned lock_releases;
 #endif
 
 #define ASSERT_LOCKED() LOCK_RULE(lock_is_mine(), "this needs the lock")
-#define ASSERT_UNLOCKED() LOCK_RULE(!lock_is_mine(), "this must run without the lock")
+#define ASSERT_UNLOCKED() LOCK_RULE(!lock_is_mine() || lock_is_frozen(), "this must run without the lock")
 #define ASSERT_KEPT_SINCE(mark) LOCK_RULE(LOCK_MARK() == (mark), "the lock was let go where it has to be kept")

@@ -11,6 +11,7 @@
 #include "model/memory.h"
 #include "model/programs.h"
 #include "model/update.h"
+#include "tools/footprint/footprint.h"
 
 struct closure {
     void *function, *user_data;
@@ -64,10 +65,16 @@ static struct whereabouts enter_program(struct news news) {
 }
 
 static void leave_program(struct closure *closure, struct whereabouts before) {
-    whereabouts = before;
     lock();
+    struct object *held = closure->holds_object ? closure->object : NULL,
+                  *context = object_pin(held ? held->context : NULL);
+    bool was_alive = context && !context->destroyed;
     drop(closure);
+    if (was_alive && context->destroyed)
+        footprint_leave_context(context);
+    object_unpin(context);
     unlock();
+    whereabouts = before;
 }
 
 static void learn_of_event(const struct news *news) {

@@ -71,6 +71,36 @@ SCENARIO(context_dies_without_a_wait) {
     printf("%d\n", context_is_gone);
 }
 
+static atomic_bool all_is_released;
+
+static void CL_CALLBACK outlive_the_releases(cl_event event, cl_int status, void *main_thread) {
+    (void)event, (void)status;
+    while (!all_is_released && !pthread_equal(pthread_self(), *(pthread_t *)main_thread))
+        usleep(1000);
+}
+
+SCENARIO(context_dies_with_its_last_callback, AS_GPU) {
+    static pthread_t self;
+    cl_mem buffer = clCreateBuffer(context, 0, BYTES, NULL, NULL);
+    cl_event gate = clCreateUserEvent(context, NULL), done;
+    self = pthread_self();
+    // Other drivers' releases may wait for the callback.
+    skip_unless(platform_is("Portable Computing Language"));
+    clSetContextDestructorCallback(context, note_context_gone, NULL);
+    clEnqueueFillBuffer(queue, buffer, "abcd", 4, 0, BYTES, 1, &gate, &done);
+    clSetEventCallback(done, CL_COMPLETE, outlive_the_releases, &self);
+    clReleaseMemObject(buffer);
+    clReleaseEvent(done);
+    teardown(true);
+    queue = NULL;
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clReleaseEvent(gate);
+    all_is_released = true;
+    for (int tries = 0; tries < 200 && !context_is_gone; tries++)
+        usleep(10000);
+    printf("%d\n", context_is_gone);
+}
+
 SCENARIO(no_callback_is_added_where_that_is_unsafe, .needs_fake = true, .fake = "FAKE_FATAL_CALLBACKS") {
     // Other drivers' clReleaseCommandQueue may wait for the gate.
     skip_unless(device_is(CL_DEVICE_TYPE_CPU));

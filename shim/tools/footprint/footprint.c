@@ -1,12 +1,12 @@
-// Keeps the objects and reads of device/ out of the program's sight: out of reference counts, and from prolonging a
-// context's life.
+#include "tools/footprint/footprint.h"
+
 #include "call/answer.h"
 #include "device/own.h"
 #include "device/readback.h"
 #include "device/side_queues.h"
 #include "tools/tool.h"
 
-static COLD void leave_context(struct object *context) {
+COLD void footprint_leave_context(struct object *context) {
     readbacks_collect();
     // Otherwise nobody can tell that the context lives a little longer.
     if (context->as_context.has_destructor)
@@ -18,7 +18,7 @@ static COLD void leave_context(struct object *context) {
 STAGE void *footprint_prepare(struct call *call, const struct function_row *row) {
     struct object *ended = call_ended_context(call, row);
     if (ended)
-        leave_context(ended);
+        footprint_leave_context(ended);
     // The program's own release would wait as long.
     else if (row->function == FN_clReleaseMemObject && call->objects[0] && !call->objects[0]->references)
         own_releases_catch_up(call->objects[0]->context);
