@@ -149,7 +149,7 @@ void fault_has_handler(const siginfo_t *info, const ucontext_t *context) {
     if (looks_deliberate(info, context))
         return;
     // A driver's handler only tidies up, and may hang doing so. Go's cannot recover from a fault in C.
-    bool is_hopeless = is_fault(info) && (!disposition->program_has_handler || disposition->runtime == RUNTIME_GO);
+    bool is_hopeless = !disposition->program_has_handler || (is_fault(info) && disposition->runtime == RUNTIME_GO);
     report(is_hopeless ? report_death : preview, info, context);
 }
 
