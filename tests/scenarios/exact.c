@@ -130,14 +130,14 @@ MISS(language_1_1, "writes cells\\[64\\]", "-cl-std=CL1.1", KERNEL(FIRST "cells[
 MISS(language_3, "writes cells\\[64\\]", "-cl-std=CL3.0", KERNEL(FIRST "cells[63 + bad] = __OPENCL_C_VERSION__;"))
 
 DIVERGENCE(barrier_in_branch,
-           "kernel probe has a barrier that one work-item reaches [01] times?, and another of its group [01]\n  --> "
+           "kernel probe has a barrier that some work-items of a group reach more often than others\n  --> "
            "probe source, line 3",
            KERNEL(ID "scratch[i] = i; if (i < 8 - bad) {\nbarrier(CLK_LOCAL_MEM_FENCE); cells[i] = scratch[0]; }"))
 DIVERGENCE(
     barrier_after_return, "line 4",
     "void sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n" KERNEL(ID "if (i >= 8 - bad) return;\nsync(); cells[i] = 1;"))
 DIVERGENCE(
-    barrier_in_loop, "reaches [23] times, and another of its group [23]",
+    barrier_in_loop, "line 2",
     KERNEL("for (int at = get_local_id(0); at < 24 - bad; at += 8) { cells[at]++; barrier(CLK_GLOBAL_MEM_FENCE); }"))
 
 SCENARIO(exact_lets_odd_but_right_code_be, EXACT) {

@@ -36,8 +36,8 @@ struct saved_pointer save_pointer(struct node *pointer) {
 
 const char *checked_address(const struct saved_pointer *pointer, const char *address, const char *size, size_t place) {
     current->needs_local_sink |= pointer->space == SPACE_LOCAL;
-    return format_string("clsan_check_%s(clsan, %s, %s, %s, %zu)", space_name(pointer->space), address, size,
-                         pointer->bounds, place);
+    return format_string("clsan_%s_%s(clsan, %s, %s, %s, %zu)", current->is_among_barriers ? "steer" : "check",
+                         space_name(pointer->space), address, size, pointer->bounds, place);
 }
 
 static bool sink_can_hold(enum space space, CXType type) {
@@ -227,7 +227,7 @@ static const char *visit_unary(struct node *node) {
         return visit_access(node, ACTION_READS);
     if (is_prefix(node, "&"))
         return locate(operand);
-    if (is_prefix(node, "++") || is_prefix(node, "--") || (operand->start == node->start && operand->end < node->end))
+    if (is_increment(node))
         return visit_access(operand, ACTION_WRITES);
     return visit_value(operand);
 }
@@ -312,9 +312,7 @@ void visit_statement(struct node *statement) {
         visit_value(statement);
     } else if (statement->kind == CXCursor_VarDecl) {
         visit_variable(statement);
-    } else if (statement->kind == CXCursor_ReturnStmt && !statement->children) {
-        arrput(current->returns, reserve_edit(statement->start));
-    } else if (statement->kind == CXCursor_ReturnStmt && returns_pointer(current)) {
+    } else if (statement->kind == CXCursor_ReturnStmt && statement->children && returns_pointer(current)) {
         hand_on_bounds(statement->children[0], "*clsan_result");
     } else if (statement->kind == CXCursor_CaseStmt) {
         visit_statement(arrlast(statement->children));

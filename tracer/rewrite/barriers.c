@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-static size_t places[MOST_BARRIERS], count;
-
 static bool is_jump(const struct node *node) {
     return node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt;
 }
@@ -52,12 +50,8 @@ static const struct node *certain_barrier(const struct node *statement) {
 }
 
 static void mark(struct node *condition, bool leads_on, const struct node *barrier) {
-    if (!condition || !barrier || condition->wrapper || condition->kind == CXCursor_IntegerLiteral ||
-        count == MOST_BARRIERS)
-        return;
-    condition->wrapper = format_string("clsan_arriving(clsan, %zu, %d, ", count, leads_on);
-    current->barriers |= (uint64_t)1 << count;
-    places[count++] = place_at(barrier->start, ACTION_DIVERGES);
+    if (condition && barrier && !condition->wrapper && condition->kind != CXCursor_IntegerLiteral)
+        condition->wrapper = format_string("clsan_arriving(clsan, %zu, %d, ", tally_at(barrier->start), leads_on);
 }
 
 // libclang leaves out the parts that are missing, so the condition is known by the semicolons around it.
@@ -80,7 +74,7 @@ static bool is_early_exit(const struct node *statement) {
     return is_jump(body->kind == CXCursor_CompoundStmt && body->children ? arrlast(body->children) : body);
 }
 
-void mark_barrier_conditions(struct node *statement) {
+static void mark_own_condition(struct node *statement) {
     struct node **parts = statement->children;
     if (statement->kind == CXCursor_IfStmt || statement->kind == CXCursor_WhileStmt)
         for (ptrdiff_t i = 1; i < arrlen(parts); i++)
@@ -89,33 +83,58 @@ void mark_barrier_conditions(struct node *statement) {
         mark(condition_of_for(statement), true, certain_barrier(arrlast(parts)));
     else if (statement->kind == CXCursor_DoStmt)
         mark(parts[1], true, certain_barrier(parts[0]));
+}
+
+void mark_barrier_conditions(struct node *statement) {
+    struct node **parts = statement->children;
+    if (statement->may_diverge)
+        mark_own_condition(statement);
     for (ptrdiff_t i = 0; i < arrlen(parts); i++) {
-        if (statement->kind == CXCursor_CompoundStmt && is_early_exit(parts[i]))
+        if (statement->kind == CXCursor_CompoundStmt && parts[i]->may_diverge && is_early_exit(parts[i]))
             mark(parts[i]->children[0], false, certain_barrier_from(statement, i + 1));
         if (clang_isStatement(parts[i]->kind))
             mark_barrier_conditions(parts[i]);
     }
 }
 
-void add_barrier_comparison(struct function *kernel) {
-    int cells = 0;
-    if (!kernel->barriers)
-        return;
-    kernel->epilogue->text = "\nclsan_end:";
-    const char *clearing = "";
-    for (size_t i = 0; i < count; i++) {
-        if (!(kernel->barriers >> i & 1))
-            continue;
-        clearing = format_string("%s clsan_arrivals[%zu] = 0;", clearing, i);
-        kernel->epilogue->text = format_string("%s clsan_compare(clsan, %zu, clsan_cells + %d, %zu);",
-                                               kernel->epilogue->text, i, cells++, places[i]);
+static bool synchronises(const struct node *node);
+
+static bool function_synchronises(struct function *function) {
+    if (!function->synchronises) {
+        function->synchronises = -1;
+        function->synchronises = synchronises(function->body) ? 1 : -1;
     }
-    kernel->prologue->text = format_string(
-        "%1$s __local uint clsan_cells[%2$d]; clsan_clear_cells(clsan_cells, %2$d);"
-        " barrier(CLK_LOCAL_MEM_FENCE); volatile uint clsan_arrivals[%3$zu]; clsan->arrivals = clsan_arrivals;%4$s\n",
-        kernel->prologue->text, cells, count, clearing);
-    for (ptrdiff_t i = 0; i < arrlen(kernel->returns); i++) {
-        kernel->returns[i]->text = "goto clsan_end";
-        kernel->returns[i]->removed = strlen("return");
+    return function->synchronises > 0;
+}
+
+static bool synchronises(const struct node *node) {
+    if (node->kind == CXCursor_CallExpr) {
+        struct function *callee = function_called(node);
+        const char *name = name_of(node->cursor);
+        if (callee ? function_synchronises(callee)
+                   : strcmp(name, "barrier") == 0 || strcmp(name, "wait_group_events") == 0 ||
+                         strstr(name, "work_group_") || starts_with(name, "sub_group_"))
+            return true;
+    }
+    for (ptrdiff_t i = 0; i < arrlen(node->children); i++)
+        if (synchronises(node->children[i]))
+            return true;
+    return false;
+}
+
+static void spread_to_callees(const struct node *node) {
+    struct function *callee = node->kind == CXCursor_CallExpr ? function_called(node) : NULL;
+    if (callee && !callee->is_among_barriers) {
+        callee->is_among_barriers = true;
+        spread_to_callees(callee->body);
+    }
+    for (ptrdiff_t i = 0; i < arrlen(node->children); i++)
+        spread_to_callees(node->children[i]);
+}
+
+void find_functions_among_barriers(struct function *kernel) {
+    if (function_synchronises(kernel)) {
+        kernel->is_among_barriers = true;
+        spread_to_callees(kernel->body);
     }
 }

@@ -1,11 +1,10 @@
-// Barriers that only part of a work-group reaches.
-//
-// What happens at such a barrier is undefined, so arrivals are counted earlier, at each condition that certainly leads
-// to one. In a correct kernel every work-item of a group ends with the same counts.
+// Barriers that only part of a work-group reaches. PoCL sends a whole group one way at such a branch, so arrivals are
+// tallied at the conditions that certainly lead to a barrier, and not at the barrier itself.
 #pragma once
 
 #include "functions.h"
 
+// Sets `is_among_barriers` on a kernel that can reach one, and on all that it calls.
+void find_functions_among_barriers(struct function *kernel);
+// Gives those conditions that may diverge their wrappers.
 void mark_barrier_conditions(struct node *statement);
-// Has the work-items compare their counts as they end. The kernel's callees must have been summed up.
-void add_barrier_comparison(struct function *kernel);

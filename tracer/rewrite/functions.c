@@ -5,6 +5,7 @@
 #include "barriers.h"
 #include "reply.h"
 #include "tables.h"
+#include "uniformity.h"
 
 #include <string.h>
 
@@ -151,9 +152,11 @@ static void rewrite_body(struct function *function) {
     function->prologue = reserve_edit(top_of(function->body));
     find_shadows(function->node, false);
     take_given_bounds();
-    mark_barrier_conditions(function->body);
+    if (function->is_among_barriers) {
+        find_divergent_statements(function);
+        mark_barrier_conditions(function->body);
+    }
     visit_statement(function->body);
-    function->epilogue = reserve_edit(function->body->end - 1);
     arrput(function->declarations, '\0');
     function->prologue->text = format_string("%s\n", function->declarations);
 }
@@ -167,7 +170,6 @@ static void sum_up_callees(struct function *function) {
         sum_up_callees(*callee);
         function->reason = function->reason ? function->reason : (*callee)->reason;
         function->needs_local_sink |= (*callee)->needs_local_sink;
-        function->barriers |= (*callee)->barriers;
     }
 }
 
@@ -185,7 +187,6 @@ static void finish_kernel(struct function *kernel, FILE *out) {
                       "&clsan_own;%s%s%s",
                       kernel->needs_local_sink ? sink_declaration(SPACE_LOCAL) : "",
                       sinks[SPACE_PRIVATE].size ? sink_declaration(SPACE_PRIVATE) : "", kernel->prologue->text);
-    add_barrier_comparison(kernel);
     fprintf(out, "K\t%s\t", name_of(kernel->node->cursor));
     for (int i = 0; i < parameter_count(kernel); i++)
         fputc(takes_pointer(kernel, i) ? 'p' : 'v', out);
@@ -202,8 +203,13 @@ void rewrite_functions(struct node **declarations, FILE *out) {
         *function = (struct function){.node = *node, .body = arrlast((*node)->children), .is_kernel = is_kernel(*node)};
         hmput(functions, key, function);
     }
+    for (ptrdiff_t i = 0; i < hmlen(functions); i++)
+        if (functions[i].value->is_kernel)
+            find_functions_among_barriers(functions[i].value);
     for (struct node **node = declarations; node < declarations + arrlen(declarations); node++) {
         struct function *function = (*node)->kind == CXCursor_FunctionDecl ? definition_of((*node)->cursor) : NULL;
+        if (function && function->is_among_barriers && !function->is_kernel)
+            insert((*node)->start, "CLSAN_AMONG_BARRIERS ");
         if (function)
             add_parameters(*node, function);
         if (function && function->node == *node)

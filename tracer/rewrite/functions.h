@@ -3,20 +3,20 @@
 
 #include "edits.h"
 
-enum { MOST_BARRIERS = 64 };
-
 struct function {
     struct node *node, *body;
     bool is_kernel;
     const char *reason;        // why a kernel that gets here cannot be checked
     struct function **callees; // an stb array
     bool needs_local_sink;
-    uint64_t barriers; // a bit for each that it counts arrivals at
+    bool is_among_barriers;
 
     char *declarations; // an stb array of characters
-    struct edit *prologue, *epilogue, **returns;
+    struct edit *prologue;
     bool is_summed_up;
-    signed char reaches_barrier; // certainly: 1, -1, or 0 if not worked out yet
+    // Each is 1, -1, or 0 if not worked out yet.
+    signed char reaches_barrier; // certainly
+    signed char synchronises;    // possibly, by a barrier or a function of the whole group
 };
 
 // The function that is being rewritten.

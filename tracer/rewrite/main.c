@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 // The program that asked is stopped until the reply comes.
-enum { TIME_LIMIT_S = 120, SINK_ALIGNMENT = 128, OLDEST_VERSION = 120, GENERIC_VERSION = 200 };
+enum { TIME_LIMIT_S = 120, OLDEST_VERSION = 120, GENERIC_VERSION = 200 };
 
 extern const char device_code[];
 __asm__(".section .rodata\ndevice_code: .incbin \"kernels/checks.cl\"\n.byte 0\n.text");
@@ -39,13 +39,15 @@ static const char *rewrite(long version, bool has_generic_space) {
     fclose(out);
 
     for (enum space space = SPACE_GLOBAL; space < SPACES; space++)
-        sink_size = round_up(larger(sink_size, space == SPACE_LOCAL || space == SPACE_PRIVATE ? 0 : sinks[space].size),
-                             SINK_ALIGNMENT);
-    size_t lines = larger(line_count(), 1);
+        sink_size = round_up(larger(sink_size, sinks[space].size), REPORT_ALIGNMENT);
     out = open_memstream(&reply, &unused);
-    fprintf(out, "%zu\n%s\n#define CLSAN_LINES %zu\n#define CLSAN_SINK_SIZE %zu\n#define CLSAN_GENERIC %d\n%s",
-            round_up(sizeof(struct report_contents) + lines * sizeof(struct miss), SINK_ALIGNMENT) + 2 * sink_size,
-            table, lines, sink_size, has_generic_space, device_code);
+    fprintf(out, "%zu\n%s\n",
+            report_findings_size(line_count(), barrier_count()) + REPORT_SLOTS * (size_t)CACHE_LINE + 2 * sink_size,
+            table);
+    fprintf(
+        out,
+        "#define CLSAN_LINES %zu\n#define CLSAN_TALLIES %zu\n#define CLSAN_SINK_SIZE %zu\n#define CLSAN_GENERIC %d\n%s",
+        (size_t)larger(line_count(), 1), tallies_per_slot(barrier_count()), sink_size, has_generic_space, device_code);
     write_edited(out);
     fclose(out);
     return reply;

@@ -10,7 +10,7 @@ struct sink sinks[SPACES];
 static struct {
     size_t key;
     const char *value;
-} * lines, *objects;
+} * lines, *barriers, *objects;
 
 size_t place_at(size_t offset, enum action action) {
     const struct source_line *line = line_at(&source, offset);
@@ -20,6 +20,16 @@ size_t place_at(size_t offset, enum action action) {
         hmput(lines, key, format_string("L\t%u\t%s\t%s", line->number, file, line_text(&source, line)));
     }
     return hmgeti(lines, key) * ACTION_CODES + action;
+}
+
+size_t tally_at(size_t offset) {
+    size_t line = place_at(offset, ACTION_DIVERGES) / ACTION_CODES;
+    hmput(barriers, line, format_string("B\t%zu", line));
+    return hmgeti(barriers, line);
+}
+
+size_t barrier_count(void) {
+    return hmlen(barriers);
 }
 
 size_t object_number(CXCursor declaration, int argument) {
@@ -48,6 +58,8 @@ size_t line_count(void) {
 void write_tables(FILE *out) {
     for (ptrdiff_t i = 0; i < hmlen(lines); i++)
         fprintf(out, "%s\n", lines[i].value);
+    for (ptrdiff_t i = 0; i < hmlen(barriers); i++)
+        fprintf(out, "%s\n", barriers[i].value);
     for (ptrdiff_t i = 0; i < hmlen(objects); i++)
         fprintf(out, "%s\n", objects[i].value);
 }

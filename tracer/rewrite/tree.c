@@ -157,6 +157,12 @@ bool is_assignment(const struct node *node) {
     return text[0] == '=' && text[1] != '=';
 }
 
+bool is_increment(const struct node *node) {
+    return is_prefix(node, "++") || is_prefix(node, "--") ||
+           (node->kind == CXCursor_UnaryOperator && node->children[0]->start == node->start &&
+            node->children[0]->end < node->end);
+}
+
 struct node *bare(struct node *node) {
     while (node->kind == CXCursor_ParenExpr || (is_implicit_conversion(node) && is_pointer(node->children[0]->type)))
         node = node->children[0];

@@ -20,6 +20,7 @@ struct node {
     bool is_checked;         // this lvalue
     bool pointee_is_checked; // what this pointer points to
     enum action action;
+    bool may_diverge;    // this statement
     const char *wrapper; // the start of a call that is to take this condition
 };
 
@@ -48,6 +49,8 @@ bool is_implicit_conversion(const struct node *node);
 bool is_swizzle(const struct node *node);
 bool is_prefix(const struct node *node, const char *operator_text);
 bool is_assignment(const struct node *node);
+// Or a decrement, of either kind.
+bool is_increment(const struct node *node);
 // Without the parentheses and the implicit conversions between pointers around it.
 struct node *bare(struct node *node);
 // The first character at or after an offset that is not blank.

@@ -59,7 +59,7 @@ struct checked_program {
     char *reply;                     // the rewriter's, which the strings here point into
     const char *options, *source;
     size_t report_size;
-    struct rows lines, objects;
+    struct rows lines, barriers, objects;
     struct checked_kernel *kernels;
     size_t kernel_count;
     cl_program handle;
@@ -111,5 +111,6 @@ void reports_leave_context(const struct object *context);
 void reports_after_fork(void);
 
 // misses.c
-void report_misses(const struct checked_program *checked, const struct miss *misses,
-                   struct checked_launch *const *launches, size_t count);
+// Returns whether the report has nothing in it.
+bool report_contents(const struct checked_program *checked, const uint8_t *bytes,
+                     struct checked_launch *const *launches, size_t count);

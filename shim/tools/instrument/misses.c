@@ -38,48 +38,43 @@ static struct overrun overrun_for(const struct noted_miss *noted) {
                             .origin = is_argument ? (int64_t)noted->launch->arguments[argument].before : 0};
 }
 
+static void add_line(struct text *text, const struct command *launch, const char *const *line) {
+    if (*line[LINE_FILE])
+        text_add(text, "%s", line[LINE_FILE]);
+    else
+        text_add(text, "%s source", launch->signature->name->text);
+    text_add(text, ", line %s", line[LINE_NUMBER]);
+}
+
 static void add_place(struct text *text, const struct noted_miss *noted) {
     const struct miss *miss = noted->miss;
-    if (*noted->line[LINE_FILE])
-        text_add(text, "%s", noted->line[LINE_FILE]);
-    else
-        text_add(text, "%s source", noted->launch->command->signature->name->text);
-    text_add(text, ", line %s, in work-item (%lu, %lu, %lu)", noted->line[LINE_NUMBER], miss->item[0], miss->item[1],
-             miss->item[2]);
-    if (miss->count > 1 && miss->action != ACTION_DIVERGES)
+    const struct work *work = &noted->launch->command->work;
+    uint64_t item[3], rest = miss->item;
+    for (size_t i = 0; i < COUNT_OF(item); i++) {
+        item[i] = work->offset[i] + rest % larger(work->global[i], 1);
+        rest /= larger(work->global[i], 1);
+    }
+    add_line(text, noted->launch->command, noted->line);
+    text_add(text, ", in work-item (%lu, %lu, %lu)", item[0], item[1], item[2]);
+    if (miss->count > 1)
         text_add(text, "; %u more access%s at this line", miss->count - 1, miss->count == 2 ? "" : "es");
 }
 
-static uint64_t subject_of(const struct noted_miss *noted) {
-    uint64_t hash = hash_mix(noted->launch->command->signature->name->id, noted->miss->action == ACTION_DIVERGES);
-    return hash_string(hash_string(hash, noted->line[LINE_NUMBER]), noted->line[LINE_FILE]);
+static uint64_t subject_at(const struct command *launch, const char *const *line) {
+    return hash_string(hash_string(launch->signature->name->id, line[LINE_NUMBER]), line[LINE_FILE]);
 }
 
-static struct finding *open_divergence(const struct noted_miss *noted) {
-    const struct command *launch = noted->launch->command;
-    struct finding *finding = finding_open(
-        RULE_DIVERGENT_BARRIER, launch->site, subject_of(noted),
-        "kernel %s has a barrier that one work-item reaches %lu time%s, and another of its group %lu",
-        launch->signature->name->text, noted->miss->offset, plural(noted->miss->offset), noted->miss->size);
-    finding_note_command(finding, "launch", launch);
-    finding_note(finding, "help",
-                 "every work-item of a group must reach it; make the work around it conditional, not the barrier");
-    return finding;
+static uint64_t subject_of(const struct noted_miss *noted) {
+    return subject_at(noted->launch->command, noted->line);
 }
 
 static struct finding *open_finding(const struct noted_miss *noted) {
-    struct finding *finding;
-    if (noted->miss->action == ACTION_DIVERGES) {
-        finding = open_divergence(noted);
-    } else {
-        struct overrun overrun = overrun_for(noted);
-        finding = overrun_finding_about(&overrun, subject_of(noted));
-        if (noted->miss->offset < noted->miss->size)
-            finding_note(finding, "note",
-                         "the access begins inside, at byte offset %lu, and is wider than what is left",
-                         noted->miss->offset);
-        finding_outcome(finding, "The access was left out, and the kernel went on.");
-    }
+    struct overrun overrun = overrun_for(noted);
+    struct finding *finding = overrun_finding_about(&overrun, subject_of(noted));
+    if (noted->miss->offset < noted->miss->size)
+        finding_note(finding, "note", "the access begins inside, at byte offset %lu, and is wider than what is left",
+                     noted->miss->offset);
+    finding_outcome(finding, "The access was left out, and the kernel went on.");
     LOCAL_TEXT(place, 1024);
     add_place(&place, noted);
     finding_point_into_kernel(finding, place.data, noted->line[LINE_NUMBER], noted->line[LINE_TEXT]);
@@ -103,24 +98,63 @@ static bool is_listed(const struct noted_miss *noted, bool lists) {
     return lists ? !table_add_key(&listed, key) : !!table_find(&listed, key);
 }
 
-void report_misses(const struct checked_program *checked, const struct miss *misses,
-                   struct checked_launch *const *launches, size_t count) {
-    struct finding *of_accesses = NULL;
+// This and report_tallies return whether there was any.
+static bool report_misses(const struct checked_program *checked, const struct miss *misses,
+                          struct checked_launch *const *launches, size_t count) {
+    struct finding *finding = NULL;
+    bool has_any = false;
     for (size_t i = 0; i < checked->lines.count; i++) {
         const struct miss *miss = &misses[i];
+        has_any |= miss->is_set;
         // An unchecked access may have hit the report itself.
-        if (!miss->count || miss->launch >= count ||
-            (miss->action != ACTION_DIVERGES && miss->object >= checked->objects.count))
+        if (!miss->is_set || miss->launch >= count || miss->object >= checked->objects.count)
             continue;
         struct noted_miss noted = {checked, launches[miss->launch], miss, checked->lines.rows[i].fields};
-        if (miss->action == ACTION_DIVERGES)
-            finding_close(open_finding(&noted));
-        else if (is_listed(&noted, of_accesses))
+        if (is_listed(&noted, finding))
             continue;
-        else if (of_accesses)
-            note_other_line(of_accesses, &noted);
+        if (finding)
+            note_other_line(finding, &noted);
         else
-            of_accesses = open_finding(&noted);
+            finding = open_finding(&noted);
     }
-    finding_close(of_accesses);
+    finding_close(finding);
+    return has_any;
+}
+
+static void report_divergence(const char *const *line, const struct command *launch, size_t launches) {
+    struct finding *finding =
+        finding_open(RULE_DIVERGENT_BARRIER, launch->site, subject_at(launch, line),
+                     "kernel %s has a barrier that some work-items of a group reach more often than others",
+                     launch->signature->name->text);
+    LOCAL_TEXT(place, 1024);
+    add_line(&place, launch, line);
+    finding_point_into_kernel(finding, place.data, line[LINE_NUMBER], line[LINE_TEXT]);
+    finding_note_command(finding, "launch", launch);
+    if (launches > 1)
+        finding_note(finding, "", "or one of the next %zu from that line", launches - 1);
+    finding_note(finding, "help",
+                 "every work-item of a group must reach it; make the work around it conditional, not the barrier");
+    finding_close(finding);
+}
+
+static bool report_tallies(const struct checked_program *checked, const uint32_t *tallies,
+                           struct checked_launch *const *launches, size_t count) {
+    bool has_any = false;
+    for (size_t i = 0; i < checked->barriers.count; i++) {
+        bool is_uneven = false;
+        for (size_t slot = 0; slot < REPORT_SLOTS; slot++)
+            is_uneven |= tallies[slot * tallies_per_slot(checked->barriers.count) + i] != 0;
+        if (is_uneven)
+            report_divergence(checked->lines.rows[strtoul(checked->barriers.rows[i].fields[0], NULL, 10)].fields,
+                              launches[0]->command, count);
+        has_any |= is_uneven;
+    }
+    return has_any;
+}
+
+bool report_contents(const struct checked_program *checked, const uint8_t *bytes,
+                     struct checked_launch *const *launches, size_t count) {
+    bool has_misses = report_misses(checked, (const struct miss *)bytes, launches, count);
+    return !report_tallies(checked, (const uint32_t *)(bytes + tallies_start(checked->lines.count)), launches, count) &&
+           !has_misses;
 }

@@ -1,4 +1,5 @@
 // Making, finding and releasing checked programs.
+#include "device/quirks.h"
 #include "model/kernels.h"
 #include "tools/instrument/internal.h"
 
@@ -51,7 +52,8 @@ void checked_program_let_go(struct checked_program *checked) {
     own_release_program(checked->program->context, checked->handle);
     object_unpin(checked->program);
     object_unpin(checked->device);
-    const void *parts[] = {checked->reply, checked->lines.rows, checked->objects.rows, checked->kernels, checked};
+    const void *parts[] = {checked->reply,        checked->lines.rows, checked->barriers.rows,
+                           checked->objects.rows, checked->kernels,    checked};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         arena_free(parts[i]);
 }
@@ -116,8 +118,12 @@ static void build(struct object *program, struct object *device) {
         checked->reason = "its program was built inside a callback, where clsan cannot wait for the device";
     else
         rewrite_program(checked);
-    if (!checked->reason && checked->kernel_count)
-        checked->handle = build_for(checked, checked->source, checked->options);
+    if (!checked->reason && checked->kernel_count) {
+        bool is_fragile = quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
+        char *options = arena_join(checked->options, is_fragile ? FRAGILE_OPTION : "");
+        checked->handle = build_for(checked, checked->source, options);
+        arena_free(options);
+    }
     if ((checked->older = newest_of(program, device)))
         table_remove(&programs, &checked->older->entry);
     table_insert(&programs, &checked->entry);

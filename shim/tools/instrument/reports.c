@@ -5,7 +5,7 @@
 #include "model/kernels.h"
 #include "tools/instrument/internal.h"
 
-enum { LAUNCHES_PER_REPORT = 256, MOST_OPEN = 64 };
+enum { MOST_OPEN = 64 };
 
 struct report {
     struct link link;
@@ -91,29 +91,18 @@ static void discard(struct report *report, bool is_clean) {
     arena_free(report);
 }
 
-static void read_start(struct report *report, size_t size, read_handler *handler) {
+static void take_contents(void *owner, const uint8_t *bytes) {
+    struct report *report = owner;
+    discard(report, bytes && report_contents(report->checked, bytes, report->launches, report->count));
+}
+
+static bool begin_reading(struct report *report) {
     const struct checked_program *checked = report->checked;
-    struct read_request request = {
-        .context = checked->program->context, .device = checked->device, .buffer = report->buffer, .size = size};
-    if (whereabouts.in_callback || !readback_begin(&request, handler, report))
-        discard(report, false);
-}
-
-static void take_misses(void *owner, const uint8_t *bytes) {
-    struct report *report = owner;
-    if (bytes)
-        report_misses(report->checked, ((const struct report_contents *)bytes)->misses, report->launches,
-                      report->count);
-    discard(report, false);
-}
-
-static void take_heading(void *owner, const uint8_t *bytes) {
-    struct report *report = owner;
-    if (bytes && ((const struct report_contents *)bytes)->has_misses)
-        read_start(report, sizeof(struct report_contents) + report->checked->lines.count * sizeof(struct miss),
-                   take_misses);
-    else
-        discard(report, bytes);
+    struct read_request request = {.context = checked->program->context,
+                                   .device = checked->device,
+                                   .buffer = report->buffer,
+                                   .size = report_findings_size(checked->lines.count, checked->barriers.count)};
+    return !whereabouts.in_callback && readback_begin(&request, take_contents, report);
 }
 
 static bool is_at_rest(struct report *report) {
@@ -146,9 +135,7 @@ static void finish_reports(const struct object *context) {
     }
     for (struct report *report; (report = (struct report *)taken.first);) {
         list_remove(&taken, &report->link);
-        if (is_at_rest(report) && has_accepted_launch(report))
-            read_start(report, sizeof(struct report_contents), take_heading);
-        else
+        if (!is_at_rest(report) || !has_accepted_launch(report) || !begin_reading(report))
             discard(report, false);
     }
 }

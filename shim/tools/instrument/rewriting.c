@@ -89,6 +89,7 @@ static void take_rewritten(struct checked_program *checked, char *rest) {
     checked->report_size = strtoul(strsep(&rest, "\n"), NULL, 10);
     struct rows kernels = take_rows(&rest, 'K');
     checked->lines = take_rows(&rest, 'L');
+    checked->barriers = take_rows(&rest, 'B');
     checked->objects = take_rows(&rest, 'O');
     checked->source = rest;
     checked->kernels = arena_allocate((checked->kernel_count = kernels.count) * sizeof *checked->kernels);

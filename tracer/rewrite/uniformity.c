@@ -1,0 +1,100 @@
+#include "uniformity.h"
+
+#include "../support.h"
+
+#include <string.h>
+
+// The private variables that may differ, by position.
+static struct {
+    size_t key;
+    bool value;
+} * varying;
+static bool has_changed;
+
+static bool gives_own_value(const struct node *call) {
+    const char *name = name_of(call->cursor);
+    return function_called(call) || starts_with(name, "atom") || strstr(name, "_scan_") || strstr(name, "sub_group") ||
+           (starts_with(name, "get_") && strstr(name, "_id") && strcmp(name, "get_group_id") != 0);
+}
+
+// Memory at an address that all share has one value for all, in a kernel without races.
+static bool is_varying(const struct node *node) {
+    if (node->kind == CXCursor_CallExpr && gives_own_value(node))
+        return true;
+    size_t key = node->kind == CXCursor_DeclRefExpr ? position_of(clang_getCursorReferenced(node->cursor)) : 0;
+    if (key && hmgeti(varying, key) >= 0)
+        return true;
+    for (ptrdiff_t i = 0; i < arrlen(node->children); i++)
+        if (is_varying(node->children[i]))
+            return true;
+    return false;
+}
+
+static void make_varying(CXCursor declaration) {
+    size_t key = position_of(declaration);
+    has_changed |= hmgeti(varying, key) < 0;
+    hmput(varying, key, true);
+}
+
+// Nothing for an lvalue in memory that the group shares.
+static void make_variable_varying(const struct node *lvalue) {
+    if (space_of(lvalue->type) != SPACE_PRIVATE)
+        return;
+    while (lvalue->kind != CXCursor_DeclRefExpr && lvalue->children)
+        lvalue = lvalue->children[0];
+    if (lvalue->kind == CXCursor_DeclRefExpr)
+        make_varying(clang_getCursorReferenced(lvalue->cursor));
+}
+
+static bool is_loop(const struct node *node) {
+    return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt || node->kind == CXCursor_DoStmt;
+}
+
+static bool has_varying_condition(const struct node *statement) {
+    if (!is_loop(statement))
+        return is_varying(statement->children[0]);
+    const struct node *body =
+        statement->kind == CXCursor_DoStmt ? statement->children[0] : arrlast(statement->children);
+    for (ptrdiff_t i = 0; i < arrlen(statement->children); i++)
+        if (statement->children[i] != body && clang_isExpression(statement->children[i]->kind) &&
+            is_varying(statement->children[i]))
+            return true;
+    return false;
+}
+
+static void mark_divergent(struct node *statement) {
+    has_changed |= !statement->may_diverge;
+    statement->may_diverge = true;
+}
+
+// `is_partial` says that only some work-items may get here. Returns whether some may leave the function inside.
+static bool walk(struct node *node, bool is_partial, struct node *enclosing) {
+    bool stores = is_assignment(node) || node->kind == CXCursor_CompoundAssignOperator || is_increment(node);
+    bool chooses = is_loop(node) || node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt;
+    if ((stores && (is_partial || is_varying(node))) || is_prefix(node, "&"))
+        make_variable_varying(node->children[0]);
+    else if (node->kind == CXCursor_VarDecl && is_varying(node))
+        make_varying(node->cursor);
+    else if (chooses && (is_partial || has_varying_condition(node)))
+        mark_divergent(node);
+    else if ((node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt) && is_partial && enclosing)
+        mark_divergent(enclosing);
+
+    bool leaves = is_partial && (node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_GotoStmt);
+    if (is_loop(node) || node->kind == CXCursor_SwitchStmt)
+        enclosing = node;
+    for (ptrdiff_t i = 0; i < arrlen(node->children); i++)
+        leaves |= walk(node->children[i], is_partial || node->may_diverge || leaves, enclosing);
+    if (leaves && is_loop(node))
+        mark_divergent(node);
+    return leaves;
+}
+
+// A helper may be called by only some work-items.
+void find_divergent_statements(const struct function *function) {
+    do {
+        has_changed = false;
+        walk(function->body, !function->is_kernel, NULL);
+    } while (has_changed);
+    hmfree(varying);
+}
