@@ -185,7 +185,9 @@ CLSAN_INLINE int clsan_arriving(__private clsan_state *state, int tally, int lea
     uint item = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
     uint items = get_local_size(2) * get_local_size(1) * get_local_size(0);
     uint weight = clsan_mix((item + 1) & -(uint)(item + 1 < items)) - clsan_mix(item);
-    atomic_add(&state->report->tallies[clsan_group() % CLSAN_SLOTS][tally], weight & -(uint)(outcome == leads_on));
+    // Volatile, or the compiler would go by which way the branch went, and PoCL sends a whole group one way.
+    volatile uint share = weight & -(uint)(outcome == leads_on);
+    atomic_add(&state->report->tallies[clsan_group() % CLSAN_SLOTS][tally], share);
     return outcome;
 }
 #endif

@@ -10,6 +10,11 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
     return hash ^ (hash >> 32);
 }
 
+// For two numbers that may both be small, which hash_mix would only XOR.
+static inline uint64_t hash_pair(uint64_t first, uint64_t second) {
+    return hash_mix(hash_mix(0, first), second);
+}
+
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     const uint8_t *next = bytes, *end = next + size;
     uint64_t word = size;

@@ -49,7 +49,7 @@ static OUT_OF_LINE void check_local_buffer(const struct call *call, size_t index
                               .kind = "local buffer",
                               .size = (int64_t)size,
                               .element = (int64_t)element};
-    conclude(call, overrun_finding_about(&overrun, hash_mix(launch->signature->name->id, index)), "get_local_id");
+    conclude(call, overrun_finding_about(&overrun, hash_pair(launch->signature->name->id, index)), "get_local_id");
 }
 
 void check_kernel_bounds(struct call *call) {

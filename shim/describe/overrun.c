@@ -90,7 +90,7 @@ struct finding *overrun_finding(const struct command *launch, size_t argument, c
                               (int64_t)memory->memory.size,
                               (int64_t)parameter->size,
                               0};
-    struct finding *finding = overrun_finding_about(&overrun, hash_mix(launch->signature->name->id, argument));
+    struct finding *finding = overrun_finding_about(&overrun, hash_pair(launch->signature->name->id, argument));
     finding_note_exact_checks(finding, launch);
     return finding;
 }

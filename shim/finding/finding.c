@@ -12,7 +12,7 @@ static void add_formatted(struct finding *finding, struct text *text, const char
 struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t subject, const char *format,
                                   va_list arguments) {
     ASSERT_LOCKED();
-    uint64_t key = hash_mix(hash_mix(0, rule), subject);
+    uint64_t key = hash_pair(rule, subject);
     struct sighting *sighting = sighting_unless_repeat(key, site);
     if (!sighting)
         return NULL;

@@ -36,6 +36,8 @@ void findings_issue(void);
 
 // Whether there has been an error, or with fail_on=warning any finding.
 bool findings_fail_the_run(void);
+// Makes that so, for unchecked=fail.
+void findings_fail_for_missing_check(void);
 // Whether the process is aborting because of on_error=abort, which is no crash.
 bool findings_caused_abort(void);
 // A forked child starts with a clean record.

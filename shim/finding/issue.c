@@ -123,6 +123,10 @@ bool findings_fail_the_run(void) {
     return had_failure;
 }
 
+void findings_fail_for_missing_check(void) {
+    had_failure = true;
+}
+
 bool findings_caused_abort(void) {
     return aborting;
 }

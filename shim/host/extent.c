@@ -99,7 +99,7 @@ static uint64_t layout_of(const struct host_access *access) {
 
 static uint64_t memo_key(const struct host_access *access, bool is_on_stack) {
     return is_on_stack ? hash_mix(layout_of(access), access->address - (uintptr_t)access->anchor)
-                       : hash_mix(access->writes, access->address);
+                       : hash_pair(access->writes, access->address);
 }
 
 // Walking the stack is slow, and a call site mostly passes the same variables each time, or parts of one array.

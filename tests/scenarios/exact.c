@@ -259,6 +259,46 @@ FAULT(exact_launch_never_awaited, "kernel-out-of-bounds", "reads cells\\[64\\]",
     queue = NULL;
 }
 
+FAULT(exact_in_saved_binary, "kernel-out-of-bounds", "look_up reads table\\[4\\]", EXACT) {
+    cl_program built =
+        program_from("kernel void look_up(global int *cell) { int table[4] = {3, 4, 5, 6}; *cell = table[*cell + " PICK(
+            "4", "3") "]; }");
+    require(clBuildProgram(built, 0, NULL, NULL, NULL, NULL));
+    EXPECT(run_once(program_from_binary(built, NULL), "look_up") == 6);
+}
+
+static void look_up_on_sub_device(bool context_has_parent) {
+    cl_device_id parts[1024];
+    skip_unless(clCreateSubDevices(device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 1, 0}, 1024,
+                                   parts, NULL) == CL_SUCCESS &&
+                platform_is("Portable Computing Language"));
+    context = clCreateContext(NULL, 1, context_has_parent ? &device : parts, NULL, NULL, NULL);
+    skip_unless((queue = clCreateCommandQueue(context, parts[0], 0, NULL)));
+    cl_program program = program_from(
+        "kernel void look_up(global int *cell) { int table[2] = {3, 4}; *cell = table[*cell + " PICK("2", "1") "]; }");
+    skip_unless(clBuildProgram(program, 1, &device, NULL, NULL, NULL) == CL_SUCCESS);
+    EXPECT(run_once(program, "look_up") == 4);
+}
+
+FAULT(exact_on_part_of_the_device_built_for, "kernel-out-of-bounds", "reads table\\[2\\]", EXACT) {
+    look_up_on_sub_device(false);
+}
+
+FAULT(exact_on_part_of_the_contexts_device, "kernel-out-of-bounds", "reads table\\[2\\]", EXACT) {
+    look_up_on_sub_device(true);
+}
+
+SCENARIO(exact_lets_a_pointer_cross_shared_memory, EXACT) {
+    enum { HALF = 4096 };
+    cl_mem whole = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 2 * (size_t)HALF, shared_ints(HALF / 2), NULL);
+    cl_mem low = sub_buffer(whole, 0, HALF), high = sub_buffer(whole, HALF, HALF);
+    cl_kernel kernel = build_kernel("kernel void reach(global int *low, global int *high) { low[1024] = 7; }", "reach");
+    SET(kernel, 0, low);
+    SET(kernel, 1, high);
+    LAUNCH(kernel, 1);
+    printf("%d\n", int_at(high, 0));
+}
+
 // These cannot have exact checks; tests/suites/exact.c runs them with the option.
 
 SCENARIO(kernel_from_binary) {
@@ -268,11 +308,22 @@ SCENARIO(kernel_from_binary) {
     EXPECT(run_once(loaded, "mark") == 5 && run_once(loaded, "mark") == 5);
 }
 
+SCENARIO(kernel_packs_by_macro) {
+    run_probe("#define BYTES 2\n#pragma pack(BYTES)\ntypedef struct { char a; int b; } pair;\n" KERNEL(
+                  FIRST "*cells = sizeof(pair);"),
+              NULL);
+}
+
+SCENARIO(kernel_makes_string_of_drivers_macro) {
+    run_probe("#define QUOTED(text) #text\n#define EXPANDED(text) QUOTED(text)\n" KERNEL(
+                  FIRST "*cells = sizeof EXPANDED(FLT_MAX);"),
+              NULL);
+}
+
 SCENARIO(kernel_fills_local_memory) {
     cl_ulong all = 0, own = 0;
     cl_mem cells = ramp_buffer(CELLS);
-    cl_kernel kernel = probe_kernel(
-        KERNEL(ID "scratch[i] = i; barrier(CLK_LOCAL_MEM_FENCE); cells[i] = scratch[7 - i];"), NULL, cells);
+    cl_kernel kernel = probe_kernel(KERNEL(ID "scratch[i] = 7 - i; cells[i] = scratch[i];"), NULL, cells);
     clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof all, &all, NULL);
     clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof own, &own, NULL);
     clSetKernelArg(kernel, 2, all - (own > GROUP * sizeof(int) ? own - GROUP * sizeof(int) : 0), NULL);

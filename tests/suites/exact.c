@@ -24,7 +24,11 @@ static const struct expectation generated[] = {GENERATED("1"), GENERATED("2"), G
     }
 
 static const struct expectation fallbacks[] = {
-    UNCHECKED("kernel_from_binary", "binary"),
+    {"XDG_CACHE_HOME=/proc/none POCL_CACHE_DIR=$PWD/pocl " EXACT FIXED "scenarios kernel_from_binary", 0, NULL,
+     "^clsan: kernel mark runs under the default checks only: [^\n]*binary[^\n]*empty it\nclsan: 0 errors, 0 warnings; "
+     "0 of 1 kernel had"},
+    UNCHECKED("kernel_packs_by_macro", "#pragma pack is given a name, BYTES"),
+    UNCHECKED("kernel_makes_string_of_drivers_macro", "makes a string of FLT_MAX"),
     UNCHECKED("kernel_fills_local_memory", "more local memory than the device has"),
     UNCHECKED("kernel_calls_kernel", "calls another kernel"),
     UNCHECKED("kernel_asks_about_compiler", "__has_builtin"),
@@ -33,7 +37,28 @@ static const struct expectation fallbacks[] = {
     {PRELOAD FAULTY "scenarios store_just_past_end", 0, NULL, "the option kernels=exact gives the kernel's line"},
 };
 
+static const struct expectation strictness[] = {
+    {"clsan run --kernels=exact --unchecked=fail -- launches 1", 0},
+    {"clsan run --kernels=exact --unchecked=fail -- " FIXED "scenarios kernel_calls_kernel", 66, NULL,
+     "0 of 1 kernel had"},
+    {"CLSAN_OPTIONS=kernels=exact:unchecked=fail:exitcode=9 " PRELOAD FIXED "scenarios kernel_calls_kernel", 9},
+    {"clsan run --unchecked=fail -- true", 66, "", "saw no OpenCL call"},
+};
+
+// A seed that the driver gets wrong even without clsan proves nothing, but most must count.
+#define SHAPES(seed) \
+    { \
+        "shapes " seed " 6 >bare && " EXACT "shapes " seed \
+        " 6 >checked && ! diff bare checked | grep '^< .* right' && grep -c right checked", \
+            0, "^[4-6]\n$", "^clsan: 0 errors, 0 warnings; 6 of 6 kernels had exact checks" \
+    }
+
+static const struct expectation barrier_shapes[] = {SHAPES("100"), SHAPES("200"), SHAPES("300"), SHAPES("400")};
+
 static const struct expectation caching[] = {
+    {EXACT "printenv PYOPENCL_NO_CACHE; PYOPENCL_NO_CACHE=0 " EXACT
+           "printenv PYOPENCL_NO_CACHE; clsan run -- printenv PYOPENCL_NO_CACHE",
+     1, "^1\n0\n$"},
     {"export XDG_CACHE_HOME=$PWD POCL_CACHE_DIR=$PWD/pocl; for run in 1 2; do " EXACT
      "launches 1; stat -c '%i %y' clsan/* >>log; done;"
      "uniq log | wc -l; sed -i s/counts/oops/ clsan/*; " EXACT "launches 1",
@@ -45,5 +70,7 @@ static const struct expectation caching[] = {
 SUITE(exact) {
     EXPECT_EACH(suite, generated);
     EXPECT_EACH(suite, fallbacks);
+    EXPECT_EACH(suite, strictness);
+    EXPECT_EACH(suite, barrier_shapes);
     EXPECT_EACH(suite, caching);
 }

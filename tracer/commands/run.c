@@ -67,6 +67,13 @@ static void export_options(void) {
         setenv("CLSAN_OPTIONS", settings.data, true);
 }
 
+// A binary that one of these saved in a run without kernels=exact could not be checked.
+static void turn_off_known_caches(void) {
+    static const char *const settings[][2] = {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}};
+    for (size_t i = 0; options.kernels == KERNELS_EXACT && i < COUNT_OF(settings); i++)
+        setenv(settings[i][0], settings[i][1], false);
+}
+
 static char *find_library(void) {
     static const char *const places[] = {"libclsan.so", "../lib/libclsan.so"};
     char self[PATH_MAX];
@@ -156,7 +163,9 @@ static int exit_status(const struct ended_program *program, const struct ledger 
         return STATUS_TIMED_OUT;
     if (WIFSIGNALED(program->wait_status))
         return 128 + WTERMSIG(program->wait_status);
-    bool has_failed = totals->errors || (totals->warnings && options.fail_on == FAIL_ON_WARNING);
+    bool lacks_checks = !totals->processes || totals->counts[COUNT_UNCHECKED_KERNELS];
+    bool has_failed = totals->errors || (lacks_checks && options.unchecked == UNCHECKED_FAIL) ||
+                      (totals->warnings && options.fail_on == FAIL_ON_WARNING);
     if (WEXITSTATUS(program->wait_status) || !has_failed)
         return WEXITSTATUS(program->wait_status);
     return options.exitcode == NO_STATUS ? STATUS_FINDINGS : (int)options.exitcode;
@@ -170,6 +179,7 @@ int run_command(int count, char **arguments) {
     preload(library);
     free(library);
     export_options();
+    turn_off_known_caches();
     struct ended_program program = launch_and_wait(command, options.timeout, run_folder_remove);
     close_ledger(ledger, &totals);
     signal(SIGPIPE, SIG_IGN);

@@ -71,6 +71,15 @@ void device_macros_want_from_warnings(const char *warnings) {
         want_first_word(at += strlen(opening));
 }
 
+void device_macros_rule_out(const char *text) {
+    struct tokenizer tokenizer = tokenizer_over(text);
+    for (struct token name; (name = next_token(&tokenizer)).length;) {
+        want(name);
+        if (shget(answered, format_string("%.*s", (int)name.length, name.text)))
+            decline("the source makes a string of %.*s, which the driver defines", (int)name.length, name.text);
+    }
+}
+
 bool device_macros_are_lacking(void) {
     return shlen(lacking);
 }

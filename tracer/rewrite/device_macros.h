@@ -14,6 +14,8 @@ void device_macros_want_from_source(const char *source);
 void device_macros_want_from_warnings(const char *warnings);
 
 // Whether any name that is wanted has no answer yet.
+// Wants each name in the text, and declines if the device defines one.
+void device_macros_rule_out(const char *text);
 bool device_macros_are_lacking(void);
 void device_macros_write_probe(FILE *out);
 

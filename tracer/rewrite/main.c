@@ -53,12 +53,7 @@ static const char *rewrite(long version, bool has_generic_space) {
     return reply;
 }
 
-int main(int count, char **arguments) {
-    (void)arguments;
-    if (count > 1 || isatty(STDIN_FILENO))
-        give_up(REWRITER " is for the library's use; see clsan run --help");
-    limit_helper_time(TIME_LIMIT_S);
-    const char *cache_folder = read_until_zero(stdin);
+static void answer_with_rewriting(const char *cache_folder) {
     struct build_options options = split_build_options(read_until_zero(stdin));
     device_macros_load(read_until_zero(stdin), &options);
     const char *original = read_until_zero(stdin);
@@ -80,5 +75,36 @@ int main(int count, char **arguments) {
     if (!reply)
         cache_write(&entry, reply = rewrite(version, has_generic_space));
     printf("checked\n%s\n%s", options.driver, reply);
+}
+
+static struct cache_entry entry_for_binary(const char *cache_folder) {
+    return cache_entry_for(cache_folder, (const char *[]){"binary", read_until_zero(stdin), NULL});
+}
+
+static void keep(const char *cache_folder) {
+    struct cache_entry entry = entry_for_binary(cache_folder);
+    cache_write(&entry, read_until_zero(stdin));
+}
+
+static void recall(const char *cache_folder) {
+    struct cache_entry entry = entry_for_binary(cache_folder);
+    const char *reply = cache_read(&entry);
+    if (!reply)
+        decline("its program came from a binary that was not saved under kernels=exact; if that is a cache, empty it");
+    fputs(reply, stdout);
+}
+
+int main(int count, char **arguments) {
+    (void)arguments;
+    if (count > 1 || isatty(STDIN_FILENO))
+        give_up(REWRITER " is for the library's use; see clsan run --help");
+    limit_helper_time(TIME_LIMIT_S);
+    const char *request = read_until_zero(stdin), *cache_folder = read_until_zero(stdin);
+    if (strcmp(request, "keep") == 0)
+        keep(cache_folder);
+    else if (strcmp(request, "recall") == 0)
+        recall(cache_folder);
+    else
+        answer_with_rewriting(cache_folder);
     return fflush(stdout) != 0;
 }

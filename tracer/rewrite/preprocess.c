@@ -5,6 +5,7 @@
 #include "model/tokens.h"
 #include "reply.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -93,6 +94,32 @@ static bool is_unrolling_by_macro(const char *line) {
     return tokenizer.at[strspn(tokenizer.at, " \t()0123456789")];
 }
 
+// This one changes the program's meaning.
+static void decline_on_packing_by_macro(const char *line) {
+    struct tokenizer tokenizer = tokenizer_over(line);
+    if (!token_is(next_token(&tokenizer), "#") || !token_is(next_token(&tokenizer), "pragma") ||
+        !token_is(next_token(&tokenizer), "pack"))
+        return;
+    for (struct token token; (token = next_token(&tokenizer)).length;)
+        if (token_is_word(token) && !isdigit((unsigned char)*token.text) && !token_is_one_of(token, "push pop"))
+            decline("#pragma pack is given a name, %.*s; write the number out", (int)token.length, token.text);
+}
+
+static bool is_in_sources(const struct expanded *expanded, struct token string) {
+    bool is_there = memmem(expanded->original, strlen(expanded->original), string.text, string.length);
+    for (ptrdiff_t i = 0; i < shlen(file_texts) && !is_there; i++)
+        is_there = memmem(file_texts[i].value, strlen(file_texts[i].value), string.text, string.length);
+    return is_there;
+}
+
+// A string that # has made may hold a name that the driver would have expanded first.
+static void look_into_made_strings(const struct expanded *expanded) {
+    struct tokenizer tokenizer = tokenizer_over(expanded->text);
+    for (struct token token; (token = next_token(&tokenizer)).length;)
+        if (*token.text == '"' && !is_in_sources(expanded, token))
+            device_macros_rule_out(format_string("%.*s", (int)token.length - 1, token.text + 1));
+}
+
 struct expanded preprocess(const char *source, const struct build_options *options) {
     struct expanded expanded = {.original = source};
     char *output, *messages;
@@ -113,8 +140,10 @@ struct expanded preprocess(const char *source, const struct build_options *optio
         position.start = end - expanded.text;
         arrput(expanded.lines, position);
         position.number++;
+        decline_on_packing_by_macro(line);
         end = stpcpy(stpcpy(end, is_unrolling_by_macro(line) ? "" : line), "\n");
     }
+    look_into_made_strings(&expanded);
     return expanded;
 }
 

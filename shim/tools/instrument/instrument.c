@@ -41,6 +41,10 @@ STAGE void instrument_commit(struct call *call, const struct function_row *row, 
         if (!call->args.clBuildProgram.callback)
             checked_programs_build(call);
         checked_programs_drop_builds(call, 0, (uintptr_t)state - 1);
+    } else if (row->function == FN_clCreateProgramWithBinary) {
+        binaries_loaded(call);
+    } else if (row->function == FN_clGetProgramInfo) {
+        binaries_saved(call);
     }
 }
 

@@ -57,6 +57,7 @@ struct checked_program {
     unsigned users;                  // the table, and reports
     const char *reason;              // why there is none after all, or NULL
     char *reply;                     // the rewriter's, which the strings here point into
+    char *recipe;                    // the same, whole
     const char *options, *source;
     size_t report_size;
     struct rows lines, barriers, objects;
@@ -69,10 +70,22 @@ struct checked_program {
 // rewriting.c. Fills in what the rewriter gives, or the reason.
 void rewrite_program(struct checked_program *checked);
 
+// The same for a program from a binary, from what was kept when that was saved.
+void recall_rewritten(struct checked_program *checked, const char *binary_key);
+void keep_rewritten(const struct checked_program *checked, const char *binary_key);
+
+// binaries.c
+// After the program has been given its binaries, and after it has made a program from some.
+void binaries_saved(const struct call *call);
+void binaries_loaded(const struct call *call);
+// What tells the binary that a program was made from for a device, or NULL.
+const char *binary_key_of(const struct object *program, const struct object *device);
+
 // programs.c
 // For each device that a clBuildProgram names: makes its checked program, and drops those from a range of builds.
 void checked_programs_build(const struct call *call);
 void checked_programs_drop_builds(const struct call *call, uint32_t first, uint32_t last);
+struct checked_program *checked_program_of(const struct object *program, const struct object *device);
 struct checked_program *checked_program_for(const struct object *kernel, const struct object *device);
 void checked_program_let_go(struct checked_program *checked);
 void checked_programs_drop(const struct object *program);

@@ -1,6 +1,8 @@
 // Puts a checked kernel in the place of the program's, for one launch.
+#include "base/options.h"
 #include "base/output.h"
 #include "device/messages.h"
+#include "finding/finding.h"
 #include "model/kernels.h"
 #include "model/memory.h"
 #include "record/trace_file.h"
@@ -20,13 +22,15 @@ struct substitution {
 static void count_kernel(const struct call *call, const char *reason) {
     const struct signature *signature = call->kernel->kernel.signature;
     static struct table counted;
-    uint64_t key = hash_mix(hash_mix(hash_mix(0, call->kernel->parent->serial), signature->build), signature->name->id);
+    uint64_t key = hash_mix(hash_pair(call->kernel->parent->serial, signature->build), signature->name->id);
     if (!table_add_key(&counted, hash_mix(key, !reason)))
         return;
     trace_count(reason ? COUNT_UNCHECKED_KERNELS : COUNT_CHECKED_KERNELS);
+    if (reason && options.unchecked == UNCHECKED_FAIL)
+        findings_fail_for_missing_check();
     // Some programs build one kernel again and again.
     static struct table said;
-    if (reason && table_add_key(&said, hash_string(signature->name->id, reason)))
+    if (reason && table_add_key(&said, hash_pair(signature->name->id, hash_string(0, reason))))
         output_notice("kernel %s runs under the default checks only: %s", signature->name->text, reason);
 }
 
@@ -35,8 +39,9 @@ static const char *find_checked_kernel(const struct call *call, struct substitut
     const struct kernel *kernel = &call->kernel->kernel;
     const struct object *program = call->kernel->parent, *device = call->command->queue->queue.device;
     if (!device || !(found->checked = checked_program_for(call->kernel, device)))
-        return program->program.source ? "its program was not built for this very device"
-                                       : "its program came from a binary or was linked";
+        return program->program.source
+                   ? "its program was not built for this very device"
+                   : "its program was linked or came from IL; build it from source with clBuildProgram";
     if (found->checked->reason)
         return found->checked->reason;
     if (kernel->reaches_other_memory || kernel->has_unified_pointers || blind_spots & BLIND_TO_OBJECTS)
@@ -105,12 +110,32 @@ static bool copy_argument(cl_kernel handle, cl_uint index, const struct argument
                                                           : argument->bytes);
 }
 
-static uint64_t size_behind(const struct argument *argument) {
+// The shared allocation that an argument is, or that it is a buffer over.
+static const struct object *allocation_behind(const struct object *object) {
+    const struct memory *root = object && object_is_memory(object) ? &object->memory.root->memory : NULL;
+    return !root                               ? NULL
+           : object->kind == OBJECT_SVM        ? object
+           : root->flags & CL_MEM_USE_HOST_PTR ? shared_allocation_at((uintptr_t)root->host_pointer)
+                                               : NULL;
+}
+
+// In shared memory addresses are real, so a pointer may lead from one argument's part of it into another's.
+static bool may_lead_into_other_argument(const struct kernel *kernel, const struct object *buffer) {
+    const struct object *allocation = buffer->kind == OBJECT_BUFFER ? allocation_behind(buffer) : NULL;
+    for (size_t i = 0; allocation && i < kernel->signature->count; i++)
+        if (kernel->arguments[i].object != buffer && allocation_behind(kernel->arguments[i].object) == allocation)
+            return true;
+    return false;
+}
+
+static uint64_t size_behind(const struct kernel *kernel, const struct argument *argument) {
     const struct object *object = argument->object;
     if (argument->state == ARGUMENT_LOCAL)
         return argument->size;
     if (!object || !object_is_memory(object))
         return argument->pointer ? UNKNOWN_SIZE : 0;
+    if (may_lead_into_other_argument(kernel, object))
+        return UNKNOWN_SIZE;
     // The start of one allocation may be meant as the end of another.
     const struct object *before = object->kind == OBJECT_SVM ? shared_allocation_at(argument->pointer - 1) : NULL;
     return before && before != object ? UNKNOWN_SIZE : object->memory.size;
@@ -124,7 +149,7 @@ static const char *set_arguments(const struct call *call, struct substitution *w
     bool all_set = place.buffer && set_argument(with->handle, next++, sizeof(cl_mem), &place.buffer) &&
                    set_argument(with->handle, next++, sizeof place.number, &place.number);
     for (cl_uint i = 0; all_set && i < kernel->signature->count; i++) {
-        cl_ulong before = place.launch->arguments[i].before, size = size_behind(&kernel->arguments[i]);
+        cl_ulong before = place.launch->arguments[i].before, size = size_behind(kernel, &kernel->arguments[i]);
         all_set = copy_argument(with->handle, i, &kernel->arguments[i]) &&
                   (with->kernel->parameters[i] != 'p' || (set_argument(with->handle, next++, sizeof before, &before) &&
                                                           set_argument(with->handle, next++, sizeof size, &size)));

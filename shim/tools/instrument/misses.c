@@ -61,7 +61,7 @@ static void add_place(struct text *text, const struct noted_miss *noted) {
 }
 
 static uint64_t subject_at(const struct command *launch, const char *const *line) {
-    return hash_string(hash_string(launch->signature->name->id, line[LINE_NUMBER]), line[LINE_FILE]);
+    return hash_string(hash_pair(launch->signature->name->id, strtoul(line[LINE_NUMBER], NULL, 10)), line[LINE_FILE]);
 }
 
 static uint64_t subject_of(const struct noted_miss *noted) {

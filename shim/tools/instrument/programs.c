@@ -26,12 +26,15 @@ static uint64_t key_of(const struct object *program, const struct object *device
     return program->serial << 20 ^ device->serial;
 }
 
-static struct checked_program *newest_of(const struct object *program, const struct object *device) {
+struct checked_program *checked_program_of(const struct object *program, const struct object *device) {
     return (struct checked_program *)table_find(&programs, key_of(program, device));
 }
 
 struct checked_program *checked_program_for(const struct object *kernel, const struct object *device) {
-    struct checked_program *checked = newest_of(kernel->parent, device);
+    struct checked_program *checked = NULL;
+    // A sub-device runs what was built for its parent.
+    for (; device && !checked; device = device->parent)
+        checked = checked_program_of(kernel->parent, device);
     while (checked && checked->build > kernel->kernel.signature->build)
         checked = checked->older;
     return checked;
@@ -52,14 +55,15 @@ void checked_program_let_go(struct checked_program *checked) {
     own_release_program(checked->program->context, checked->handle);
     object_unpin(checked->program);
     object_unpin(checked->device);
-    const void *parts[] = {checked->reply,        checked->lines.rows, checked->barriers.rows,
-                           checked->objects.rows, checked->kernels,    checked};
+    const void *parts[] = {
+        checked->reply,   checked->recipe, checked->lines.rows, checked->barriers.rows, checked->objects.rows,
+        checked->kernels, checked};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         arena_free(parts[i]);
 }
 
 static void drop_builds(const struct object *program, const struct object *device, uint32_t first, uint32_t last) {
-    for (struct checked_program *newer = NULL, *checked = newest_of(program, device); checked;) {
+    for (struct checked_program *newer = NULL, *checked = checked_program_of(program, device); checked;) {
         if (checked->build < first || checked->build > last) {
             checked = (newer = checked)->older;
             continue;
@@ -73,7 +77,7 @@ static void drop_builds(const struct object *program, const struct object *devic
         // This lets go of the lock, so the walk starts again.
         checked_program_let_go(checked);
         newer = NULL;
-        checked = newest_of(program, device);
+        checked = checked_program_of(program, device);
     }
 }
 
@@ -114,7 +118,9 @@ static void build(struct object *program, struct object *device) {
                                         .program = object_pin(program),
                                         .device = object_pin(device),
                                         .users = 1};
-    if (whereabouts.in_callback)
+    if (!program->program.source)
+        recall_rewritten(checked, binary_key_of(program, device));
+    else if (whereabouts.in_callback)
         checked->reason = "its program was built inside a callback, where clsan cannot wait for the device";
     else
         rewrite_program(checked);
@@ -124,19 +130,20 @@ static void build(struct object *program, struct object *device) {
         checked->handle = build_for(checked, checked->source, options);
         arena_free(options);
     }
-    if ((checked->older = newest_of(program, device)))
+    if ((checked->older = checked_program_of(program, device)))
         table_remove(&programs, &checked->older->entry);
     table_insert(&programs, &checked->entry);
 }
 
-// The device at an index of the context's, if the call builds a program from source for it.
+// The device at an index of the context's, if the call builds for it a program that can be checked.
 static struct object *device_built_for(const struct call *call, size_t index) {
     const __auto_type args = &call->args.clBuildProgram;
     struct object *device = call->objects[0]->context->held[index];
     bool is_listed = !args->devices;
     for (size_t i = 0; args->devices && i < args->num_devices; i++)
-        is_listed |= args->devices[i] == object_handle(device);
-    return is_listed && call->objects[0]->program.source ? device : NULL;
+        for (const struct object *whole = device; whole; whole = whole->parent)
+            is_listed |= args->devices[i] == object_handle(whole);
+    return is_listed && (call->objects[0]->program.source || binary_key_of(call->objects[0], device)) ? device : NULL;
 }
 
 // At once, since the headers that the source includes may be gone or changed by the first launch.

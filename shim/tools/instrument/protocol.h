@@ -1,7 +1,12 @@
 // What the library, the rewriter and a checked kernel tell one another.
 //
-// The rewriter's input is four strings, each ended by a zero byte: the cache folder (or nothing), the build options,
-// all the answers that probes have given on this device, and the source. Its output starts with one of these lines:
+// The rewriter's input is strings, each ended by a zero byte: a request, the cache folder (or nothing), and then
+//
+//     rewrite    the build options, all the answers that probes have given on this device, and the source
+//     keep       a binary's key, and the reply that goes with that binary; there is no output
+//     recall     a binary's key
+//
+// Its output starts with one of these lines:
 //
 //     probe      then a line of options, and the source of a kernel that writes more answers
 //     declined   then the reason

@@ -35,8 +35,12 @@ static void add_answers(struct object *device, const char *answers, size_t size)
 
 static char *ask_rewriter(const struct checked_program *checked) {
     const struct program *program = &checked->program->program;
-    const char *input[] = {process.cache_folder, program->options ? program->options : "", answers_of(checked->device),
-                           program->source, NULL};
+    const char *input[] = {"rewrite",
+                           process.cache_folder,
+                           program->options ? program->options : "",
+                           answers_of(checked->device),
+                           program->source,
+                           NULL};
     return helper_run_with(REWRITER, input);
 }
 
@@ -101,24 +105,44 @@ static void take_rewritten(struct checked_program *checked, char *rest) {
     arena_free(kernels.rows);
 }
 
+// Returns the rest of the reply if that asks for a probe, whose options are then in `checked`.
+static const char *take_reply(struct checked_program *checked, char *reply) {
+    arena_free(checked->reply);
+    char *rest = checked->reply = reply;
+    if (reply && starts_with(reply, "checked\n"))
+        checked->recipe = arena_copy_string(reply);
+    const char *verdict = strsep(&rest, "\n"), *second_line = strsep(&rest, "\n");
+    checked->reason = second_line               ? second_line
+                      : helper_exists(REWRITER) ? REWRITER " failed or ran out of time; it needs libclang"
+                                                : REWRITER
+                          " is not installed beside clsan; it is built where libclang-dev and clang are";
+    if (!rest || strcmp(verdict, "declined") == 0)
+        return NULL;
+    checked->options = second_line;
+    if (!checked->recipe)
+        return rest;
+    checked->reason = NULL;
+    take_rewritten(checked, rest);
+    return NULL;
+}
+
 void rewrite_program(struct checked_program *checked) {
-    checked->reason = REWRITER " is not installed beside clsan; it is built where libclang-dev and clang are";
-    if (!helper_exists(REWRITER))
-        return;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        arena_free(checked->reply);
-        char *rest = checked->reply = ask_rewriter(checked);
-        const char *verdict = strsep(&rest, "\n"), *second_line = strsep(&rest, "\n");
-        checked->reason = second_line ? second_line : REWRITER " failed or ran out of time; it needs libclang";
-        if (!rest || strcmp(verdict, "declined") == 0)
+        const char *probe = take_reply(checked, ask_rewriter(checked));
+        if (!probe)
             return;
-        if (strcmp(verdict, "checked") == 0) {
-            checked->reason = NULL;
-            checked->options = second_line;
-            return take_rewritten(checked, rest);
-        }
         checked->reason = "the device was too busy, or unable, to tell its predefined macros";
-        if (!probe_device(checked, second_line, rest))
+        if (!probe_device(checked, checked->options, probe))
             return;
     }
+}
+
+void recall_rewritten(struct checked_program *checked, const char *binary_key) {
+    take_reply(checked, helper_run_with(REWRITER, (const char *[]){"recall", process.cache_folder, binary_key, NULL}));
+}
+
+void keep_rewritten(const struct checked_program *checked, const char *binary_key) {
+    char *recipe = arena_copy_string(checked->recipe);
+    arena_free(helper_run_with(REWRITER, (const char *[]){"keep", process.cache_folder, binary_key, recipe, NULL}));
+    arena_free(recipe);
 }

@@ -42,7 +42,7 @@ static void report_difference(const struct comparison *comparison) {
         at++;
     const struct command *launch = comparison->launch;
     struct finding *finding = finding_open(
-        RULE_READ_ONLY_WRITTEN, launch->site, hash_mix(launch->signature->name->id, comparison->argument),
+        RULE_READ_ONLY_WRITTEN, launch->site, hash_pair(launch->signature->name->id, comparison->argument),
         "%s is %s, which is CL_MEM_READ_ONLY, and the kernel wrote to it at offset %zu",
         argument_name(launch->signature, comparison->argument).text, object_name(comparison->memory).text, at);
     finding_note_object(finding, comparison->memory);
