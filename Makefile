@@ -20,8 +20,8 @@ REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
 
 PACKAGES := clang libclang-dev libmd-dev gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
     libiberty-dev libjansson-dev libstb-dev check python3-pyopencl python3-yaml
-CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless gdb git golang-go groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
-    openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
+CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless ffmpeg gdb git golang-go groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
+    libviennacl-dev openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
 LINT_PACKAGES := clang-format clang-tidy eslint flake8 golang-go mypy node-typescript shellcheck
 
 # Installs those of the packages in $1 that are missing.

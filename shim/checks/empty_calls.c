@@ -19,6 +19,10 @@ static const char *emptiness(const struct call *call) {
     switch (call->function) {
     case FN_clUnloadPlatformCompiler:
         return call->args.clUnloadPlatformCompiler.platform ? NULL : "is given NULL";
+    case FN_clFinish:
+    case FN_clFlush:
+        // With commands pending, the program may have meant their queue.
+        return call->args.words[0] || busy_queues.count ? NULL : "is given NULL";
     case FN_clWaitForEvents:
     case FN_clEnqueueWaitForEvents:
         return CALL_WORD(call, "num_events") ? NULL : "is given no events";

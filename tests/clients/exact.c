@@ -6,13 +6,18 @@
     "PYOPENCL_TEST=0 /usr/bin/python3 -m pytest -p no:cacheprovider -q /usr/share/doc/python-pyopencl-doc/examples/"
 #define UNCHANGED(command, filter) \
     { \
-        "export PYOPENCL_NO_CACHE=1 OPENCV_OPENCL_CACHE_ENABLE=0 OPENCV_OPENCL_DEVICE=:CPU:; echo '" command "' >job;" \
+        "export OPENCV_OPENCL_DEVICE=:CPU:; echo '" command "' >job;" \
         "diff <(bash job" filter ") <(clsan run --kernels=exact -- bash job 2>err" filter ") && tail -1 err", \
             0, "^clsan: 0 errors, [0-9]+ warnings?[^;]*; ([0-9]+) of \\1 kernels had exact checks" \
     }
 
 static const struct expectation checked_clients[] = {
     UNCHANGED("/usr/bin/python3 $ROOT/tests/clients/umat.py", ""),
+    UNCHANGED("c++ -w $ROOT/tests/clients/sparse.cpp -lOpenCL -o sparse && ./sparse", ""),
+    UNCHANGED("for filter in avgblur_opencl=3 deshake_opencl sobel_opencl transpose_opencl unsharp_opencl; do "
+              "ffmpeg -v error -init_hw_device opencl=cl:0.0 -filter_hw_device cl -f lavfi -i testsrc=s=96x64:d=0.12 "
+              "-vf format=rgba,hwupload,$filter,hwdownload,format=rgba -f md5 - || exit; done",
+              ""),
     UNCHANGED("clblast_test_xaxpy -q; clblast_test_xdot -q", ""),
     UNCHANGED(PYTEST "test_a{rray,lgorithm}.py -k \"test_arange or test_copy_if or test_sum or test_struct_reduce\"",
               " | grep -oE '[0-9]+ (passed|failed)'"),

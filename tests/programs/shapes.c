@@ -30,6 +30,7 @@ enum kind {
     OWN_SWITCH,
     IF,
     LOOP,
+    LOOP_WITH_BREAK,
     SWITCH,
     KINDS
 };
@@ -92,6 +93,7 @@ static const char *const forms[KINDS] = {
     [OWN_SWITCH] = "switch (l % 3) { case 0: v += in[l]; break; case 1: v *= 5; default: v++; }",
     [IF] = "if ($) {@}",
     [LOOP] = "for (uint r = 0; r < n / 20; r++) {@}",
+    [LOOP_WITH_BREAK] = "for (uint r = 0; r < n; r++) { " BARRIER "@ if (r + i / 64 == 1) break; }",
     [SWITCH] = "switch (g & 1) { case 0: {@} break; default: {~} }",
 };
 
@@ -152,7 +154,7 @@ static void simulate(const struct statement *statement, struct group *group) {
             group->out[l] += statement->kind == STORE && own_holds(statement, &before, l) ? before.value[l] : 0;
         }
         group->has_returned = statement->kind == LEAVE && !common_holds(statement, group->number);
-        int turns = statement->kind == LOOP ? LIMIT / 20
+        int turns = statement->kind == LOOP || statement->kind == LOOP_WITH_BREAK ? LIMIT / 20
                     : statement->kind == IF ? common_holds(statement, group->number)
                                             : 1;
         while (turns--)

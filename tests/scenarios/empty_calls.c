@@ -86,3 +86,12 @@ FAULT(empty_launch_fills_no_buffer, "unwritten-buffer", "clEnqueueReadBuffer rea
     PICK(launch_no_rows(queue, kernel, NULL), LAUNCH(kernel, COUNT));
     READ(cells, BYTES, data);
 }
+
+FAULT(finish_of_no_queue_in_clean_up, "empty-call", "warning.*clFinish is given NULL") {
+    clFinish(PICK(NULL, queue));
+}
+
+FAULT(finish_of_no_queue_with_work_pending, "invalid-handle", "error.*clFinish needs a command queue") {
+    LAUNCH(adder_for(ramp_buffer(COUNT)), COUNT);
+    clFinish(PICK(NULL, queue));
+}

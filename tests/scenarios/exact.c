@@ -140,6 +140,29 @@ DIVERGENCE(
     barrier_in_loop, "line 2",
     KERNEL("for (int at = get_local_id(0); at < 24 - bad; at += 8) { cells[at]++; barrier(CLK_GLOBAL_MEM_FENCE); }"))
 
+DIVERGENCE(barrier_after_break, "line 2",
+           KERNEL(ID "for (int turn = 0; turn < 4; turn++) { barrier(CLK_GLOBAL_MEM_FENCE); cells[8 * turn + i]++;\n"
+                     "if (i > 3 && turn == 3 - 2 * bad) break; }"))
+DIVERGENCE(barrier_under_switch, "line 3",
+           KERNEL(ID "switch (i / (8 - bad) - 1) { case 0: cells[i] = 2; break;\ncase -1: "
+                     "barrier(CLK_LOCAL_MEM_FENCE); cells[i] = 1; }"))
+DIVERGENCE(barrier_in_helper_under_condition, "line 4",
+           "void sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n" KERNEL(
+               ID "if (cells[i] < 8 - bad)\nsync(); cells[i + 8] = 1;"))
+
+SCENARIO(exact_lets_items_break_at_the_last_turn, EXACT) {
+    run_probe(KERNEL(ID "for (int outer = 0; outer < 2; outer++) { int end = 4;"
+                        "for (int turn = 0; turn < end; turn++) { barrier(CLK_GLOBAL_MEM_FENCE); cells[i]++;"
+                        "if (i > 3 && turn == 1) break; if (turn == 1) end = 0; } }"),
+              NULL);
+}
+
+SCENARIO(exact_lets_cases_share_a_barrier, EXACT) {
+    run_probe(
+        KERNEL(ID "switch (i % 3) { case 0: cells[i]++; case 1: case 2: barrier(CLK_GLOBAL_MEM_FENCE); } cells[i]++;"),
+        NULL);
+}
+
 SCENARIO(exact_lets_odd_but_right_code_be, EXACT) {
     run_probe(
         "typedef struct { global int *to; int spare[1]; } holder;\n"

@@ -288,11 +288,11 @@ const char *visit_value(struct node *expression) {
         check_pointee(expression);
         return NULL;
     }
-    if (expression->wrapper)
-        insert(expression->start, "%s!!(", expression->wrapper);
+    if (expression->before)
+        insert(expression->start, "%s", expression->before);
     const char *bounds = visit_by_kind(expression);
-    if (expression->wrapper)
-        insert(expression->end, "))");
+    if (expression->before)
+        insert(expression->end, "%s", expression->after);
     return is_pointer(expression->type) ? bounds : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "barriers.h"
 
 #include "../support.h"
+#include "next_turn.h"
 #include "tables.h"
 
 #include <string.h>
@@ -49,40 +50,99 @@ static const struct node *certain_barrier(const struct node *statement) {
     return reaches ? statement : NULL;
 }
 
+static void mark_if(const char *applies, struct node *condition, bool leads_on, const struct node *barrier) {
+    if (!condition || !barrier || condition->before || condition->kind == CXCursor_IntegerLiteral)
+        return;
+    condition->before =
+        format_string("clsan_arriving(clsan, %zu, %d, %s, !!(", tally_at(barrier->start), leads_on, applies);
+    condition->after = "))";
+}
+
 static void mark(struct node *condition, bool leads_on, const struct node *barrier) {
-    if (condition && barrier && !condition->wrapper && condition->kind != CXCursor_IntegerLiteral)
-        condition->wrapper = format_string("clsan_arriving(clsan, %zu, %d, ", tally_at(barrier->start), leads_on);
+    mark_if("1", condition, leads_on, barrier);
 }
 
-// libclang leaves out the parts that are missing, so the condition is known by the semicolons around it.
-static struct node *condition_of_for(const struct node *loop) {
-    for (ptrdiff_t i = 0; i + 1 < arrlen(loop->children); i++) {
-        struct node *part = loop->children[i];
-        const char *before = source.text + part->start - 1;
-        while (strchr(" \t\r\n", *before))
-            before--;
-        if (*before == ';' && source.text[skip_blanks(part->end)] == ';' && clang_isExpression(part->kind))
-            return part;
+// The jump with which it ends, or NULL.
+static const struct node *final_jump(const struct node *statement) {
+    while (statement->children && (statement->kind == CXCursor_CompoundStmt || statement->kind == CXCursor_CaseStmt ||
+                                   statement->kind == CXCursor_DefaultStmt))
+        statement = arrlast(statement->children);
+    return is_jump(statement) ? statement : NULL;
+}
+
+static const struct node *early_exit(const struct node *statement) {
+    return statement->kind == CXCursor_IfStmt && arrlen(statement->children) == 2 && statement->may_diverge
+               ? final_jump(statement->children[1])
+               : NULL;
+}
+
+// One that stays at a `break` gets to the body's first barrier if the loop goes round again. The loop's condition is
+// too late to show that, since PoCL may have taken the whole group out.
+static void mark_last_exit(const struct loop *loop, const struct node *barrier) {
+    struct node **parts = loop->body->children;
+    ptrdiff_t at = loop->body->kind == CXCursor_CompoundStmt ? arrlen(parts) - 1 : -1;
+    while (at >= 0 && !has_jump_or_label(parts[at]))
+        at--;
+    const struct node *jump = at >= 0 ? early_exit(parts[at]) : NULL;
+    if (!jump || jump->kind == CXCursor_ContinueStmt || certain_barrier_from(loop->body, at + 1))
+        return;
+    const char *goes_round = next_turn_condition(loop, at);
+    if (goes_round)
+        mark_if(goes_round, parts[at]->children[0], false, barrier);
+}
+
+static void mark_loop(const struct node *statement) {
+    struct loop loop = loop_parts(statement);
+    const struct node *barrier = certain_barrier(loop.body);
+    // PoCL can bring a work-item that has left to the condition once more.
+    if (!statement->may_be_left_unevenly)
+        mark(loop.condition, true, barrier);
+    if (barrier)
+        mark_last_exit(&loop, barrier);
+}
+
+// The barrier that a `case` certainly leads to, if nothing else leads there.
+static const struct node *barrier_of_case(const struct node *body, ptrdiff_t index) {
+    const struct node *label = body->children[index];
+    if (label->kind != CXCursor_CaseStmt || arrlen(label->children) != 2 ||
+        (index && !final_jump(body->children[index - 1])))
+        return NULL;
+    const struct node *barrier = certain_barrier(label->children[1]);
+    return barrier || has_jump_or_label(label->children[1]) ? barrier : certain_barrier_from(body, index + 1);
+}
+
+static void mark_switch(struct node *choice, const struct node *body) {
+    enum CXTypeKind kind = choice->type.kind;
+    const char *type = kind == CXType_Int     ? "int"
+                       : kind == CXType_UInt  ? "uint"
+                       : kind == CXType_Long  ? "long"
+                       : kind == CXType_ULong ? "ulong"
+                                              : NULL;
+    const char *value = NULL, *tallies = "";
+    for (ptrdiff_t i = 0; type && body->kind == CXCursor_CompoundStmt && i < arrlen(body->children); i++) {
+        const struct node *barrier = barrier_of_case(body, i), *label = barrier ? body->children[i]->children[0] : NULL;
+        if (!barrier)
+            continue;
+        value = value ? value : temporary(type);
+        tallies =
+            format_string("%sclsan_arriving(clsan, %zu, 1, 1, %s == (%s)%lluUL), ", tallies, tally_at(barrier->start),
+                          value, type, clang_EvalResult_getAsUnsigned(clang_Cursor_Evaluate(label->cursor)));
     }
-    return NULL;
-}
-
-static bool is_early_exit(const struct node *statement) {
-    if (statement->kind != CXCursor_IfStmt || arrlen(statement->children) != 2)
-        return false;
-    const struct node *body = statement->children[1];
-    return is_jump(body->kind == CXCursor_CompoundStmt && body->children ? arrlast(body->children) : body);
+    if (value) {
+        choice->before = format_string("(%s = (", value);
+        choice->after = format_string("), %s%s)", tallies, value);
+    }
 }
 
 static void mark_own_condition(struct node *statement) {
     struct node **parts = statement->children;
-    if (statement->kind == CXCursor_IfStmt || statement->kind == CXCursor_WhileStmt)
+    if (statement->kind == CXCursor_IfStmt)
         for (ptrdiff_t i = 1; i < arrlen(parts); i++)
             mark(parts[0], i == 1, certain_barrier(parts[i]));
-    else if (statement->kind == CXCursor_ForStmt)
-        mark(condition_of_for(statement), true, certain_barrier(arrlast(parts)));
-    else if (statement->kind == CXCursor_DoStmt)
-        mark(parts[1], true, certain_barrier(parts[0]));
+    else if (statement->kind == CXCursor_SwitchStmt)
+        mark_switch(parts[0], parts[1]);
+    else
+        mark_loop(statement);
 }
 
 void mark_barrier_conditions(struct node *statement) {
@@ -90,7 +150,7 @@ void mark_barrier_conditions(struct node *statement) {
     if (statement->may_diverge)
         mark_own_condition(statement);
     for (ptrdiff_t i = 0; i < arrlen(parts); i++) {
-        if (statement->kind == CXCursor_CompoundStmt && parts[i]->may_diverge && is_early_exit(parts[i]))
+        if (statement->kind == CXCursor_CompoundStmt && early_exit(parts[i]))
             mark(parts[i]->children[0], false, certain_barrier_from(statement, i + 1));
         if (clang_isStatement(parts[i]->kind))
             mark_barrier_conditions(parts[i]);

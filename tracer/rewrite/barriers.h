@@ -6,5 +6,5 @@
 
 // Sets `is_among_barriers` on a kernel that can reach one, and on all that it calls.
 void find_functions_among_barriers(struct function *kernel);
-// Gives those conditions that may diverge their wrappers.
+// Sets `before` and `after` on those of the current function's conditions that may diverge.
 void mark_barrier_conditions(struct node *statement);

@@ -157,10 +157,20 @@ bool is_assignment(const struct node *node) {
     return text[0] == '=' && text[1] != '=';
 }
 
+bool is_loop(const struct node *node) {
+    return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt || node->kind == CXCursor_DoStmt;
+}
+
 bool is_increment(const struct node *node) {
     return is_prefix(node, "++") || is_prefix(node, "--") ||
            (node->kind == CXCursor_UnaryOperator && node->children[0]->start == node->start &&
             node->children[0]->end < node->end);
+}
+
+struct node *stores_to(const struct node *node) {
+    return is_assignment(node) || node->kind == CXCursor_CompoundAssignOperator || is_increment(node)
+               ? node->children[0]
+               : NULL;
 }
 
 struct node *bare(struct node *node) {

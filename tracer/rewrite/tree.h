@@ -20,8 +20,9 @@ struct node {
     bool is_checked;         // this lvalue
     bool pointee_is_checked; // what this pointer points to
     enum action action;
-    bool may_diverge;    // this statement
-    const char *wrapper; // the start of a call that is to take this condition
+    bool may_diverge;           // this statement
+    bool may_be_left_unevenly;  // this loop, by a jump
+    const char *before, *after; // what is to stand around this condition
 };
 
 extern struct expanded source;
@@ -49,6 +50,9 @@ bool is_implicit_conversion(const struct node *node);
 bool is_swizzle(const struct node *node);
 bool is_prefix(const struct node *node, const char *operator_text);
 bool is_assignment(const struct node *node);
+bool is_loop(const struct node *node);
+// What an assignment, an increment or a decrement changes, or NULL for any other node.
+struct node *stores_to(const struct node *node);
 // Or a decrement, of either kind.
 bool is_increment(const struct node *node);
 // Without the parentheses and the implicit conversions between pointers around it.

@@ -1,6 +1,7 @@
 #include "uniformity.h"
 
 #include "../support.h"
+#include "next_turn.h"
 
 #include <string.h>
 
@@ -46,20 +47,9 @@ static void make_variable_varying(const struct node *lvalue) {
         make_varying(clang_getCursorReferenced(lvalue->cursor));
 }
 
-static bool is_loop(const struct node *node) {
-    return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt || node->kind == CXCursor_DoStmt;
-}
-
 static bool has_varying_condition(const struct node *statement) {
-    if (!is_loop(statement))
-        return is_varying(statement->children[0]);
-    const struct node *body =
-        statement->kind == CXCursor_DoStmt ? statement->children[0] : arrlast(statement->children);
-    for (ptrdiff_t i = 0; i < arrlen(statement->children); i++)
-        if (statement->children[i] != body && clang_isExpression(statement->children[i]->kind) &&
-            is_varying(statement->children[i]))
-            return true;
-    return false;
+    const struct node *condition = is_loop(statement) ? loop_parts(statement).condition : statement->children[0];
+    return condition && is_varying(condition);
 }
 
 static void mark_divergent(struct node *statement) {
@@ -67,18 +57,22 @@ static void mark_divergent(struct node *statement) {
     statement->may_diverge = true;
 }
 
+static void mark_uneven_exit(struct node *loop) {
+    mark_divergent(loop);
+    loop->may_be_left_unevenly = true;
+}
+
 // `is_partial` says that only some work-items may get here. Returns whether some may leave the function inside.
 static bool walk(struct node *node, bool is_partial, struct node *enclosing) {
-    bool stores = is_assignment(node) || node->kind == CXCursor_CompoundAssignOperator || is_increment(node);
     bool chooses = is_loop(node) || node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt;
-    if ((stores && (is_partial || is_varying(node))) || is_prefix(node, "&"))
+    if ((stores_to(node) && (is_partial || is_varying(node))) || is_prefix(node, "&"))
         make_variable_varying(node->children[0]);
     else if (node->kind == CXCursor_VarDecl && is_varying(node))
         make_varying(node->cursor);
     else if (chooses && (is_partial || has_varying_condition(node)))
         mark_divergent(node);
     else if ((node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt) && is_partial && enclosing)
-        mark_divergent(enclosing);
+        mark_uneven_exit(enclosing);
 
     bool leaves = is_partial && (node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_GotoStmt);
     if (is_loop(node) || node->kind == CXCursor_SwitchStmt)
@@ -86,7 +80,7 @@ static bool walk(struct node *node, bool is_partial, struct node *enclosing) {
     for (ptrdiff_t i = 0; i < arrlen(node->children); i++)
         leaves |= walk(node->children[i], is_partial || node->may_diverge || leaves, enclosing);
     if (leaves && is_loop(node))
-        mark_divergent(node);
+        mark_uneven_exit(node);
     return leaves;
 }
 
