@@ -116,7 +116,7 @@ static const char *take_reply(struct checked_program *checked, char *reply) {
                       : helper_exists(REWRITER) ? REWRITER " failed or ran out of time; it needs libclang"
                                                 : REWRITER
                           " is not installed beside clsan; it is built where libclang-dev and clang are";
-    if (!rest || strcmp(verdict, "declined") == 0)
+    if (!verdict || !rest || strcmp(verdict, "declined") == 0)
         return NULL;
     checked->options = second_line;
     if (!checked->recipe)
