@@ -23,7 +23,7 @@ static const struct client {
     {"clblast-dot", "clblast_test_xdot -q", "", "test\\(s\\) passed", "", 50},
     {"clblast-gemv", "clblast_test_xgemv -q", "", "test\\(s\\) passed", "", 50},
     {"opencv", "OPENCV_OPENCL_DEVICE=:CPU: /usr/bin/python3 $ROOT/tests/clients/umat.py", "",
-     "^([0-9a-f]{64}\n){6}[0-9]+\n$", "", 6},
+     "^([0-9a-f]{64}\n){6}[0-9]+\n([0-9a-f]{64}\n){4}\\([0-9][^\n]*\n$", "", 6},
     {"pyopencl", PYTEST PYOPENCL_TESTS "test_wrapper.py", OUTCOMES, "(PASSED.*){20}",
      "unknown-kernel unwritten-buffer unwritten-buffer unwritten-buffer", 10},
     {"hashcat",
