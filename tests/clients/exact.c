@@ -13,7 +13,7 @@
 
 static const struct expectation checked_clients[] = {
     UNCHANGED("/usr/bin/python3 $ROOT/tests/clients/umat.py", ""),
-    UNCHANGED("c++ -w $ROOT/tests/clients/sparse.cpp -lOpenCL -o sparse && ./sparse", ""),
+    UNCHANGED("c++ -w $ROOT/tests/clients/sparse.cpp -lOpenCL -o sparse.$$ && ./sparse.$$", ""),
     UNCHANGED("for filter in avgblur_opencl=3 deshake_opencl sobel_opencl transpose_opencl unsharp_opencl; do "
               "ffmpeg -v error -init_hw_device opencl=cl:0.0 -filter_hw_device cl -f lavfi -i testsrc=s=96x64:d=0.12 "
               "-vf format=rgba,hwupload,$filter,hwdownload,format=rgba -f md5 - || exit; done",
