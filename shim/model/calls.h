@@ -18,6 +18,12 @@ static inline struct object *call_ended_context(const struct call *call, const s
     return context && UNLIKELY(context->destroyed) ? context : NULL;
 }
 
+// Whether a creation of memory has properties or a vendor's flags, which may mean anything, such as an import.
+static STAGE bool call_has_memory_extras(const struct call *call, const struct function_row *row) {
+    const uint64_t *properties = ROW_POINTER(call, row, "properties");
+    return (properties && *properties) || unnamed_flags(NAMES_MEM_FLAGS, ROW_WORD(call, row, "flags"));
+}
+
 // Whether a build, compile or link that has returned left the program other than it was.
 static inline bool call_began_build(const struct call *call) {
     return call->status == CL_SUCCESS || call->status == CL_BUILD_PROGRAM_FAILURE ||

@@ -36,7 +36,11 @@ extern bool lull_is_wanted;
 #include "tools/tools.def"
 #undef TOOL
 
-// For a tool that has nothing to do at one of the last two.
+// For a tool that has nothing to do at one of the last three.
+#define WITHOUT_ROLLBACK(name) \
+    void name##_rollback(struct call *call, void *state) { \
+        (void)call, (void)state; \
+    }
 #define WITHOUT_SETTLED(name) \
     void name##_settled(enum moment moment, struct command *retired) { \
         (void)moment, (void)retired; \

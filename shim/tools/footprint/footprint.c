@@ -35,9 +35,7 @@ STAGE void footprint_commit(struct call *call, const struct function_row *row, v
     }
 }
 
-void footprint_rollback(struct call *call, void *state) {
-    (void)call, (void)state;
-}
+WITHOUT_ROLLBACK(footprint)
 
 STAGE void footprint_settled(enum moment moment, struct command *retired) {
     (void)retired;

@@ -62,10 +62,8 @@ static OUT_OF_LINE struct guard *use_heap_slack(uint8_t *data, size_t size) {
 
 static STAGE bool is_plain_request(const struct call *call, const struct function_row *row, cl_mem_flags flags,
                                    size_t size, const void *host_pointer) {
-    const uint64_t *properties = ROW_POINTER(call, row, "properties");
     bool takes_pointer = flags & MEM_TAKES_HOST_POINTER;
-    return !call->reported && size && !(properties && *properties) && !unnamed_flags(NAMES_MEM_FLAGS, flags) &&
-           takes_pointer == !!host_pointer &&
+    return !call->reported && size && !call_has_memory_extras(call, row) && takes_pointer == !!host_pointer &&
            !(flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR));
 }
 

@@ -59,11 +59,8 @@ static STAGE bool makes_blank_memory(const struct call *call, const struct funct
     if ((!creates_buffer(row->function) && row->function != FN_clSVMAlloc) || options.kernels == KERNELS_OFF ||
         !call->objects[0])
         return false;
-    // Properties and vendors' flags can import memory that has contents already.
-    const uint64_t *properties = ROW_POINTER(call, row, "properties");
-    cl_mem_flags flags = ROW_WORD(call, row, "flags");
-    return !(flags & MEM_TAKES_HOST_POINTER) && !ROW_POINTER(call, row, "host_ptr") && !(properties && *properties) &&
-           !unnamed_flags(NAMES_MEM_FLAGS, flags);
+    return !(ROW_WORD(call, row, "flags") & MEM_TAKES_HOST_POINTER) && !ROW_POINTER(call, row, "host_ptr") &&
+           !call_has_memory_extras(call, row);
 }
 
 static STAGE void *pages_given_by_clsan(const struct call *call, const struct function_row *row) {
@@ -91,9 +88,7 @@ STAGE void poison_commit(struct call *call, const struct function_row *row, void
         fill_on_device(memory);
 }
 
-void poison_rollback(struct call *call, void *state) {
-    (void)call, (void)state;
-}
+WITHOUT_ROLLBACK(poison)
 
 WITHOUT_SETTLED(poison)
 WITHOUT_AFTER_FORK(poison)
