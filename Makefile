@@ -11,14 +11,15 @@ SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/rec
 TRACER_SOURCES := $(filter-out tracer/rewrite/%,$(wildcard tracer/*.c tracer/*/*.c)) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
-# Only kernels=exact needs clang, so without it the rewriter is left out.
+# Without clang the rewriter is left out, and the checks that need it stand down.
 LLVM ?= $(lastword $(patsubst %/include/clang-c/Index.h,%,$(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
 REWRITER := $(if $(wildcard $(LLVM)/include/clang-c/Index.h),$(BUILD)/clsan-rewrite)
-REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c) tracer/support.c shim/base/text.c shim/model/tokens.c
+REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c tracer/rewrite/*/*.c) tracer/support.c \
+    $(addprefix shim/base/,cache.c text.c tokens.c)
 REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
     -DCLANG_HEADERS='"$(dir $(firstword $(wildcard $(LLVM)/lib/clang/*/include/opencl-c-base.h)))"'
 
-PACKAGES := clang libclang-dev libmd-dev gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
+PACKAGES := clang libclang-dev gcc g++ libc6-dev pkg-config opencl-headers ocl-icd-opencl-dev pocl-opencl-icd libunwind-dev libdw-dev \
     libiberty-dev libjansson-dev libstb-dev check python3-pyopencl python3-yaml
 CLIENT_PACKAGES := chromium clblast-tests clinfo clpeak default-jdk-headless ffmpeg gdb git golang-go groff-base hashcat libjemalloc2 libtcmalloc-minimal4 oclgrind \
     libviennacl-dev openmpi-bin piglit python-pyopencl-doc python3-mako python3-opencv python3-pytest valgrind
@@ -55,10 +56,10 @@ $(BUILD)/clsan: $(TRACER_SOURCES:%=$(BUILD)/command/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBRARIES) -o $@
 
 $(BUILD)/command/tracer/rewrite/%.o: COMMON_FLAGS += $(REWRITER_FLAGS)
-$(BUILD)/command/tracer/rewrite/main.c.o: kernels/checks.cl
+$(BUILD)/command/tracer/rewrite/checked_program.c.o: $(wildcard kernels/checks/*.cl)
 
 $(BUILD)/clsan-rewrite: $(REWRITER_SOURCES:%=$(BUILD)/command/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -L$(LLVM)/lib -lclang -lmd -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -L$(LLVM)/lib -lclang -lm -o $@
 
 deps:
 	@$(call INSTALL,$(PACKAGES))

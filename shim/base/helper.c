@@ -1,12 +1,14 @@
 #include "base/helper.h"
 
 #include "base/arena.h"
+#include "base/linker.h"
 #include "base/lock.h"
 #include "base/output.h"
 #include "base/process.h"
 
 #include <fcntl.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,21 +17,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_SIZE (16 * KIB)
+#define STACK_SIZE (32 * KIB)
 #define REPLY_LIMIT (32 * MIB)
 
 // ThreadSanitizer takes a plain clone for a fork, and would stop watching the thread that shares its memory with it.
 extern __typeof__(clone) __clone;
 
-struct reply {
-    bool complete;
-    char text[];
-};
-
-struct job {
-    const char *path, *const *arguments, *const *input;
-    struct reply *reply;
+// In shared pages, because valgrind turns a child that shares memory into a fork.
+struct helper_job {
+    char path[PATH_MAX];
+    const char *const *arguments, *own_arguments[2];
+    const char *input;
+    size_t size;
     int pipe[2];
+    pid_t owner;
+    _Atomic int users;
+    sem_t has_ended;
+    bool is_complete;
+    char reply[REPLY_LIMIT + 1];
 };
 
 void run_apart(int (*function)(void *), void *argument) {
@@ -46,24 +51,22 @@ void run_apart(int (*function)(void *), void *argument) {
 }
 
 static int execute_command(void *argument) {
-    struct job *job = argument;
+    struct helper_job *job = argument;
     static char *const environment[] = {process.library_path, NULL};
     dup2(job->pipe[1], STDOUT_FILENO);
     execve(job->path, (char *const *)job->arguments, environment);
     return EXIT_FAILURE;
 }
 
-static bool provide_input(const char *const *strings) {
+static bool provide_input(const char *input) {
     int file = memfd_create("input", MFD_CLOEXEC);
-    for (; *strings; strings++)
-        if (syscall(SYS_write, file, *strings, strlen(*strings) + 1) != (long)strlen(*strings) + 1)
-            return false;
-    return lseek(file, 0, SEEK_SET) == 0 && dup2(file, STDIN_FILENO) == STDIN_FILENO;
+    return syscall(SYS_write, file, input, strlen(input)) == (long)strlen(input) && lseek(file, 0, SEEK_SET) == 0 &&
+           dup2(file, STDIN_FILENO) == STDIN_FILENO;
 }
 
 static int supervise_command(void *argument) {
-    _Alignas(16) char stack[STACK_SIZE / 2];
-    struct job *job = argument;
+    _Alignas(16) char stack[STACK_SIZE / 4];
+    struct helper_job *job = argument;
     closefrom(0);
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         open("/dev/null", O_RDWR);
@@ -75,17 +78,17 @@ static int supervise_command(void *argument) {
     pid_t command = __clone(execute_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
     close(job->pipe[1]);
     size_t length = 0;
-    for (long got; (got = syscall(SYS_read, job->pipe[0], job->reply->text + length, REPLY_LIMIT - length)) > 0;)
+    for (long got; (got = syscall(SYS_read, job->pipe[0], job->reply + length, REPLY_LIMIT - length)) > 0;)
         length += got;
     close(job->pipe[0]);
     int status = -1;
     syscall(SYS_wait4, command, &status, 0, NULL);
-    job->reply->complete = status == 0 && length < REPLY_LIMIT;
+    job->is_complete = status == 0 && length < REPLY_LIMIT;
     return EXIT_SUCCESS;
 }
 
 // It is beside the library in a build folder, and in PREFIX/bin once installed.
-static const char *path_of(const char *program, char path[static PATH_MAX]) {
+const char *helper_path(const char *program, char path[static PATH_MAX]) {
     static const char *const places[] = {"", "../bin/"};
     const char *slash = strrchr(process.library, '/');
     for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -97,39 +100,98 @@ static const char *path_of(const char *program, char path[static PATH_MAX]) {
     return NULL;
 }
 
-static char *run(const char *path, const char *const *arguments, const char *const *input) {
-    // Shared, because valgrind turns a child that shares memory into a fork.
-    const size_t size = sizeof(struct reply) + REPLY_LIMIT + 1;
+static struct helper_job *new_job(const char *program, const char *input) {
+    size_t size = sizeof(struct helper_job) + (input ? strlen(input) + 1 : 0);
     long pages =
         syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == -1)
         return NULL;
-    struct job job = {.path = path, .arguments = arguments, .input = input, .reply = (struct reply *)pages};
+    struct helper_job *job = (struct helper_job *)pages;
+    job->size = size;
+    job->owner = getpid();
+    job->users = 1;
+    job->own_arguments[0] = program;
+    job->arguments = job->own_arguments;
+    job->input = input ? strcpy((char *)(job + 1), input) : NULL;
+    if (helper_path(program, job->path))
+        return job;
+    helper_let_go(job);
+    return NULL;
+}
+
+// A forked child shares its parent's job, and has no part in it.
+void helper_let_go(struct helper_job *job) {
+    if (job->owner != getpid() || !--job->users)
+        pages_unmap(job, job->size);
+}
+
+static char *reply_of(const struct helper_job *job) {
+    return job->is_complete ? arena_copy_string(job->reply) : NULL;
+}
+
+static char *run(struct helper_job *job) {
+    if (!job)
+        return NULL;
     unsigned depth = lock_suspend();
-    run_apart(supervise_command, &job);
+    run_apart(supervise_command, job);
     lock_resume(depth);
-    char *output = job.reply->complete ? arena_copy_string(job.reply->text) : NULL;
-    pages_unmap(job.reply, size);
-    return output;
+    char *reply = reply_of(job);
+    helper_let_go(job);
+    return reply;
 }
 
 char *helper_run(const char *const *arguments) {
     static bool missed;
     char path[PATH_MAX];
-    if (path_of("clsan", path))
-        return run(path, arguments, NULL);
-    if (!missed)
+    if (!missed && (missed = !helper_path("clsan", path)))
         output_notice("the clsan command is not beside %s, so addresses stand in for source lines", process.library);
-    missed = true;
+    struct helper_job *job = new_job("clsan", NULL);
+    if (job)
+        job->arguments = arguments;
+    return run(job);
+}
+
+char *helper_run_with(const char *program, const char *input) {
+    return run(new_job(program, input));
+}
+
+static void *run_beside(void *argument) {
+    struct helper_job *job = argument;
+    run_apart(supervise_command, job);
+    sem_post(&job->has_ended);
+    helper_let_go(job);
     return NULL;
 }
 
-bool helper_exists(const char *program) {
-    char path[PATH_MAX];
-    return path_of(program, path);
+struct helper_job *helper_start(const char *program, const char *input) {
+    struct helper_job *job = new_job(program, input);
+    if (!job)
+        return NULL;
+    sem_init(&job->has_ended, 0, 0);
+    job->users++;
+    sigset_t all, mask;
+    pthread_t thread;
+    sigfillset(&all);
+    unsigned depth = lock_suspend();
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    bool has_started = NEXT(pthread_create)(&thread, NULL, run_beside, job) == 0;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (has_started)
+        pthread_detach(thread);
+    else
+        run_beside(job);
+    lock_resume(depth);
+    return job;
 }
 
-char *helper_run_with(const char *program, const char *const *input) {
-    char path[PATH_MAX];
-    return path_of(program, path) ? run(path, (const char *[]){program, NULL}, input) : NULL;
+char *helper_await(struct helper_job *job) {
+    if (job->owner == getpid()) {
+        UNCANCELLABLE_SCOPE;
+        unsigned depth = lock_suspend();
+        while (sem_wait(&job->has_ended) != 0)
+            continue;
+        sem_post(&job->has_ended);
+        lock_resume(depth);
+    }
+    return reply_of(job);
 }

@@ -2,6 +2,7 @@
 // All of it is safe in a signal handler, on an ample stack.
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "base/common.h"
@@ -14,6 +15,13 @@ void run_apart(int (*function)(void *), void *argument);
 // The list starts with "clsan" and ends with NULL.
 char *helper_run(const char *const *arguments);
 
-// Likewise for another program that is installed with it. It reads the strings, each with its zero byte.
-bool helper_exists(const char *program);
-char *helper_run_with(const char *program, const char *const *input);
+// Another program that is installed with it. NULL if there is none.
+const char *helper_path(const char *program, char path[static PATH_MAX]);
+char *helper_run_with(const char *program, const char *input);
+
+// The same beside the caller, on a thread that ends with it. NULL if it cannot be started.
+struct helper_job *helper_start(const char *program, const char *input);
+// Any number of threads may wait. It gives what helper_run_with would.
+char *helper_await(struct helper_job *job);
+// Once none of them does. It need not have ended.
+void helper_let_go(struct helper_job *job);

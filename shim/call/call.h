@@ -53,6 +53,7 @@ struct call {
     struct object *freed;         // pinned: a shared allocation
     struct command *command;      // pinned
     struct program *before_build; // what the model knew of the program
+    struct recipe *recipes;       // of a link, until it has a program
     cl_event *longer_wait_list;
     char *driver_message; // given to the context's callback during the call
     struct closure *closure;

@@ -166,8 +166,9 @@ static void check_value_argument(const struct setting *setting) {
     }
     struct finding *finding = ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes %zu bytes, but arg_size is %zu",
                                                parameter->size, setting->size);
-    if (!parameter->is_struct)
+    if (!parameter->layout)
         return pass_on(finding, call);
+    finding_note(finding, "layout", "%s", parameter->layout->text);
     finding_note(
         finding, "help",
         "the host lays the struct out differently: use the cl_ types, whose sizes and alignments are the device's");

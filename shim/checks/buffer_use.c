@@ -2,7 +2,7 @@
 #include "checks/subjects.h"
 
 #include "model/accesses.h"
-#include "model/kernel_source.h"
+#include "model/kernels.h"
 
 struct use {
     struct call *call;
@@ -50,8 +50,8 @@ static enum conflict conflict_with(const struct use *use, const struct mapping *
         return CONFLICT_NONE;
     if (use->argument == NOT_AN_ARGUMENT)
         return CONFLICT_CERTAIN;
-    struct parameter_use how = parameter_use(use->call->kernel, use->argument);
-    if (how.always_writes || (mapping->writes && how.always_reads))
+    struct parameter_facts how = parameter_facts(use->call->kernel, use->argument);
+    if (how.uses & USE_ALWAYS_WRITES || (mapping->writes && how.uses & USE_ALWAYS_READS))
         return CONFLICT_CERTAIN;
     return mapping->writes || how.writes ? CONFLICT_POSSIBLE : CONFLICT_NONE;
 }
@@ -98,8 +98,8 @@ static bool only_reads(const struct use *use) {
     // Mapping to read and write is a common way to fill a new buffer.
     if (use->argument == NOT_AN_ARGUMENT)
         return !use->writes;
-    struct parameter_use how = parameter_use(use->call->kernel, use->argument);
-    return how.reads && !how.may_overwrite && !is_passed_twice(use);
+    struct parameter_facts how = parameter_facts(use->call->kernel, use->argument);
+    return how.uses & USE_READS_FIRST && !(how.uses & USE_MAY_OVERWRITE) && !is_passed_twice(use);
 }
 
 static void check_written(const struct use *use) {
@@ -123,7 +123,7 @@ static void check_host_pointers(const struct use *use) {
     const struct object *root = use->memory->memory.root;
     if (!root->memory.pointers_uploaded || use->argument == NOT_AN_ARGUMENT ||
         use->call->kernel->kernel.reaches_other_memory || (root->context && root->context->as_context.has_system_svm) ||
-        !parameter_use(use->call->kernel, use->argument).holds_pointers)
+        !(parameter_facts(use->call->kernel, use->argument).uses & USE_HOLDS_POINTERS))
         return;
     struct finding *finding = finding_open(RULE_HOST_POINTERS, root->memory.pointers_uploaded, 0,
                                            "%s is filled with host addresses here, and %s takes them for pointers",

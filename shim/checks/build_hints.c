@@ -1,5 +1,7 @@
 #include "checks/build_hints.h"
 
+#include "base/tokens.h"
+
 #define HOST_HEADERS \
     "assert cassert cmath complex cstdint cstdio cstdlib cstring ctype float inttypes iostream limits math stdarg " \
     "stdbool " \
@@ -41,21 +43,4 @@ void add_build_hints(struct finding *finding, const char *source, const char *lo
     if (!strchr(source, '\n') && strstr(source, "//"))
         finding_note(finding, "help",
                      "the source is one line, so its first // comments out all the rest; end each line with \\n");
-}
-
-bool next_extension_pragma(struct tokenizer *tokenizer, int *depth, struct extension_pragma *pragma) {
-    for (struct token token; (token = next_token(tokenizer)).length;) {
-        if (!token.starts_line || !token_is(token, "#"))
-            continue;
-        struct tokenizer ahead = *tokenizer;
-        struct token directive = next_token(&ahead);
-        *depth += token_is_one_of(directive, "if ifdef ifndef") - token_is(directive, "endif");
-        if (!token_is(directive, "pragma") || !token_is(next_token(&ahead), "OPENCL") ||
-            !token_is(next_token(&ahead), "EXTENSION"))
-            continue;
-        *pragma = (struct extension_pragma){next_token(&ahead), *depth > 0};
-        if (token_is(next_token(&ahead), ":") && token_is_one_of(next_token(&ahead), "enable require"))
-            return true;
-    }
-    return false;
 }

@@ -5,6 +5,7 @@
 #include "checks/build_hints.h"
 #include "checks/build_log.h"
 #include "model/devices.h"
+#include "model/facts.h"
 #include "model/programs.h"
 
 #define LOG_LIMIT (192 * KIB)
@@ -54,51 +55,42 @@ static char *build_log(const struct object *program, const struct object *device
                              CL_PROGRAM_BUILD_LOG);
 }
 
-// Whether the compiler is sure to have met a pragma for something that the device lacks.
-static bool is_missing(const struct extension_pragma *pragma, const struct object *program,
-                       const struct object *device) {
-    struct token name = pragma->name;
-    if (device_has_extension(device, name.text, name.length) || strncmp(name.text, "cl_", 3) != 0 ||
-        strncmp(name.text, "cl_clang", 8) == 0)
-        return false;
-    if (!pragma->is_conditional)
-        return true;
-    LOCAL_TEXT(complaint, 256);
-    text_add(&complaint, "extension '%.*s'", (int)name.length, name.text);
-    char *log = build_log(program, device);
-    bool complained = strstr(log, complaint.data);
-    arena_free(log);
-    return complained;
+enum { PRAGMA_LINE, PRAGMA_FILE, PRAGMA_NAME };
+
+static void report_missing_extension(const struct row *pragma, const char *what, const struct object *program,
+                                     struct site *site) {
+    const char *name = pragma->columns[PRAGMA_NAME];
+    struct finding *finding =
+        finding_open(RULE_MISSING_EXTENSION, site, hash_string(0, name), "%s: %s", object_name(program).text, what);
+    LOCAL_TEXT(line, 1024);
+    if (!*pragma->columns[PRAGMA_FILE])
+        add_source_line(&line, program->program.source, row_number(pragma, PRAGMA_LINE), 0);
+    finding_quote(finding, line.data);
+    finding_note(finding, "help", "remove the pragma, or put it inside #ifdef %s", name);
+    finding_close(finding);
 }
 
 // A note in the finding of a failed build, and otherwise a finding of its own.
 static void check_extensions(struct finding *failure, const struct object *program, const struct object *device,
                              struct site *site) {
-    const char *source = program->program.source;
-    if (!source || !strstr(source, "EXTENSION"))
-        return;
-    struct tokenizer tokenizer = tokenizer_over(source);
-    struct extension_pragma pragma;
-    for (int depth = 0; next_extension_pragma(&tokenizer, &depth, &pragma);) {
-        if (!is_missing(&pragma, program, device))
+    char *rows = extension_rows_of(program, device), *rest = rows;
+    struct rows pragmas = take_rows(&rest, 'E', PRAGMA_NAME + 1);
+    for (const struct row *pragma = pragmas.rows; program->program.source && pragma < pragmas.rows + pragmas.count;
+         pragma++) {
+        const char *name = pragma->columns[PRAGMA_NAME], *file = pragma->columns[PRAGMA_FILE];
+        if (device_has_extension(device, name, strlen(name)) || !starts_with(name, "cl_") ||
+            starts_with(name, "cl_clang"))
             continue;
         LOCAL_TEXT(text, 1024);
-        text_add(&text, "line %u enables %.*s, which %s does not have", pragma.name.line, (int)pragma.name.length,
-                 pragma.name.text, device->device.name->text);
-        if (failure) {
+        text_add(&text, "line %s%s%s enables %s, which %s does not have", pragma->columns[PRAGMA_LINE],
+                 *file ? " of " : "", file, name, device->device.name->text);
+        if (failure)
             finding_note(failure, "help", "%s", text.data);
-            continue;
-        }
-        struct finding *finding =
-            finding_open(RULE_MISSING_EXTENSION, site, hash_bytes(0, pragma.name.text, pragma.name.length), "%s: %s",
-                         object_name(program).text, text.data);
-        text.length = 0;
-        add_source_line(&text, source, pragma.name.line, 0);
-        finding_quote(finding, text.data);
-        finding_note(finding, "help", "remove the pragma, or put it inside #ifdef %.*s", (int)pragma.name.length,
-                     pragma.name.text);
-        finding_close(finding);
+        else
+            report_missing_extension(pragma, text.data, program, site);
     }
+    arena_free(pragmas.rows);
+    arena_free(rows);
 }
 
 static bool is_build_failure(cl_int status) {

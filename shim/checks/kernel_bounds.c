@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "describe/overrun.h"
 #include "model/accesses.h"
-#include "model/kernel_source.h"
+#include "model/kernels.h"
 #include "tools/guard/guard.h"
 #include "tools/instrument/instrument.h"
 
@@ -12,7 +12,7 @@
 static const char *what_every_item_does(const struct call *call, size_t index) {
     if (instrument_covers(call))
         return NULL;
-    struct parameter_use use = parameter_use(call->kernel, index);
+    struct parameter_facts use = parameter_facts(call->kernel, index);
     return use.writes == TOUCH_EVERY_ITEM ? "writes" : use.reads == TOUCH_EVERY_ITEM ? "reads" : NULL;
 }
 

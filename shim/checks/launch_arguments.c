@@ -2,7 +2,7 @@
 #include "checks/subjects.h"
 
 #include "model/accesses.h"
-#include "model/kernel_source.h"
+#include "model/kernels.h"
 #include "model/memory.h"
 
 static COLD void report_unset(struct call *call, size_t index) {
@@ -88,10 +88,10 @@ static OUT_OF_LINE void check_pointer(struct call *call, size_t index) {
     launch_work(call, &work);
     if (destination == LIVE_MEMORY || work_is_empty(&work))
         return;
-    struct parameter_use use = parameter_use(kernel, index);
+    struct parameter_facts use = parameter_facts(kernel, index);
     // A pointer to nowhere may have been moved on purpose, for the kernel's indices to lead back.
     bool is_followed = destination == NO_MEMORY ? larger(use.reads, use.writes) == TOUCH_EVERY_ITEM && !work.offset[0]
-                                                : use.always_reads || use.always_writes;
+                                                : use.uses & (USE_ALWAYS_READS | USE_ALWAYS_WRITES);
     struct finding *finding = call_finding_about(call, is_followed ? RULE_SHARED_POINTER : RULE_STRAY_POINTER, index,
                                                  "%s is %#lx, which points into %s, and the kernel %s it",
                                                  argument_name(kernel->kernel.signature, index).text, argument->pointer,

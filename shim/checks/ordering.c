@@ -2,7 +2,7 @@
 #include "checks/subjects.h"
 
 #include "model/accesses.h"
-#include "model/kernel_source.h"
+#include "model/kernels.h"
 #include "model/waits.h"
 
 // Bytes of a root that a command certainly touches: all of them, or else at least one.
@@ -16,7 +16,7 @@ static struct footprint footprint_of(const struct access *access, bool of_writes
     if (access->argument == NOT_AN_ARGUMENT)
         return of_writes && !access->writes ? (struct footprint){0}
                                             : (struct footprint){access->start, access->end, true, true};
-    struct parameter_use use = parameter_use(command->kernel, access->argument);
+    struct parameter_facts use = parameter_facts(command->kernel, access->argument);
     enum touch touch = of_writes ? use.writes : larger(use.reads, use.writes);
     size_t element = command->signature->parameters[access->argument].size;
     if (touch == TOUCH_NOT_SHOWN || work_is_empty(&command->work))

@@ -54,6 +54,13 @@ cl_mem own_zeroed_buffer(struct object *context, size_t size) {
     return buffer;
 }
 
+cl_mem own_sub_buffer(struct object *context, cl_mem whole, size_t offset, size_t size) {
+    cl_buffer_region region = {offset, size};
+    cl_mem buffer = DRIVER(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
+    counts_of(context)->others += !!buffer;
+    return buffer;
+}
+
 void own_take_over_buffer(struct object *context) {
     counts_of(context)->others++;
 }
@@ -97,18 +104,47 @@ void own_releases_after_fork(void) {
     late_releases = (struct list){0};
 }
 
-cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options,
-                       char **log) {
-    cl_program program = DRIVER(clCreateProgramWithSource, object_handle(context), 1, &source, NULL, NULL);
-    cl_device_id handle = object_handle(device);
+static cl_program unless_failed(struct object *context, cl_program program, cl_device_id device, cl_int status,
+                                char **log) {
     counts_of(context)->others += !!program;
-    if (program && succeeded(DRIVER(clBuildProgram, program, 1, &handle, options, NULL, NULL)))
+    if (program && succeeded(status))
         return program;
     if (log)
-        *log = program ? DRIVER_ASK_STRING(clGetProgramBuildInfo, program, handle, CL_PROGRAM_BUILD_LOG)
+        *log = program ? DRIVER_ASK_STRING(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG)
                        : arena_copy_string("");
     own_release_program(context, program);
     return NULL;
+}
+
+static cl_program own_unit(struct object *context, cl_device_id device, struct own_unit unit, bool is_whole,
+                           char **log) {
+    cl_int status;
+    cl_program program = DRIVER(clCreateProgramWithSource, object_handle(context), 1, &unit.source, NULL, &status);
+    if (program)
+        status = is_whole ? DRIVER(clBuildProgram, program, 1, &device, unit.options, NULL, NULL)
+                          : DRIVER(clCompileProgram, program, 1, &device, unit.options, 0, NULL, NULL, NULL, NULL);
+    return unless_failed(context, program, device, status, log);
+}
+
+cl_program own_program(struct object *context, const struct object *device, const struct own_unit *units, size_t count,
+                       const char *link_options, char **log) {
+    cl_device_id handle = object_handle(device);
+    if (!link_options)
+        return own_unit(context, handle, *units, true, log);
+    cl_program *parts = arena_allocate(count * sizeof(cl_program)), linked = NULL;
+    size_t compiled = 0;
+    while (compiled < count && (parts[compiled] = own_unit(context, handle, units[compiled], false, log)))
+        compiled++;
+    if (compiled == count) {
+        cl_int status;
+        linked = DRIVER(clLinkProgram, object_handle(context), 1, &handle, *link_options ? link_options : NULL, count,
+                        parts, NULL, NULL, &status);
+        linked = unless_failed(context, linked, handle, status, log);
+    }
+    while (compiled)
+        own_release_program(context, parts[--compiled]);
+    arena_free(parts);
+    return linked;
 }
 
 void own_release_program(struct object *context, cl_program program) {

@@ -12,6 +12,7 @@ void own_release_queue(struct object *context, cl_command_queue queue);
 
 cl_mem own_buffer(struct object *context, cl_mem_flags flags, size_t size, void *host_pointer);
 cl_mem own_zeroed_buffer(struct object *context, size_t size);
+cl_mem own_sub_buffer(struct object *context, cl_mem whole, size_t offset, size_t size);
 // Counts one of the program's whose last release clsan has put off.
 void own_take_over_buffer(struct object *context);
 // Where that would wait for the program's commands, it is put off.
@@ -20,9 +21,14 @@ void own_release_buffer(struct object *context, cl_mem buffer);
 void own_releases_catch_up(const struct object *context);
 void own_releases_after_fork(void);
 
-// Built for the device. If that fails and `log` is not NULL, it is given the log in arena memory.
-cl_program own_program(struct object *context, const struct object *device, const char *source, const char *options,
-                       char **log);
+struct own_unit {
+    const char *options, *source;
+};
+
+// Built for the device: in one step, or with `link_options` in parts. If that fails and `log` is not NULL, it is given
+// the log in arena memory.
+cl_program own_program(struct object *context, const struct object *device, const struct own_unit *units, size_t count,
+                       const char *link_options, char **log);
 void own_release_program(struct object *context, cl_program program);
 
 // A context's reference count as it would be without these objects.

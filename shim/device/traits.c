@@ -147,7 +147,8 @@ bool driver_gives_argument_info(const struct object *program) {
     enum answer *known = &traits_of(device)->gives_argument_info[has_options];
     if (!*known) {
         cl_program probe =
-            own_program(program->context, device, "__kernel void probe_(int x) {}", has_options ? "-w" : NULL, NULL);
+            own_program(program->context, device,
+                        &(struct own_unit){has_options ? "-w" : NULL, "__kernel void probe_(int x) {}"}, 1, NULL, NULL);
         cl_kernel kernel = probe ? DRIVER(clCreateKernel, probe, "probe_", NULL) : NULL;
         size_t size;
         *known = kernel && DRIVER(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, &size) != CL_SUCCESS

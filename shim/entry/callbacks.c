@@ -10,6 +10,7 @@
 #include "model/commands.h"
 #include "model/memory.h"
 #include "model/programs.h"
+#include "model/recipes.h"
 #include "model/update.h"
 #include "tools/footprint/footprint.h"
 
@@ -21,6 +22,7 @@ struct closure {
     struct object *linked; // pinned
     struct command *command;
     char *link_options;
+    struct recipe *link_recipes;
     bool holds_object, is_expected, has_run;
     unsigned owners; // the call that registers it, and the driver
 };
@@ -35,6 +37,7 @@ static void drop(struct closure *closure) {
     object_unpin(closure->linked);
     command_unpin(closure->command);
     arena_free(closure->link_options);
+    recipes_free(closure->link_recipes);
     arena_free(closure);
 }
 
@@ -134,10 +137,9 @@ static void on_svm_free(cl_command_queue queue, cl_uint count, void *pointers[],
 }
 
 static struct object *linked_program(struct closure *closure, cl_program handle) {
-    if (!closure->linked && handle) {
-        closure->linked = object_pin(program_linked(handle, closure->object, closure->site));
-        program_note_options(closure->linked, closure->link_options);
-    }
+    if (!closure->linked && handle)
+        closure->linked = object_pin(
+            program_linked(handle, closure->object, closure->site, closure->link_options, &closure->link_recipes));
     return closure->linked;
 }
 
@@ -227,6 +229,8 @@ static OUT_OF_LINE void wrap_callback(struct call *call) {
         closure->command = command_pin(call->command);
     if (call->function == FN_clLinkProgram && call->args.clLinkProgram.options)
         closure->link_options = arena_copy_string(call->args.clLinkProgram.options);
+    closure->link_recipes = call->recipes;
+    call->recipes = NULL;
     call->forwarded.words[index] = (uintptr_t)trampoline;
     call->forwarded.words[index + 1] = (uintptr_t)closure;
 }

@@ -14,7 +14,8 @@ struct finding {
     struct site *site;
     uint64_t key; // of the rule and the subject
     struct sighting *sighting;
-    const char *call, *kernel; // for suppressions
+    const char *call, *kernel;      // for suppressions
+    struct kernel_line kernel_line; // interned
     bool is_preview;
     struct text notes;
     char message[LINE_LIMIT], outcome[256], in_kernel[LINE_LIMIT], scratch[LINE_LIMIT];

@@ -65,13 +65,15 @@ void finding_quote(struct finding *finding, const char *lines) {
     }
 }
 
-void finding_point_into_kernel(struct finding *finding, const char *place, const char *line, const char *source) {
+void finding_point_into_kernel(struct finding *finding, const char *place, struct kernel_line line) {
     if (!finding)
         return;
+    finding->kernel_line = (struct kernel_line){intern(line.kernel)->text, intern(line.file)->text,
+                                                intern(line.number)->text, intern(line.text)->text};
     struct text text = text_over(finding->in_kernel, sizeof finding->in_kernel);
     text_add_printable(&text, place, strlen(place));
-    text_add(&text, "\n  %3s | ", line);
-    text_add_printable(&text, source, strlen(source));
+    text_add(&text, "\n  %3s | ", line.number);
+    text_add_printable(&text, line.text, strlen(line.text));
     text_add(&text, "\n  enqueued at ");
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "finding/rules.h"
+#include "record/records.h"
 #include "stack/site.h"
 
 struct finding;
@@ -22,7 +23,7 @@ void finding_note(struct finding *finding, const char *label, const char *format
 // Lines of someone else's text, indented.
 void finding_quote(struct finding *finding, const char *lines);
 // Makes a place in a kernel the finding's location, ahead of the enqueue's.
-void finding_point_into_kernel(struct finding *finding, const char *place, const char *line, const char *source);
+void finding_point_into_kernel(struct finding *finding, const char *place, struct kernel_line line);
 
 // The sentence that ends the finding and says what clsan did about it.
 void finding_outcome(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);

@@ -46,8 +46,8 @@ static void record(const struct finding *finding, struct text *text) {
     LOCAL_TEXT(message, LINE_LIMIT);
     site_fill_in_locations(&message, finding->message);
     lay_out(text, finding, 0);
-    uint64_t id = record_finding(
-        &(struct finding_record){rule->severity, rule->id, message.data, text->data, &finding->site->text});
+    uint64_t id = record_finding(&(struct finding_record){rule->severity, rule->id, message.data, text->data,
+                                                          &finding->site->text, finding->kernel_line});
     sighting_issued(finding->sighting, finding->key, finding->site, id);
     ledger_add(rule->severity == SEVERITY_ERROR ? LEDGER_ERROR : LEDGER_WARNING, "");
     had_failure |= rule->severity == SEVERITY_ERROR || options.fail_on == FAIL_ON_WARNING;

@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "model/host_pointers.h"
 #include "model/host_uses.h"
-#include "model/kernel_source.h"
 #include "model/kernels.h"
 
 static void remove_mapping(struct memory *root, struct mapping *mapping) {
@@ -120,7 +119,7 @@ static bool may_lead_to_host_memory(const struct object *kernel, size_t index) {
     if (!argument->object || !object_is_memory(argument->object))
         return argument->state == ARGUMENT_POINTER && argument->pointer;
     return argument->object->memory.root->memory.pointers_uploaded ||
-           (!kernel->kernel.signature->parameters[index].size && parameter_use(kernel, index).holds_pointers);
+           parameter_facts(kernel, index).uses & USE_HOLDS_POINTERS;
 }
 
 // A kernel that works on the host's own memory may change the source of a write, or tell the host how far it has got.

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/peek.h"
+#include "base/text.h"
 
 enum { MOST_LISTED = 256 };
 
@@ -39,12 +40,33 @@ bool looks_like_handle(const void *address) {
     return false;
 }
 
+// As base/rewriter_protocol.h has it.
+static struct interned *describe_for_rewriter(cl_device_id handle, const struct device *device) {
+    char *version = DRIVER_ASK_STRING(clGetDeviceInfo, handle, CL_DEVICE_VERSION);
+    char *driver = DRIVER_ASK_STRING(clGetDeviceInfo, handle, CL_DRIVER_VERSION);
+    cl_uint bits = 0, has_images = 0, is_little_endian = 0;
+    DRIVER_ASK(clGetDeviceInfo, &bits, handle, CL_DEVICE_ADDRESS_BITS);
+    DRIVER_ASK(clGetDeviceInfo, &has_images, handle, CL_DEVICE_IMAGE_SUPPORT);
+    DRIVER_ASK(clGetDeviceInfo, &is_little_endian, handle, CL_DEVICE_ENDIAN_LITTLE);
+    size_t capacity = strlen(device->extensions) + 4 * KIB;
+    struct text text = text_over(arena_allocate(capacity), capacity);
+    const char *number = strlen(version) >= strlen("OpenCL 1.2") ? version + strlen("OpenCL ") : "1.2";
+    text_add(&text, "%c%c0 %u %u %u %s \n%s, %s, %s", number[0], number[2], bits, has_images, is_little_endian,
+             device->extensions, device->name->text, version, driver);
+    struct interned *description = intern(text.data);
+    arena_free(text.data);
+    arena_free(driver);
+    arena_free(version);
+    return description;
+}
+
 static struct device ask_about_device(cl_device_id handle) {
     struct device device = {.max_allocation = UINT64_MAX, .local_memory = UINT64_MAX, .max_constant = UINT64_MAX};
     char *name = DRIVER_ASK_STRING(clGetDeviceInfo, handle, CL_DEVICE_NAME);
     device.name = intern(name);
     arena_free(name);
     device.extensions = DRIVER_ASK_STRING(clGetDeviceInfo, handle, CL_DEVICE_EXTENSIONS);
+    device.description = describe_for_rewriter(handle, &device);
     cl_uint alignment_bits = 0;
     DRIVER_ASK(clGetDeviceInfo, &device.type, handle, CL_DEVICE_TYPE);
     DRIVER_ASK(clGetDeviceInfo, &device.max_allocation, handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);

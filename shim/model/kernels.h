@@ -1,6 +1,7 @@
 // Kernels: their signatures, and the arguments that have been set.
 #pragma once
 
+#include "base/rewriter_protocol.h"
 #include "model/calls.h"
 
 enum parameter_kind {
@@ -16,22 +17,32 @@ enum parameter_kind {
 
 enum scalar { SCALAR_NONE, SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_FLOATING };
 
+// From model/facts.h. Without any, all is possible and nothing is certain.
+struct parameter_facts {
+    unsigned uses; // enum parameter_use
+    enum touch reads, writes;
+};
+
+#define NO_FACTS ((struct parameter_facts){.uses = USE_MAY_READ | USE_MAY_WRITE | USE_MAY_OVERWRITE})
+
 struct kernel_parameter {
     struct interned *name, *type; // empty if not known
     enum parameter_kind kind;
     enum scalar scalar;
-    size_t size; // of the value, or of what a pointer points to; 0 if not known
-    bool is_struct, is_constant, is_read_only, is_write_only;
+    size_t size;                      // of the value, or of what a pointer points to; 0 if not known
+    struct interned *layout;          // of a struct that is passed by value, or NULL
+    bool is_constant, is_const;       // its address space; its qualifier, which a cast can take away
+    bool is_read_only, is_write_only; // certainly
+    struct parameter_facts facts;
 };
 
 // Shared by a program's kernels of the same name.
 struct signature {
     struct signature *next;
-    struct interned *name;
+    struct interned *name, *driver_name;
     uint32_t build; // of its program
     cl_ulong static_local_memory;
     uint64_t launches;
-    struct parameter_use *uses; // see model/kernel_source.h
     size_t count;
     struct kernel_parameter parameters[];
 };
@@ -70,6 +81,10 @@ void kernel_launched(struct object *kernel);
 
 static inline const char *call_kernel_name(const struct call *call) {
     return call->kernel->kernel.signature->name->text;
+}
+
+static inline struct parameter_facts parameter_facts(const struct object *kernel, size_t index) {
+    return kernel->kernel.signature->parameters[index].facts;
 }
 
 // The kinds of object that a parameter takes.

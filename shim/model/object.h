@@ -17,6 +17,7 @@ struct platform {
 
 struct device {
     struct interned *name;
+    struct interned *description; // for the rewriter
     char *extensions;
     cl_device_type type;
     cl_ulong max_allocation, global_memory, local_memory, max_constant;
@@ -84,6 +85,7 @@ struct program {
     char *options;   // as the program gave them; NULL for none
     uint32_t builds; // that the driver has begun
     struct signature *signatures;
+    struct recipe *recipes;
 };
 
 struct kernel {

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "model/kernels.h"
+#include "model/recipes.h"
 
 static char *join_sources(const struct call *call) {
     const __auto_type args = &call->args.clCreateProgramWithSource;
@@ -25,47 +26,60 @@ struct object *program_created(struct call *call) {
     return program;
 }
 
-struct object *program_linked(cl_program handle, struct object *context, struct site *site) {
-    return object_create(OBJECT_PROGRAM, handle, context, NULL, site);
-}
-
-void program_discarded(struct object *program) {
-    for (struct signature *signature = program->program.signatures, *next; signature; signature = next) {
-        next = signature->next;
-        arena_free(signature->uses);
-        arena_free(signature);
-    }
-    arena_free(program->program.source);
-    arena_free(program->program.options);
-}
-
-void program_note_options(struct object *program, const char *options) {
+static void note_build(struct object *program, const char *options, struct recipe *recipes) {
     arena_free(program->program.options);
     program->program.options = options ? arena_copy_string(options) : NULL;
     program->program.builds++;
     program->program.was_built = true;
     program->program.build_is_checked = program->program.build_failed = false;
+    program_add_recipes(program, recipes);
+}
+
+struct object *program_linked(cl_program handle, struct object *context, struct site *site, const char *options,
+                              struct recipe **recipes) {
+    struct object *program = object_create(OBJECT_PROGRAM, handle, context, NULL, site);
+    note_build(program, options, *recipes);
+    *recipes = NULL;
+    return program;
+}
+
+void program_discarded(struct object *program) {
+    for (struct signature *signature = program->program.signatures, *next; signature; signature = next) {
+        next = signature->next;
+        arena_free(signature);
+    }
+    recipes_free(program->program.recipes);
+    arena_free(program->program.source);
+    arena_free(program->program.options);
 }
 
 void program_before_build(struct call *call) {
     struct object *program = call->objects[0];
+    call->recipes = recipes_for_call(call);
     if (call->function == FN_clLinkProgram || !program)
         return;
     call->before_build = arena_copy(&program->program, sizeof program->program);
     program->program.options = NULL;
-    program_note_options(program, call->args.clBuildProgram.options);
+    note_build(program, call->args.clBuildProgram.options, call->recipes);
+    call->recipes = NULL;
 }
 
 void program_after_build(struct call *call) {
     struct program *before = call->before_build;
+    if (call->function == FN_clLinkProgram && call->result && !call->created)
+        call->created = program_linked((cl_program)call->result, call->objects[0], call->site,
+                                       call->args.clLinkProgram.options, &call->recipes);
+    recipes_free(call->recipes);
     if (!before)
         return;
     struct program *program = &call->objects[0]->program;
+    program_settle_recipes(call->objects[0], before->builds + 1, call_began_build(call));
     if (call_began_build(call)) {
         arena_free(before->options);
     } else {
         arena_free(program->options);
         before->signatures = program->signatures;
+        before->recipes = program->recipes;
         *program = *before;
     }
     arena_free(before);

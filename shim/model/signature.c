@@ -1,6 +1,7 @@
 #include "model/signature.h"
 
 #include "base/arena.h"
+#include "model/facts.h"
 #include "model/programs.h"
 
 #include <stdlib.h>
@@ -34,10 +35,14 @@ static void size_builtin_type(struct kernel_parameter *parameter, const char *en
 }
 
 static struct interned *interned_answer(char *answer) {
-    // PoCL's macros put this before any name that a built-in function also has.
-    struct interned *string = intern(answer + (strncmp(answer, "_cl_", 4) == 0 ? 4 : 0));
+    struct interned *string = intern(answer);
     arena_free(answer);
     return string;
+}
+
+// PoCL's macros put this before any name that a built-in function also has.
+static struct interned *without_prefix(struct interned *name) {
+    return strncmp(name->text, "_cl_", 4) == 0 ? intern(name->text + 4) : name;
 }
 
 static enum parameter_kind kind_of(const char *type, cl_kernel_arg_address_qualifier space,
@@ -58,7 +63,7 @@ static enum parameter_kind kind_of(const char *type, cl_kernel_arg_address_quali
 }
 
 static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint index) {
-    struct kernel_parameter parameter = {.name = intern(""), .type = intern("")};
+    struct kernel_parameter parameter = {.name = intern(""), .type = intern(""), .facts = NO_FACTS};
     cl_kernel_arg_address_qualifier space;
     cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
     cl_kernel_arg_type_qualifier qualifiers = 0;
@@ -66,7 +71,8 @@ static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint ind
         return parameter;
     DRIVER_ASK(clGetKernelArgInfo, &access, handle, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
     DRIVER_ASK(clGetKernelArgInfo, &qualifiers, handle, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
-    parameter.name = interned_answer(DRIVER_ASK_STRING(clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME));
+    parameter.name =
+        without_prefix(interned_answer(DRIVER_ASK_STRING(clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME)));
     parameter.type = interned_answer(DRIVER_ASK_STRING(clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_TYPE_NAME));
     if (!*parameter.type->text)
         return parameter;
@@ -76,7 +82,8 @@ static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint ind
         parameter.is_read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
         parameter.is_write_only = access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
     } else {
-        parameter.is_read_only = parameter.is_constant || qualifiers & CL_KERNEL_ARG_TYPE_CONST;
+        parameter.is_read_only = parameter.is_constant;
+        parameter.is_const = qualifiers & CL_KERNEL_ARG_TYPE_CONST;
         size_builtin_type(&parameter, parameter.kind == PARAMETER_VALUE ? "" : "*");
     }
     return parameter;
@@ -85,17 +92,19 @@ static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint ind
 struct signature *signature_of(cl_kernel handle, struct object *program) {
     struct interned *name = interned_answer(DRIVER_ASK_STRING(clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME));
     for (struct signature *known = program->program.signatures; known; known = known->next)
-        if (known->name == name && known->build == program->program.builds)
+        if (known->driver_name == name && known->build == program->program.builds)
             return known;
 
     cl_uint count = 0;
     DRIVER_ASK(clGetKernelInfo, &count, handle, CL_KERNEL_NUM_ARGS);
     struct signature *signature = arena_allocate(sizeof *signature + count * sizeof(struct kernel_parameter));
-    signature->name = name;
+    signature->name = without_prefix(name);
+    signature->driver_name = name;
     signature->build = program->program.builds;
     signature->count = count;
     for (cl_uint i = 0; i < count; i++)
         signature->parameters[i] = ask_about_parameter(handle, i);
+    signature_learn_facts(signature, program);
     struct object *device = program_first_built_device(program);
     if (device)
         DRIVER_ASK(clGetKernelWorkGroupInfo, &signature->static_local_memory, handle, object_handle(device),

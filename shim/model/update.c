@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "call/answer.h"
 #include "model/accesses.h"
+#include "model/binaries.h"
 #include "model/commands.h"
 #include "model/devices.h"
 #include "model/enqueued_frees.h"
@@ -181,6 +182,8 @@ static STAGE void after_query(struct call *call, const struct function_row *row)
             event_status_learnt(call->objects[0], *(cl_int *)query.value);
     } else if (row->function == FN_clGetPlatformIDs || row->function == FN_clGetDeviceIDs) {
         learn_listed_handles(call);
+    } else if (row->function == FN_clGetProgramInfo && call->objects[0]) {
+        binaries_saved(call);
     }
 }
 
@@ -214,10 +217,6 @@ STAGE void model_after(struct call *call, const struct function_row *row) {
     }
     if (row->kind == FUNCTION_WAIT && call_goes_to_driver(call))
         return after_wait(call);
-    if (row->function == FN_clLinkProgram && call->result && !call->created) {
-        call->created = program_linked((cl_program)call->result, call->objects[0], call->site);
-        program_note_options(call->created, call->args.clLinkProgram.options);
-    }
     if (row->kind == FUNCTION_BUILD)
         program_after_build(call);
     // What the model has let go of already lives on.
@@ -235,6 +234,8 @@ STAGE void model_after(struct call *call, const struct function_row *row) {
             learn_listed_handles(call);
         else if (call->result)
             call->created = create_result(call, row);
+        if (row->function == FN_clCreateProgramWithBinary)
+            binaries_loaded(call);
         return;
     case FUNCTION_RETAIN:
         if (counted_object(call))

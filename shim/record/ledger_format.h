@@ -16,6 +16,7 @@ struct ledger {
     uint64_t run_unix_ns; // when `clsan run` began
     int32_t runner_pid;
     atomic_bool is_closed; // `clsan run` has read it, and will not again
+    atomic_bool lacked_clang;
     _Atomic uint64_t processes, traces, errors, warnings, counts[COUNTS];
     char first_trace[PATH_MAX];
     char program_trace[PATH_MAX]; // of the process that `clsan run` started itself

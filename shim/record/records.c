@@ -137,6 +137,7 @@ static void put_module(struct encoder *out, const struct site_text *where) {
             return put_bytes(out, module, end - module);
         }
     }
+    put_string(out, "");
 }
 
 uint64_t record_finding(const struct finding_record *finding) {
@@ -152,6 +153,10 @@ uint64_t record_finding(const struct finding_record *finding) {
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         put_string(&out, strings[i]);
     put_module(&out, where);
+    const struct kernel_line *line = &finding->in_kernel;
+    const char *in_kernel[] = {line->kernel, line->file, line->number, line->text};
+    for (size_t i = 0; line->kernel && i < COUNT_OF(in_kernel); i++)
+        put_string(&out, in_kernel[i]);
     if (!record_append_lasting(RECORD_FINDING, &out))
         trace_note_missed_finding(finding->severity);
     return id;

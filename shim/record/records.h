@@ -44,10 +44,17 @@ void record_object(enum object_kind kind, uint64_t serial, struct interned *cons
 void record_memory(enum object_kind kind, uint64_t serial, uint64_t size);
 void record_object_end(enum object_kind kind, uint64_t serial);
 
+// A line of a kernel's source. All are NULL for a finding that has none. The file is empty for the program's own
+// source.
+struct kernel_line {
+    const char *kernel, *file, *number, *text;
+};
+
 struct finding_record {
     enum severity severity;
     const char *rule, *message, *text;
     const struct site_text *where;
+    struct kernel_line in_kernel;
 };
 
 // Returns the finding's id.

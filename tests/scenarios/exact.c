@@ -1,5 +1,5 @@
-// kernels=exact. In each kernel, `bad` is 1 in the faulty form, and 0 in the correct one, where the access is the last
-// that is still right.
+// kernels=exact, where the host's part matters; tests/kernels/ has the rest. In each kernel, `bad` is 1 in the faulty
+// form, and 0 in the correct one, where the access is the last that is still right.
 #include "scenario.h"
 
 #include <CL/cl_icd.h>
@@ -9,14 +9,6 @@
 #define EXACT .options = "kernels=exact"
 #define KERNEL(body) \
     "kernel void probe(global int *cells, constant int *table, local int *scratch, int bad) {\n" body "\n}\n"
-#define MISS(name, pattern, options, source) \
-    FAULT(exact_##name, "kernel-out-of-bounds", pattern, EXACT) { \
-        run_probe(source, options); \
-    }
-#define DIVERGENCE(name, pattern, source) \
-    FAULT(exact_##name, "divergent-barrier", pattern, EXACT) { \
-        run_probe(source, NULL); \
-    }
 
 enum { CELLS = 64, GROUP = 8, TABLE = 4 };
 
@@ -54,127 +46,6 @@ static void run_probe(const char *source, const char *options) {
 
 #define ID "int i = get_local_id(0);"
 #define FIRST "if (get_local_id(0) == 0) "
-
-MISS(read,
-     "kernel probe reads cells\\[64\\], 0 bytes past its 256-byte buffer\n  --> probe source, line 3, in work-item "
-     "\\(7, 0, 0\\)\n"
-     "    3 \\|     cells\\[i\\] = cells\\[i \\+ 56 \\+ bad\\];\n  enqueued at exact.c.*buffer#1: 256 bytes",
-     NULL, KERNEL(ID "\n    cells[i] = cells[i + 56 + bad];"))
-MISS(far_write, "writes cells\\[100000[0-7]\\].*; 7 more accesses at this line", NULL,
-     KERNEL(ID "cells[i + bad * 1000000] += 2;"))
-MISS(before_start, "reads cells\\[-1\\], 4 bytes before", NULL, KERNEL(ID "int v = cells[i - bad]; cells[i + 8] = v;"))
-MISS(constant_argument, "reads table\\[4\\], 0 bytes past its 16-byte buffer", NULL,
-     KERNEL(FIRST "*cells = table[3 + bad];"))
-MISS(constant_array, "reads primes\\[3\\], 0 bytes past its 12-byte constant array", NULL,
-     "constant int primes[] = {2, 3, 5};\n" KERNEL(FIRST "*cells = primes[2 + bad];"))
-MISS(local_argument,
-     "writes scratch\\[8\\], 0 bytes past its 32-byte local buffer.*also: +reads scratch\\[8\\].*line 3", NULL,
-     KERNEL(ID "scratch[i + bad] = i; barrier(CLK_LOCAL_MEM_FENCE);\ncells[i] = scratch[7 - i + bad];"))
-MISS(local_array, "writes through tile, 0 bytes past its 32-byte local array", NULL,
-     KERNEL("local int tile[2][4], other[8];" ID "other[i] = 1; tile[0][i + bad] = i; barrier(CLK_LOCAL_MEM_FENCE);"
-            "cells[i] = tile[i / 4][i % 4] + other[7 - i];"))
-MISS(private_array, "reads own\\[3\\], 0 bytes past its 12-byte private array", NULL,
-     KERNEL(ID "int own[3] = {i, cells[i], 3}; cells[i] = own[2 + bad];"))
-MISS(private_variable, "reads through word, 0 bytes past its 4-byte private variable", NULL,
-     KERNEL(ID "int word = i << 24; cells[i] = ((uchar *)&word)[3 + bad];"))
-MISS(pointer_arithmetic, "writes cells\\[64\\]", NULL,
-     KERNEL(FIRST "for (global char *at = (global char *)(cells + 60), *end = at + 16 + bad; at < end;) *at++ = 1;"))
-MISS(choice_of_pointers, "reads second\\[2\\]", NULL,
-     KERNEL(ID "int first[4] = {1, 2, 3, 4}, second[2] = {5, 6}, *p = 0; p = i & 1 ? first : second; cells[i] = (i > 9 "
-               "? 0 : p)[1 + bad] + (p = first)[3];"))
-MISS(helper_functions, "reads cells\\[64\\].*line 3", NULL,
-     "int last(global int[], int);\nglobal int *skip(global int *p, int n) { return p + n; } int zero(void) { return "
-     "0; }\n"
-     "int last(global int values[], int n) { return values[zero() + n - 1]; }\n" KERNEL(
-         FIRST "skip(cells, 1)[zero()] = last(skip(skip(cells, 30), 30), 4 + bad);"))
-MISS(structs, "writes cells\\[64\\]", NULL,
-     "typedef struct { int a; int b[2]; } triple;\n" KERNEL(
-         FIRST
-         "{ global triple *t = (global triple *)cells; t[1] = *t; (t + 21)->a = t[2].b[1]; if (bad) t[21].b[0] = 1; }"))
-MISS(packed_struct, "writes cells\\[64\\]", NULL,
-     "struct __attribute__((packed)) odd { char c; int i; short s[1]; };\n" KERNEL(
-         FIRST "{ global struct odd *o = (global struct odd *)cells; o->i = o[1].s[bad - bad]; o[35 + bad].i = 7; }"))
-MISS(swizzles, "writes cells\\[64\\]", NULL,
-     KERNEL(FIRST "{ global int4 *v = (global int4 *)cells; v[2] = (int4)v[1].y; v[3].lo = (int2)(v[4].w, 1).yx; v[15 "
-                  "+ bad].xz = v[0].hi; }"))
-MISS(vload, "reads cells\\[64\\]", NULL, KERNEL(FIRST "vstore3(vload3(20, cells + 1 + bad), 1, cells);"))
-MISS(vstore_half, "writes cells\\[64\\]", NULL,
-     KERNEL(FIRST "vstorea_half3_rte((float3)(vload_half(1, (global half *)cells)), 31 + bad, (global half *)cells);"))
-MISS(atomics, "writes cells\\[64\\].*7 more", NULL, KERNEL("atomic_add(&cells[63 + bad], 2);"))
-MISS(builtin_output, "writes cells\\[64\\]", NULL,
-     KERNEL(FIRST "*cells = as_int(frexp(as_float(cells[9] << 27), cells + 63 + bad));"))
-MISS(asynchronous_copy, "writes scratch\\[8\\]", NULL,
-     KERNEL("event_t e = async_work_group_copy(scratch, cells + 9, 8 + bad, 0); wait_group_events(1, &e);" ID
-            "cells[i] = scratch[i];"))
-MISS(
-    strided_copy, "reads cells\\[64\\]", NULL,
-    KERNEL("event_t e = async_work_group_strided_copy(scratch, cells + 14 + bad, 8, 7, 0); wait_group_events(1, &e);" ID
-           "cells[i] = scratch[i];"))
-MISS(macros, "writes cells\\[64\\].*line 7.*PUT\\(LAST \\+ bad\\)",
-     "-DLAST=63 -D AT(i)=cells[i] -DTEXT=\"a\" -D ROUNDS=2",
-     "#define PUT(i) \\\n AT(i) = sizeof(int)\n" KERNEL(
-         "#pragma unroll ROUNDS\nfor (int i = 0; i < ROUNDS; i++)\n" FIRST "\nPUT(LAST + bad);"))
-MISS(device_macros, "writes cells\\[64\\]", "-cl-fast-relaxed-math",
-     "#define HAS(name) cl_khr_##name\n" KERNEL(
-         FIRST
-         "{\n#if defined(__FAST_RELAXED_MATH__) && true\ncells[63 + bad] = 0;\n#endif\n#if HAS(fp16)\ncells[1] = "
-         "0;\n#endif\n"
-         "#ifdef cl_khr_fp64\ncells[2] = 0;\n#endif\n#if defined __NV_CL_C_VERSION || defined(__SPIR__) || FLT_DIG != "
-         "6\ncells[3] = 0;\n#endif\n"
-         "#ifndef M_PI_F\ncells[4] = 0;\n#endif\ncells[5] = __OPENCL_VERSION__ + CLK_ADDRESS_CLAMP + __LINE__; }"))
-MISS(generic_pointers, "reads scratch\\[8\\]", "-cl-std=CL2.0",
-     "int at(const int *p, int i) { return p[i]; }\n" KERNEL(
-         ID "int own[2] = {1, i}; scratch[i] = i; work_group_barrier(CLK_LOCAL_MEM_FENCE);"
-            "int *any = i & 1 ? (int *)cells + 9 : own; cells[i] = at(any, 1) + at(scratch, 7 + bad);"))
-MISS(language_1_1, "writes cells\\[64\\]", "-cl-std=CL1.1", KERNEL(FIRST "cells[63 + bad] = 1;"))
-MISS(language_3, "writes cells\\[64\\]", "-cl-std=CL3.0", KERNEL(FIRST "cells[63 + bad] = __OPENCL_C_VERSION__;"))
-
-DIVERGENCE(barrier_in_branch,
-           "kernel probe has a barrier that some work-items of a group reach more often than others\n  --> "
-           "probe source, line 3",
-           KERNEL(ID "scratch[i] = i; if (i < 8 - bad) {\nbarrier(CLK_LOCAL_MEM_FENCE); cells[i] = scratch[0]; }"))
-DIVERGENCE(
-    barrier_after_return, "line 4",
-    "void sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n" KERNEL(ID "if (i >= 8 - bad) return;\nsync(); cells[i] = 1;"))
-DIVERGENCE(
-    barrier_in_loop, "line 2",
-    KERNEL("for (int at = get_local_id(0); at < 24 - bad; at += 8) { cells[at]++; barrier(CLK_GLOBAL_MEM_FENCE); }"))
-
-DIVERGENCE(barrier_after_break, "line 2",
-           KERNEL(ID "for (int turn = 0; turn < 4; turn++) { barrier(CLK_GLOBAL_MEM_FENCE); cells[8 * turn + i]++;\n"
-                     "if (i > 3 && turn == 3 - 2 * bad) break; }"))
-DIVERGENCE(barrier_under_switch, "line 3",
-           KERNEL(ID "switch (i / (8 - bad) - 1) { case 0: cells[i] = 2; break;\ncase -1: "
-                     "barrier(CLK_LOCAL_MEM_FENCE); cells[i] = 1; }"))
-DIVERGENCE(barrier_in_helper_under_condition, "line 4",
-           "void sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n" KERNEL(
-               ID "if (cells[i] < 8 - bad)\nsync(); cells[i + 8] = 1;"))
-
-SCENARIO(exact_lets_items_break_at_the_last_turn, EXACT) {
-    run_probe(KERNEL(ID "for (int outer = 0; outer < 2; outer++) { int end = 4;"
-                        "for (int turn = 0; turn < end; turn++) { barrier(CLK_GLOBAL_MEM_FENCE); cells[i]++;"
-                        "if (i > 3 && turn == 1) break; if (turn == 1) end = 0; } }"),
-              NULL);
-}
-
-SCENARIO(exact_lets_cases_share_a_barrier, EXACT) {
-    run_probe(
-        KERNEL(ID "switch (i % 3) { case 0: cells[i]++; case 1: case 2: barrier(CLK_GLOBAL_MEM_FENCE); } cells[i]++;"),
-        NULL);
-}
-
-SCENARIO(exact_lets_odd_but_right_code_be, EXACT) {
-    run_probe(
-        "typedef struct { global int *to; int spare[1]; } holder;\n"
-        "void redirect(global int **p, global int *to) { *p = to; }\n" KERNEL(
-            "#pragma OPENCL FP_CONTRACT OFF\n" ID "int small[2] = {1, 2}; holder h = {cells + 40};"
-            "global int *p = cells - 1000, *q = cells + 5000; redirect(&q, cells + 16);"
-            "p[1000 + i] = sizeof cells[5000] + (&cells[5000] - cells) + i[q] + (i < 2 ? small[i] : 0);"
-            "h.to[i] = *(global int *)((size_t)cells + 252) + (i > 99 && cells[5000]);"
-            "if (i < 4) { if (bad) barrier(CLK_LOCAL_MEM_FENCE); }"
-            "switch (i) { case 1: cells[50] = ({ int t = cells[51]; t * 2; }); break; default: goto end; } end:;"),
-        NULL);
-}
 
 FAULT(exact_in_header, "kernel-out-of-bounds", "--> headers/edge.h, line 4, .*\n    4 \\| int edge", EXACT) {
     FILE *header = mkdir("headers", 0777) == 0 || errno == EEXIST ? fopen("headers/edge.h", "w") : NULL;
@@ -322,6 +193,123 @@ SCENARIO(exact_lets_a_pointer_cross_shared_memory, EXACT) {
     printf("%d\n", int_at(high, 0));
 }
 
+static cl_program compiled(const char *source, const char *header_name, const char *header_text) {
+    cl_program program = program_from(source), header = header_name ? program_from(header_text) : NULL;
+    require(clCompileProgram(program, 0, NULL, "-DEXTRA=" PICK("1", "0"), !!header, header ? &header : NULL,
+                             header ? &header_name : NULL, NULL, NULL));
+    return program;
+}
+
+static cl_program linked(const char *options, cl_uint count, const cl_program *inputs) {
+    cl_int status;
+    cl_program program = clLinkProgram(context, 0, NULL, options, count, inputs, NULL, NULL, &status);
+    require(status);
+    return program;
+}
+
+#define TOTAL \
+    "static int first(void) { return 0; }\n" \
+    "int total(int *numbers, int count) { int sum = 0; for (int i = first(); i < count; i++) sum += numbers[i]; " \
+    "return sum; }\n"
+#define SUM_THREE \
+    "static int first(void) { return 1; }\n" \
+    "kernel void sum_three(global int *cell) { int parts[3] = {first(), 2, 3}; *cell = total(parts, *cell + 3 + " \
+    "EXTRA); }\n"
+#define TOTAL_DECLARED "int total(int *numbers, int count);\n"
+
+FAULT(exact_in_linked_library, "kernel-out-of-bounds", "sum_three reads parts\\[3\\].*\\| int total", EXACT) {
+    cl_program helpers = compiled(TOTAL, NULL, NULL);
+    cl_program inputs[] = {linked("-create-library", 1, &helpers), compiled(TOTAL_DECLARED SUM_THREE, NULL, NULL)};
+    EXPECT(run_once(linked(NULL, 2, inputs), "sum_three") == 6);
+}
+
+FAULT(exact_in_embedded_header, "kernel-out-of-bounds", "reads cell\\[1\\].*--> tools/peek.h, line 2", EXACT) {
+    cl_program unit =
+        compiled("#include \"tools/peek.h\"\nkernel void look(global int *cell) { *cell = peek(cell) + 5; }",
+                 "tools/peek.h", "\nint peek(global int *at) { return at[EXTRA]; }\n");
+    EXPECT(run_once(linked(NULL, 1, &unit), "look") == 5);
+}
+
+FAULT(exact_in_header_that_is_gone_by_the_link, "kernel-out-of-bounds", "reads parts\\[3\\]", EXACT) {
+    FILE *header = fopen("total.h", "w");
+    skip_unless(header);
+    fputs(TOTAL_DECLARED, header);
+    fclose(header);
+    cl_program inputs[] = {compiled(TOTAL, NULL, NULL), program_from("#include \"total.h\"\n" SUM_THREE)};
+    require(clCompileProgram(inputs[1], 0, NULL, "-I . -DEXTRA=" PICK("1", "0"), 0, NULL, NULL, NULL, NULL));
+    unlink("total.h");
+    EXPECT(run_once(linked(NULL, 2, inputs), "sum_three") == 6);
+}
+
+#define LOOK_UP \
+    "kernel void look_up(global int *cell) { int table[2] = {3, 4}; *cell = table[*cell + " PICK("2", "1") "]; }"
+
+static void CL_CALLBACK ignore_build(cl_program program, void *unused) {
+    (void)program, (void)unused;
+}
+
+static void CL_CALLBACK build_in_callback(cl_event event, cl_int status, void *program) {
+    (void)event, (void)status;
+    clBuildProgram(program, 0, NULL, NULL, ignore_build, NULL);
+}
+
+FAULT(exact_built_in_callback, "kernel-out-of-bounds", "reads table\\[2\\]", EXACT) {
+    cl_program program = program_from(LOOK_UP);
+    cl_event event = clCreateUserEvent(context, NULL);
+    require(clSetEventCallback(event, CL_COMPLETE, build_in_callback, program));
+    clSetUserEventStatus(event, CL_COMPLETE);
+    for (cl_build_status status = CL_BUILD_NONE; status != CL_BUILD_SUCCESS; usleep(10000))
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL);
+    EXPECT(run_once(program, "look_up") == 4);
+    clReleaseEvent(event);
+}
+
+FAULT(exact_through_pointer_in_shared_memory, "kernel-out-of-bounds",
+      "reads through a pointer from memory, 0 bytes past its 256-byte shared allocation", EXACT) {
+    int *values = shared_ints(CELLS), *node = shared_ints(CELLS);
+    cl_kernel kernel = build_kernel(
+        "typedef struct { global int *values; } node;\n"
+        "kernel void follow(global node *list, global int *out) { *out = list->values[63 + " PICK("1", "0") "]; }",
+        "follow");
+    cl_mem out = ramp_buffer(1);
+    int seven = 7;
+    require(clEnqueueSVMMemcpy(queue, CL_TRUE, node, &values, sizeof values, 0, NULL, NULL));
+    require(clEnqueueSVMMemcpy(queue, CL_TRUE, values + CELLS - 1, &seven, sizeof seven, 0, NULL, NULL));
+    clSetKernelArgSVMPointer(kernel, 0, node);
+    SET(kernel, 1, out);
+    skip_unless(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof values, &values) == CL_SUCCESS);
+    LAUNCH(kernel, 1);
+    EXPECT(int_at(out, 0) == 7);
+}
+
+static bool has_program_variables(void) {
+    size_t largest = 0;
+    clGetDeviceInfo(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof largest, &largest, NULL);
+    return largest;
+}
+
+// The second launch leaves no room for a sink in local memory, and so runs unchecked.
+FAULT(exact_shares_the_programs_variables, "kernel-out-of-bounds", "writes history\\[4\\]", EXACT) {
+    cl_program program = program_from("global int count, history[4];\n"
+                                      "int next(void);\n"
+                                      "kernel void tick(global int *out, local int *scratch, int at) {\n"
+                                      "    *scratch = next(); history[at] = *scratch; *out = count; }\n"
+                                      "int next(void) { return ++count; }\n");
+    skip_unless(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL) == CL_SUCCESS && has_program_variables());
+    cl_kernel kernel = clCreateKernel(program, "tick", NULL);
+    cl_mem out = ramp_buffer(1);
+    cl_ulong all = 0;
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof all, &all, NULL);
+    SET(kernel, 0, out);
+    for (int turn = 0; turn < 3; turn++) {
+        int at = turn == 2 ? PICK(4, 3) : turn;
+        clSetKernelArg(kernel, 1, turn == 1 ? all : sizeof(int), NULL);
+        SET(kernel, 2, at);
+        LAUNCH(kernel, 1);
+    }
+    EXPECT(int_at(out, 0) == 3);
+}
+
 // These cannot have exact checks; tests/suites/exact.c runs them with the option.
 
 SCENARIO(kernel_from_binary) {
@@ -354,16 +342,15 @@ SCENARIO(kernel_fills_local_memory) {
     EXPECT(int_at(cells, 0) == 7);
 }
 
-SCENARIO(kernel_calls_kernel) {
-    run_probe("kernel void inner(global int *cells, int n) { cells[n] = 0; }\n" KERNEL(FIRST "inner(cells, 5);"), NULL);
-}
-
 SCENARIO(kernel_asks_about_compiler) {
     run_probe("#ifdef __has_builtin\n#endif\n" KERNEL(FIRST "*cells = 9;"), NULL);
 }
 
-static void CL_CALLBACK ignore_build(cl_program program, void *unused) {
-    (void)program, (void)unused;
+// Its result differs between two copies of its buffer, as that of a miscompiled one would.
+SCENARIO(kernel_gives_its_own_address) {
+    launch_group(probe_kernel(KERNEL(ID "barrier(CLK_LOCAL_MEM_FENCE); cells[i] = (int)((size_t)cells >> 6);"), NULL,
+                              ramp_buffer(CELLS)));
+    require(clFinish(queue));
 }
 
 FAULT(exact_rejected_rebuild_changes_nothing, "call-rejected", "clBuildProgram.*value 1", EXACT) {

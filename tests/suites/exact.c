@@ -30,7 +30,7 @@ static const struct expectation fallbacks[] = {
     UNCHECKED("kernel_packs_by_macro", "#pragma pack is given a name, BYTES"),
     UNCHECKED("kernel_makes_string_of_drivers_macro", "makes a string of FLT_MAX"),
     UNCHECKED("kernel_fills_local_memory", "more local memory than the device has"),
-    UNCHECKED("kernel_calls_kernel", "calls another kernel"),
+    UNCHECKED("kernel_gives_its_own_address", "gave other results than it does itself"),
     UNCHECKED("kernel_asks_about_compiler", "__has_builtin"),
     {"cp $LIB $BUILD/clsan .; ./clsan run --kernels=exact -- " FAULTY "scenarios store_just_past_end; clsan report .",
      0, "exact checks +in 0 kernels, and not in 1", "clsan-rewrite is not installed.*writes cells\\[250\\]"},
@@ -39,9 +39,9 @@ static const struct expectation fallbacks[] = {
 
 static const struct expectation strictness[] = {
     {"clsan run --kernels=exact --unchecked=fail -- launches 1", 0},
-    {"clsan run --kernels=exact --unchecked=fail -- " FIXED "scenarios kernel_calls_kernel", 66, NULL,
+    {"clsan run --kernels=exact --unchecked=fail -- " FIXED "scenarios kernel_packs_by_macro", 66, NULL,
      "0 of 1 kernel had"},
-    {"CLSAN_OPTIONS=kernels=exact:unchecked=fail:exitcode=9 " PRELOAD FIXED "scenarios kernel_calls_kernel", 9},
+    {"CLSAN_OPTIONS=kernels=exact:unchecked=fail:exitcode=9 " PRELOAD FIXED "scenarios kernel_packs_by_macro", 9},
     {"clsan run --unchecked=fail -- true", 66, "", "saw no OpenCL call"},
 };
 
@@ -60,8 +60,8 @@ static const struct expectation caching[] = {
            "printenv PYOPENCL_NO_CACHE; clsan run -- printenv PYOPENCL_NO_CACHE",
      1, "^1\n0\n$"},
     {"export XDG_CACHE_HOME=$PWD POCL_CACHE_DIR=$PWD/pocl; for run in 1 2; do " EXACT
-     "launches 1; stat -c '%i %y' clsan/* >>log; done;"
-     "uniq log | wc -l; sed -i s/counts/oops/ clsan/*; " EXACT "launches 1",
+     "launches 1; stat -c '%i %y' clsan/checked/* >>log; done;"
+     "uniq log | wc -l; sed -i s/counts/oops/ clsan/*/*; " EXACT "launches 1",
      0, "^1\n1\n1\n1\n$", "^([^\n]*1 of 1 kernel had[^\n]*\n){3}$"},
     {"XDG_CACHE_HOME=/proc/none POCL_CACHE_DIR=$PWD/pocl " EXACT "launches 1", 0, "^1\n$", "^[^\n]*1 of 1 kernel had"},
     {EXACT "threads 8 2 300", 0, NULL, "^clsan: 0 errors[^\n]*1 of 1 kernel had"},

@@ -21,7 +21,7 @@ START_TEST(every_file_has_a_place_in_the_order) {
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         others = formatted("%s -e %s", others, folders[i]);
     ck_assert_str_eq(shell("%s", others).out, "main.c\nsupport.c\nsupport.h\n");
-    ck_assert_str_eq(includes_of("rewrite", "."), "");
+    ck_assert_str_eq(includes_of("rewrite", "--exclude-dir=rewrite ."), "");
     ck_assert_str_ne(includes_of("trace", "analysis"), "");
 }
 

@@ -10,7 +10,6 @@
 #include "checks/build_log.h"
 #include "host/heap.h"
 #include "model/checksum.h"
-#include "model/tokens.h"
 #include "tools/guard/pages.h"
 
 START_TEST(heap_shadow_agrees_with_a_list) {
@@ -37,29 +36,6 @@ START_TEST(heap_shadow_agrees_with_a_list) {
         wrong += heap_find(block->start + block->size, &found);
     }
     ck_assert_uint_eq(wrong, 0);
-}
-
-START_TEST(skipping_to_a_token_agrees_with_reading_each) {
-    static const char *const pieces[] = {"add", "a", "_",  "1", " ",  "\n", "}",  "/",
-                                         "*",   "=", "\"", "'", "\\", "//", "/*", "*/"};
-    size_t wrong = 0, found = 0;
-    srand48(1);
-    for (int round = 0; round < 4000; round++) {
-        LOCAL_TEXT(source, 256);
-        for (int i = 0; i < 40; i++)
-            text_add(&source, "%s", pieces[lrand48() % COUNT_OF(pieces)]);
-        const char *wanted = round % 2 ? "add" : "}";
-        struct tokenizer slow = tokenizer_over(source.data), quick = slow;
-        for (struct token token; (token = next_token(&slow)).length;) {
-            if (token_is(token, wanted)) {
-                wrong += !skip_past_token(&quick, wanted) || quick.at != slow.at;
-                found++;
-            }
-        }
-        wrong += skip_past_token(&quick, wanted);
-    }
-    ck_assert_uint_eq(wrong, 0);
-    ck_assert_uint_gt(found, 1000);
 }
 
 static bool is_readable(uintptr_t address) {
@@ -259,7 +235,6 @@ START_TEST(build_log_shows_the_source) {
 
 SUITE(units) {
     ADD(suite, heap_shadow_agrees_with_a_list);
-    ADD(suite, skipping_to_a_token_agrees_with_reading_each);
     ADD(suite, pooled_blocks_are_cut_to_size_and_stay_guarded);
     ADD_EACH(suite, checksum_sees_every_change_to_a_small_source, source_sizes);
     ADD(suite, checksum_sees_the_ends_of_a_large_source);

@@ -67,7 +67,7 @@ static void export_options(void) {
         setenv("CLSAN_OPTIONS", settings.data, true);
 }
 
-// A binary that one of these saved in a run without kernels=exact could not be checked.
+// A binary that one of these saved in a run without clsan could not be checked.
 static void turn_off_known_caches(void) {
     static const char *const settings[][2] = {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}};
     for (size_t i = 0; options.kernels == KERNELS_EXACT && i < COUNT_OF(settings); i++)
@@ -186,6 +186,9 @@ int run_command(int count, char **arguments) {
     if (WIFSIGNALED(program.wait_status))
         note_signal_in_trace(totals.program_trace, &program);
     list_unused_suppressions(&totals);
+    if (totals.lacked_clang)
+        complain("clsan-rewrite is missing or failed, so checks that read kernels' source were left out; it needs "
+                 "clang and libclang");
     if (program.timed_out)
         complain("%s ran past the timeout outside OpenCL, or in a process that it started", command[0]);
     print_summary(&totals, command[0], program.wait_status);

@@ -2,6 +2,7 @@
 #include "analysis/rule_texts.h"
 #include "analysis/summary.h"
 #include "export/exporters.h"
+#include "export/kernel_files.h"
 #include "symbols/frames.h"
 
 #include <ctype.h>
@@ -64,6 +65,11 @@ static json_t *artifact_location(const char *path) {
     return json_pack("{ss}", "uri", uri.data);
 }
 
+static json_t *place(const char *name, const char *path, unsigned line) {
+    return json_pack("{s[{ss}] s{so s{sI}}}", "logicalLocations", "name", name, "physicalLocation", "artifactLocation",
+                     artifact_location(path), "region", "startLine", (json_int_t)line);
+}
+
 // Code scanning refuses a result without a file. Where no line of the user's is known, their binary stands in.
 static json_t *location(const struct trace *trace, const struct traced_finding *finding) {
     bool has_line = finding->line && *finding->file && !is_foreign_code(finding->module, finding->file, "");
@@ -71,9 +77,7 @@ static json_t *location(const struct trace *trace, const struct traced_finding *
                        : *finding->module && !is_foreign_code(finding->module, "", "") ? finding->module
                        : *trace->executable                                            ? trace->executable
                                                                                        : trace->program;
-    return json_pack("{s[{ss}] s{so s{sI}}}", "logicalLocations", "name",
-                     *finding->function ? finding->function : finding->location, "physicalLocation", "artifactLocation",
-                     artifact_location(path), "region", "startLine", (json_int_t)(has_line ? finding->line : 1));
+    return place(*finding->function ? finding->function : finding->location, path, has_line ? finding->line : 1);
 }
 
 static json_t *result(const struct finding_group *group) {
@@ -85,6 +89,13 @@ static json_t *result(const struct finding_group *group) {
         json_pack("{ss ss so s[o] sI s{ss ss}}", "ruleId", finding->rule, "level", severity_name(finding->severity),
                   "message", message(text), "locations", location(group->example_trace, finding), "occurrenceCount",
                   (json_int_t)group->count, "properties", "processes", processes, "text", finding->text);
+    struct file_line in_kernel = find_kernel_line(&finding->in_kernel);
+    if (in_kernel.path) {
+        json_object_set(object, "relatedLocations", json_object_get(object, "locations"));
+        json_object_set_new(object, "locations",
+                            json_pack("[o]", place(finding->in_kernel.kernel, in_kernel.path, in_kernel.number)));
+    }
+    free(in_kernel.path);
     free(text);
     free(processes);
     return object;

@@ -207,8 +207,12 @@ static struct traced_finding get_finding(struct decoder *in, uint64_t id) {
     free(line);
     struct span text = get_bytes(in);
     finding.text = printable_lines(text.data, text.size);
-    struct span module = in->at < in->end ? get_bytes(in) : (struct span){"", 0};
-    finding.module = printable_copy(module.data, module.size);
+    char **optional[] = {&finding.module, &finding.in_kernel.kernel, &finding.in_kernel.file, &finding.in_kernel.number,
+                         &finding.in_kernel.text};
+    for (size_t i = 0; i < COUNT_OF(optional); i++) {
+        struct span bytes = in->at < in->end ? get_bytes(in) : (struct span){"", 0};
+        *optional[i] = printable_copy(bytes.data, bytes.size);
+    }
     return finding;
 }
 

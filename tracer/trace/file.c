@@ -52,8 +52,12 @@ struct trace *trace_open(const char *path) {
 void trace_close(struct trace *trace) {
     for (struct traced_finding *finding = trace->findings; finding < trace->findings + arrlen(trace->findings);
          finding++) {
-        char *strings[] = {finding->rule, finding->message, finding->location, finding->function,
-                           finding->file, finding->text,    finding->module};
+        char *strings[] = {finding->rule,           finding->message,
+                           finding->location,       finding->function,
+                           finding->file,           finding->text,
+                           finding->module,         finding->in_kernel.kernel,
+                           finding->in_kernel.file, finding->in_kernel.number,
+                           finding->in_kernel.text};
         for (size_t i = 0; i < COUNT_OF(strings); i++)
             free(strings[i]);
     }

@@ -42,6 +42,9 @@ struct traced_finding {
     char *rule, *message, *location, *function, *file, *text;
     char *module; // the program or library that the location is in; empty if unknown
     unsigned line;
+    struct traced_kernel_line {
+        char *kernel, *file, *number, *text; // all empty if it has none; the file is for the program's own source
+    } in_kernel;
 };
 
 // One `clsan run`, or the like under plain preloading, among the traces that were opened together.

@@ -19,12 +19,6 @@ STAGE void *instrument_prepare(struct call *call, const struct function_row *row
         return NULL;
     if (call_command(call, row) && call->kernel)
         return substitute_checked_kernel(call);
-    if (row->function == FN_clBuildProgram) {
-        // A callback may launch a kernel before the build has returned.
-        if (call->args.clBuildProgram.callback)
-            checked_programs_build(call);
-        return (void *)(uintptr_t)call->objects[0]->program.builds;
-    }
     if (row->kind == FUNCTION_RELEASE)
         before_release(call);
     else if (call_asks_for_context_references(call, row))
@@ -37,22 +31,18 @@ STAGE void instrument_commit(struct call *call, const struct function_row *row, 
         return;
     if (call_command(call, row) && call->kernel) {
         substitution_commit(call, state);
-    } else if (row->function == FN_clBuildProgram) {
-        if (!call->args.clBuildProgram.callback)
-            checked_programs_build(call);
-        checked_programs_drop_builds(call, 0, (uintptr_t)state - 1);
-    } else if (row->function == FN_clCreateProgramWithBinary) {
-        binaries_loaded(call);
-    } else if (row->function == FN_clGetProgramInfo) {
-        binaries_saved(call);
+    } else if (row->kind == FUNCTION_BUILD) {
+        checked_programs_make(call, row->function == FN_clLinkProgram ? call->created : call->objects[0]);
+    } else if (row->function == FN_clSetKernelExecInfo) {
+        setting_made(call);
+    } else if (row->function == FN_clCloneKernel && call->created) {
+        settings_cloned(call->objects[0], call->created);
     }
 }
 
 void instrument_rollback(struct call *call, void *state) {
-    if (call->command)
-        substitution_rollback(state);
-    else
-        checked_programs_drop_builds(call, call_began_build(call) ? 0 : (uintptr_t)state, (uintptr_t)state);
+    (void)call;
+    substitution_rollback(state);
 }
 
 STAGE void instrument_settled(enum moment moment, struct command *retired) {
@@ -63,4 +53,5 @@ STAGE void instrument_settled(enum moment moment, struct command *retired) {
 
 void instrument_after_fork(void) {
     reports_after_fork();
+    checked_programs_after_fork();
 }

@@ -1,4 +1,4 @@
-// kernels=exact: each program built from source gets a copy with checks compiled in, and launches go to that.
+// kernels=exact: each program that has a recipe gets a copy with checks compiled in, and launches go to that.
 // The program's own objects stay as they are.
 #pragma once
 

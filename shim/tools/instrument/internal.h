@@ -1,9 +1,12 @@
 // What the files of this folder share.
 #pragma once
 
+#include "base/tables.h"
 #include "device/own.h"
+#include "model/kernels.h"
+#include "model/recipes.h"
 #include "tools/instrument/instrument.h"
-#include "tools/instrument/protocol.h"
+#include "tools/instrument/report_format.h"
 #include "tools/tool.h"
 
 // Handles that are not in use, to be taken again.
@@ -26,40 +29,38 @@ static inline void *spare_take(struct spare **spares) {
     return handle;
 }
 
-enum { MOST_FIELDS = 4 };
-
-// A row of the rewriter's table.
-struct row {
-    const char *fields[MOST_FIELDS];
-};
-
-struct rows {
-    struct row *rows;
-    size_t count;
-};
+enum { MOST_TRIALS = 4 };
 
 struct checked_kernel {
-    const char *name, *parameters;
-    const char *reason; // why it is not checked, or NULL
+    const char *name, *passings;
+    unsigned traits;
+    const char *reason; // why it is not trusted, or NULL
     struct spare *handles;
     bool is_measured;
     size_t group_limit; // beyond which a launch may fail for the checked one alone
     bool group_limit_is_lower;
     cl_ulong local_memory;
+    uint64_t tried_groups[MOST_TRIALS]; // hashes of their sizes
+    unsigned trials;
 };
 
 // A program's checked copy for one device.
 struct checked_program {
     struct table_entry entry;
-    uint32_t build;
-    struct checked_program *older;   // while the driver may yet reject this build
+    uint64_t recipe;                 // its serial number
     struct object *program, *device; // pinned
-    unsigned users;                  // the table, and reports
-    const char *reason;              // why there is none after all, or NULL
-    char *reply;                     // the rewriter's, which the strings here point into
-    char *recipe;                    // the same, whole
-    const char *options, *source;
+    unsigned users;                  // the table, launches and reports
+    uint32_t maker;                  // the thread that is at work on it, or 0
+    bool is_made;                    // or has failed for good
+    bool was_bypassed;               // by a launch, before it was made
+    unsigned failed_probes;
+    const char *reason; // why there is none, or NULL
+    char *reply;        // the rewriter's, which the strings here point into
+    struct own_unit *units;
+    size_t unit_count;
+    const char *link_options;
     size_t report_size;
+    unsigned traits;
     struct rows lines, barriers, objects;
     struct checked_kernel *kernels;
     size_t kernel_count;
@@ -67,33 +68,50 @@ struct checked_program {
     struct spare *clean_reports;
 };
 
-// rewriting.c. Fills in what the rewriter gives, or the reason.
-void rewrite_program(struct checked_program *checked);
-
-// The same for a program from a binary, from what was kept when that was saved.
-void recall_rewritten(struct checked_program *checked, const char *binary_key);
-void keep_rewritten(const struct checked_program *checked, const char *binary_key);
-
-// binaries.c
-// After the program has been given its binaries, and after it has made a program from some.
-void binaries_saved(const struct call *call);
-void binaries_loaded(const struct call *call);
-// What tells the binary that a program was made from for a device, or NULL.
-const char *binary_key_of(const struct object *program, const struct object *device);
+// rewriting.c. Fills in what the rewriter gives, or the reason. Returns false if a later try may do better.
+bool rewrite_program(struct checked_program *checked, const char *request, const struct recipe *recipe, bool may_wait);
+// If it fails, that becomes the checked program's reason.
+cl_program build_for(struct checked_program *checked, const struct own_unit *units, size_t count,
+                     const char *link_options);
 
 // programs.c
-// For each device that a clBuildProgram names: makes its checked program, and drops those from a range of builds.
-void checked_programs_build(const struct call *call);
-void checked_programs_drop_builds(const struct call *call, uint32_t first, uint32_t last);
-struct checked_program *checked_program_of(const struct object *program, const struct object *device);
-struct checked_program *checked_program_for(const struct object *kernel, const struct object *device);
+// After a build, a compile or a link, while the headers are still as they were.
+void checked_programs_make(const struct call *call, struct object *program);
+// It is made if need be, and has to be let go. NULL if the program has no recipe for the device.
+struct checked_program *checked_program_for(const struct call *launch);
+// The same only if it is there already, and without a hold on it.
+struct checked_program *checked_program_if_any(const struct call *launch);
 void checked_program_let_go(struct checked_program *checked);
 void checked_programs_drop(const struct object *program);
 void checked_programs_drop_context(const struct object *context);
 // A buffer can keep the queue that last used it, and so the context.
 void checked_programs_release_reports(const struct object *context);
-// If it fails, that becomes the checked program's reason.
-cl_program build_for(struct checked_program *checked, const char *source, const char *options);
+void checked_programs_after_fork(void);
+
+// arguments.c. Each returns whether the driver took all.
+// Those of the program's kernel. `stand_ins` may be NULL, or have a buffer to take any argument's place.
+bool copy_arguments(const struct object *kernel, cl_kernel handle, const cl_mem *stand_ins);
+
+struct added_arguments {
+    cl_mem report;
+    cl_uint launch;
+    cl_mem allocations;
+};
+
+bool add_arguments(const struct object *kernel, const char *passings, cl_kernel handle, struct added_arguments added);
+// How far an argument is into its object.
+uint64_t argument_origin(const struct argument *argument);
+// The list that a kernel looks pointers up in, or NULL if it would be empty or too long.
+cl_mem list_shared_allocations(struct object *context);
+
+// settings.c: what clSetKernelExecInfo has been told.
+void setting_made(const struct call *call);
+void settings_cloned(const struct object *original, struct object *clone);
+bool copy_settings(const struct object *kernel, cl_kernel handle);
+
+// trial.c. Holds a checked kernel's first launches against the original's, on copies, and may give it a reason.
+void try_checked_kernel(const struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
+                        cl_kernel handle);
 
 // launches.c
 struct substitution *substitute_checked_kernel(struct call *call);

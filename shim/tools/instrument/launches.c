@@ -3,8 +3,6 @@
 #include "base/output.h"
 #include "device/messages.h"
 #include "finding/finding.h"
-#include "model/kernels.h"
-#include "model/memory.h"
 #include "record/trace_file.h"
 #include "tools/instrument/internal.h"
 
@@ -14,8 +12,10 @@ struct substitution {
     struct checked_program *checked;
     struct checked_kernel *kernel;
     cl_kernel handle;
+    cl_mem allocations;
     struct checked_launch *launch;
-    const char *reason; // why there is no substitution after all, or NULL
+    const char *reason; // why it is not checked, or NULL
+    bool is_pooled;     // the handle goes back to the kernel's
     bool is_risky;
 };
 
@@ -34,29 +34,36 @@ static void count_kernel(const struct call *call, const char *reason) {
         output_notice("kernel %s runs under the default checks only: %s", signature->name->text, reason);
 }
 
+// The rewriter has the name as it is written, and the driver may have it after its own macros.
+static struct checked_kernel *kernel_in(const struct checked_program *checked, const struct signature *signature) {
+    const char *names[] = {signature->driver_name->text, signature->name->text};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (struct checked_kernel *kernel = checked->kernels; kernel < checked->kernels + checked->kernel_count;
+             kernel++)
+            if (strcmp(kernel->name, names[i]) == 0 && strlen(kernel->passings) == signature->count)
+                return kernel;
+    return NULL;
+}
+
 // Returns the reason why there is none, or NULL.
 static const char *find_checked_kernel(const struct call *call, struct substitution *found) {
     const struct kernel *kernel = &call->kernel->kernel;
-    const struct object *program = call->kernel->parent, *device = call->command->queue->queue.device;
-    if (!device || !(found->checked = checked_program_for(call->kernel, device)))
-        return program->program.source
-                   ? "its program was not built for this very device"
-                   : "its program was linked or came from IL; build it from source with clBuildProgram";
-    if (found->checked->reason)
-        return found->checked->reason;
-    if (kernel->reaches_other_memory || kernel->has_unified_pointers || blind_spots & BLIND_TO_OBJECTS)
-        return "it may have settings that cannot be copied, from clSetKernelExecInfo or an extension";
-    for (size_t i = 0; i < found->checked->kernel_count; i++) {
-        found->kernel = &found->checked->kernels[i];
-        if (strcmp(found->kernel->name, kernel->signature->name->text) == 0 &&
-            strlen(found->kernel->parameters) == kernel->signature->count)
-            return found->kernel->reason;
-    }
-    return "the rewriter did not find it in the source";
+    if (!found->checked)
+        return "its program came from IL, or from a binary that was not saved under clsan; if that is a cache, empty "
+               "it";
+    if (found->checked->reason || !found->checked->is_made)
+        return found->checked->reason ? found->checked->reason
+                                      : "it was launched inside its own build; launch it later";
+    if (!(found->kernel = kernel_in(found->checked, kernel->signature)))
+        return "clang does not find it in the source; is it under a condition on the driver's own macros?";
+    if (kernel->has_unified_pointers || blind_spots & BLIND_TO_OBJECTS)
+        return "it may have settings from an extension, which cannot be copied; use buffers or SVM";
+    return found->kernel->reason;
 }
 
 bool instrument_covers(const struct call *call) {
-    return !find_checked_kernel(call, &(struct substitution){0});
+    struct substitution found = {.checked = options.kernels == KERNELS_EXACT ? checked_program_if_any(call) : NULL};
+    return !find_checked_kernel(call, &found);
 }
 
 static void measure(const struct call *call, const struct substitution *with) {
@@ -72,14 +79,14 @@ static void measure(const struct call *call, const struct substitution *with) {
 
 // Each launch in progress has a handle to itself, since two threads may launch one kernel at once.
 static const char *take_handle(const struct call *call, struct substitution *with) {
-    if ((with->handle = spare_take(&with->kernel->handles)))
+    with->is_pooled = !call->kernel->kernel.reaches_other_memory;
+    if (with->is_pooled && (with->handle = spare_take(&with->kernel->handles)))
         return NULL;
-    char *name = DRIVER_ASK_STRING(clGetKernelInfo, object_handle(call->kernel), CL_KERNEL_FUNCTION_NAME);
-    with->handle = DRIVER(clCreateKernel, with->checked->handle, name, NULL);
-    arena_free(name);
+    with->handle =
+        DRIVER(clCreateKernel, with->checked->handle, call->kernel->kernel.signature->driver_name->text, NULL);
     if (with->handle && !with->kernel->is_measured)
         measure(call, with);
-    return with->handle ? NULL : "the driver does not make its checked copy";
+    return with->handle ? NULL : "the driver does not make its checked copy; try another driver";
 }
 
 static const char *check_fit(const struct call *call, struct substitution *with) {
@@ -89,111 +96,84 @@ static const char *check_fit(const struct call *call, struct substitution *with)
     for (size_t i = 0; i < kernel->signature->count; i++)
         local_memory += kernel->arguments[i].state == ARGUMENT_LOCAL ? kernel->arguments[i].size : 0;
     if (local_memory > with->checked->device->device.local_memory)
-        return "its checked copy needs more local memory than the device has";
+        return "its checked copy needs more local memory than the device has; give it less";
     // NVIDIA launches larger groups than it says it can.
     with->is_risky = work->has_local && work->local[0] * work->local[1] * work->local[2] > with->kernel->group_limit;
-    return with->is_risky && with->kernel->group_limit_is_lower ? "its checked copy does not fit the work-group size"
-                                                                : NULL;
-}
-
-static bool set_argument(cl_kernel handle, cl_uint index, size_t size, const void *value) {
-    return succeeded(DRIVER(clSetKernelArg, handle, index, size, value));
-}
-
-static bool copy_argument(cl_kernel handle, cl_uint index, const struct argument *argument) {
-    if (argument->state == ARGUMENT_POINTER && !argument->size)
-        return succeeded(DRIVER(clSetKernelArgSVMPointer, handle, index, (void *)argument->pointer));
-    return argument->state != ARGUMENT_UNSET && argument->state != ARGUMENT_FAILED &&
-           set_argument(handle, index, argument->size,
-                        argument->state == ARGUMENT_LOCAL ? NULL
-                        : argument->long_value            ? argument->long_value
-                                                          : argument->bytes);
-}
-
-// The shared allocation that an argument is, or that it is a buffer over.
-static const struct object *allocation_behind(const struct object *object) {
-    const struct memory *root = object && object_is_memory(object) ? &object->memory.root->memory : NULL;
-    return !root                               ? NULL
-           : object->kind == OBJECT_SVM        ? object
-           : root->flags & CL_MEM_USE_HOST_PTR ? shared_allocation_at((uintptr_t)root->host_pointer)
-                                               : NULL;
-}
-
-// In shared memory addresses are real, so a pointer may lead from one argument's part of it into another's.
-static bool may_lead_into_other_argument(const struct kernel *kernel, const struct object *buffer) {
-    const struct object *allocation = buffer->kind == OBJECT_BUFFER ? allocation_behind(buffer) : NULL;
-    for (size_t i = 0; allocation && i < kernel->signature->count; i++)
-        if (kernel->arguments[i].object != buffer && allocation_behind(kernel->arguments[i].object) == allocation)
-            return true;
-    return false;
-}
-
-static uint64_t size_behind(const struct kernel *kernel, const struct argument *argument) {
-    const struct object *object = argument->object;
-    if (argument->state == ARGUMENT_LOCAL)
-        return argument->size;
-    if (!object || !object_is_memory(object))
-        return argument->pointer ? UNKNOWN_SIZE : 0;
-    if (may_lead_into_other_argument(kernel, object))
-        return UNKNOWN_SIZE;
-    // The start of one allocation may be meant as the end of another.
-    const struct object *before = object->kind == OBJECT_SVM ? shared_allocation_at(argument->pointer - 1) : NULL;
-    return before && before != object ? UNKNOWN_SIZE : object->memory.size;
+    // If the driver refused this launch, the next try would go to the original and its variables.
+    bool must_be_sure = with->kernel->group_limit_is_lower || with->checked->traits & PROGRAM_HAS_VARIABLES;
+    return with->is_risky && must_be_sure ? "its checked copy does not fit the work-group size; use a smaller one"
+                                          : NULL;
 }
 
 static const char *set_arguments(const struct call *call, struct substitution *with) {
-    const struct kernel *kernel = &call->kernel->kernel;
     struct report_place place = report_place_for(with->checked, call);
-    cl_uint next = kernel->signature->count;
     with->launch = place.launch;
-    bool all_set = place.buffer && set_argument(with->handle, next++, sizeof(cl_mem), &place.buffer) &&
-                   set_argument(with->handle, next++, sizeof place.number, &place.number);
-    for (cl_uint i = 0; all_set && i < kernel->signature->count; i++) {
-        cl_ulong before = place.launch->arguments[i].before, size = size_behind(kernel, &kernel->arguments[i]);
-        all_set = copy_argument(with->handle, i, &kernel->arguments[i]) &&
-                  (with->kernel->parameters[i] != 'p' || (set_argument(with->handle, next++, sizeof before, &before) &&
-                                                          set_argument(with->handle, next++, sizeof size, &size)));
-    }
-    return all_set ? NULL : "the driver does not take its checked copy's arguments";
+    // Behind a gate, the list could be out of date by the time that it is used.
+    if (with->kernel->traits & KERNEL_FINDS_POINTERS && !call->command->is_gated)
+        with->allocations = list_shared_allocations(with->checked->program->context);
+    bool all_set = place.buffer && copy_arguments(call->kernel, with->handle, NULL) &&
+                   add_arguments(call->kernel, with->kernel->passings, with->handle,
+                                 (struct added_arguments){place.buffer, place.number, with->allocations});
+    return all_set ? NULL : "the driver does not take its checked copy's arguments; it may have too many";
 }
 
-static void withdraw(struct substitution *with, bool was_launched) {
+static void put_handle_away(struct substitution *with, bool was_launched) {
     if (with->launch && !was_launched)
         with->launch->was_rejected = true;
-    if (with->handle)
+    if (with->handle && with->is_pooled)
         spare_put(&with->kernel->handles, with->handle);
-    checked_program_let_go(with->checked);
+    else if (with->handle)
+        DRIVER(clReleaseKernel, with->handle);
+    if (with->allocations)
+        own_release_buffer(with->checked->program->context, with->allocations);
+    *with = (struct substitution){.checked = with->checked, .kernel = with->kernel, .reason = with->reason};
+}
+
+static const char *prepare_checked_launch(const struct call *call, struct substitution *with) {
+    const char *reason;
+    if ((reason = find_checked_kernel(call, with)) || (reason = take_handle(call, with)) ||
+        (reason = check_fit(call, with)))
+        return reason;
+    if (!with->is_risky)
+        try_checked_kernel(call, with->checked, with->kernel, with->handle);
+    return with->kernel->reason ? with->kernel->reason : set_arguments(call, with);
+}
+
+static void take_plain_copy(const struct call *call, struct substitution *with) {
+    LOCAL_TEXT(name, 1024);
+    text_add(&name, PLAIN_PREFIX "%s", with->kernel->name);
+    with->handle = DRIVER(clCreateKernel, with->checked->handle, name.data, NULL);
+    if (with->handle && !copy_arguments(call->kernel, with->handle, NULL))
+        put_handle_away(with, false);
 }
 
 struct substitution *substitute_checked_kernel(struct call *call) {
-    struct substitution with = {0};
-    if (!(with.reason = find_checked_kernel(call, &with))) {
-        with.checked->users++;
-        if ((with.reason = take_handle(call, &with)) || (with.reason = check_fit(call, &with)) ||
-            (with.reason = set_arguments(call, &with)))
-            withdraw(&with, false);
-    }
-    if (with.reason) {
-        // It may be in the rewriter's reply, which need not outlast the call.
-        with.reason = intern(with.reason)->text;
-        return arena_copy(&with, sizeof with);
+    struct substitution with = {.checked = checked_program_for(call)};
+    if ((with.reason = prepare_checked_launch(call, &with))) {
+        put_handle_away(&with, false);
+        if (with.kernel && with.checked->traits & PROGRAM_HAS_VARIABLES)
+            take_plain_copy(call, &with);
     }
     if (with.is_risky)
         messages_mute();
-    call_alter(call, KERNEL_INDEX, (uintptr_t)with.handle);
+    if (with.handle)
+        call_alter(call, KERNEL_INDEX, (uintptr_t)with.handle);
     return arena_copy(&with, sizeof with);
 }
 
 static void conclude(struct substitution *with, bool was_launched) {
-    if (!with->reason && with->is_risky)
+    if (with->is_risky)
         messages_unmute(!was_launched);
-    if (!with->reason)
-        withdraw(with, was_launched);
+    put_handle_away(with, was_launched);
+    if (with->checked)
+        checked_program_let_go(with->checked);
     arena_free(with);
 }
 
 void substitution_commit(const struct call *call, struct substitution *with) {
-    count_kernel(call, with ? with->reason : "the driver does not launch its checked copy with these work sizes");
+    count_kernel(call,
+                 with ? with->reason
+                      : "the driver does not launch its checked copy with these work sizes; use a smaller work-group");
     if (with)
         conclude(with, true);
 }

@@ -1,7 +1,6 @@
 // Turns a report's misses into findings. A launch gets one, for its first faulty line, and that lists the others.
 #include "describe/notes.h"
 #include "describe/overrun.h"
-#include "model/kernels.h"
 #include "tools/instrument/internal.h"
 
 #include <stdlib.h>
@@ -19,7 +18,7 @@ struct noted_miss {
 static struct overrun overrun_for(const struct noted_miss *noted) {
     const struct miss *miss = noted->miss;
     const struct command *command = noted->launch->command;
-    const char *const *object = noted->checked->objects.rows[miss->object].fields;
+    const char *const *object = noted->checked->objects.rows[miss->object].columns;
     size_t argument = strtoul(object[OBJECT_ARGUMENT], NULL, 10);
     bool is_argument = argument < command->signature->count;
     int64_t offset = (int64_t)miss->offset, size = (int64_t)miss->size;
@@ -28,7 +27,7 @@ static struct overrun overrun_for(const struct noted_miss *noted) {
                             .argument = is_argument ? argument : NO_ARGUMENT,
                             .memory = memory,
                             .offset = offset < 0 || offset > size ? offset : size,
-                            .verb = miss->action == ACTION_READS ? "reads" : "writes",
+                            .verb = miss->writes ? "writes" : "reads",
                             .name = object[OBJECT_NAME],
                             .kind = memory                 ? "buffer"
                                     : is_argument && !size ? "buffer, which is NULL"
@@ -68,23 +67,76 @@ static uint64_t subject_of(const struct noted_miss *noted) {
     return subject_at(noted->launch->command, noted->line);
 }
 
-static struct finding *open_finding(const struct noted_miss *noted) {
+static void point_into_kernel(struct finding *finding, const char *place, const struct command *launch,
+                              const char *const *line) {
+    finding_point_into_kernel(
+        finding, place,
+        (struct kernel_line){launch->signature->name->text, line[LINE_FILE], line[LINE_NUMBER], line[LINE_TEXT]});
+}
+
+static bool is_of_kind(const struct noted_miss *noted, const char *kind) {
+    return strcmp(noted->checked->objects.rows[noted->miss->object].columns[OBJECT_KIND], kind) == 0;
+}
+
+static void add_access(struct text *text, const struct noted_miss *noted) {
+    const struct miss *miss = noted->miss;
+    struct overrun overrun = overrun_for(noted);
+    if (is_of_kind(noted, KIND_IMAGE)) {
+        const size_t *extent = overrun.memory ? overrun.memory->memory.image.extent : (size_t[3]){0};
+        text_add(text, "%s %s at (%d, %d", overrun.verb, overrun.name, (int32_t)miss->offset,
+                 (int32_t)(miss->offset >> 32));
+        text_add(text, extent[2] > 1 || miss->size ? ", %d" : "", (int32_t)miss->size);
+        text_add(text, "), outside the image%s%s", *extent ? " of " : "",
+                 sizes_text(extent, !*extent ? 0 : 2 + (extent[2] > 1)).text);
+    } else if (miss->alignment_bits) {
+        text_add(text, "%s through %s at byte offset %lu, which lacks the %u-byte alignment of the type", overrun.verb,
+                 overrun.name, miss->offset, 1U << miss->alignment_bits);
+    } else {
+        add_overrun(text, &overrun);
+    }
+}
+
+static struct finding *open_overrun(const struct noted_miss *noted) {
     struct overrun overrun = overrun_for(noted);
     struct finding *finding = overrun_finding_about(&overrun, subject_of(noted));
     if (noted->miss->offset < noted->miss->size)
         finding_note(finding, "note", "the access begins inside, at byte offset %lu, and is wider than what is left",
                      noted->miss->offset);
-    finding_outcome(finding, "The access was left out, and the kernel went on.");
+    return finding;
+}
+
+static struct finding *open_other(const struct noted_miss *noted, enum rule rule, const char *help) {
+    const struct command *launch = noted->launch->command;
+    LOCAL_TEXT(access, 512);
+    add_access(&access, noted);
+    struct finding *finding =
+        finding_open(rule, launch->site, subject_of(noted), "kernel %s %s", launch->signature->name->text, access.data);
+    finding_note_object(finding, overrun_for(noted).memory);
+    finding_note_command(finding, "launch", launch);
+    finding_note(finding, "help", "%s", help);
+    return finding;
+}
+
+static struct finding *open_finding(const struct noted_miss *noted) {
+    bool is_image = is_of_kind(noted, KIND_IMAGE);
+    struct finding *finding =
+        is_image                      ? open_other(noted, RULE_KERNEL_OUT_OF_BOUNDS,
+                              noted->miss->writes ? "have the work-items beyond get_image_dim do nothing"
+                                                                       : "test the coordinates, or read through a sampler that clamps them")
+        : noted->miss->alignment_bits ? open_other(noted, RULE_MISALIGNED_ACCESS,
+                                                   "use vload and vstore, which need only one component's alignment")
+                                      : open_overrun(noted);
+    if (!is_of_kind(noted, KIND_ROW) && !is_of_kind(noted, KIND_MEMBER) && (!is_image || noted->miss->writes))
+        finding_outcome(finding, "The access was left out, and the kernel went on.");
     LOCAL_TEXT(place, 1024);
     add_place(&place, noted);
-    finding_point_into_kernel(finding, place.data, noted->line[LINE_NUMBER], noted->line[LINE_TEXT]);
+    point_into_kernel(finding, place.data, noted->launch->command, noted->line);
     return finding;
 }
 
 static void note_other_line(struct finding *finding, const struct noted_miss *noted) {
     LOCAL_TEXT(text, 2048);
-    struct overrun overrun = overrun_for(noted);
-    add_overrun(&text, &overrun);
+    add_access(&text, noted);
     text_add(&text, ", at ");
     add_place(&text, noted);
     finding_note(finding, "also", "%s", text.data);
@@ -109,7 +161,7 @@ static bool report_misses(const struct checked_program *checked, const struct mi
         // An unchecked access may have hit the report itself.
         if (!miss->is_set || miss->launch >= count || miss->object >= checked->objects.count)
             continue;
-        struct noted_miss noted = {checked, launches[miss->launch], miss, checked->lines.rows[i].fields};
+        struct noted_miss noted = {checked, launches[miss->launch], miss, checked->lines.rows[i].columns};
         if (is_listed(&noted, finding))
             continue;
         if (finding)
@@ -128,7 +180,7 @@ static void report_divergence(const char *const *line, const struct command *lau
                      launch->signature->name->text);
     LOCAL_TEXT(place, 1024);
     add_line(&place, launch, line);
-    finding_point_into_kernel(finding, place.data, line[LINE_NUMBER], line[LINE_TEXT]);
+    point_into_kernel(finding, place.data, launch, line);
     finding_note_command(finding, "launch", launch);
     if (launches > 1)
         finding_note(finding, "", "or one of the next %zu from that line", launches - 1);
@@ -145,7 +197,7 @@ static bool report_tallies(const struct checked_program *checked, const uint32_t
         for (size_t slot = 0; slot < REPORT_SLOTS; slot++)
             is_uneven |= tallies[slot * tallies_per_slot(checked->barriers.count) + i] != 0;
         if (is_uneven)
-            report_divergence(checked->lines.rows[strtoul(checked->barriers.rows[i].fields[0], NULL, 10)].fields,
+            report_divergence(checked->lines.rows[strtoul(checked->barriers.rows[i].columns[0], NULL, 10)].columns,
                               launches[0]->command, count);
         has_any |= is_uneven;
     }

@@ -1,43 +1,18 @@
 // Making, finding and releasing checked programs.
 #include "device/quirks.h"
-#include "model/kernels.h"
 #include "tools/instrument/internal.h"
 
-#include <limits.h>
+enum { TURN_NS = 1000000 };
 
-// The newest for each program and device.
+// One for each program and device.
 static struct table programs;
-
-cl_program build_for(struct checked_program *checked, const char *source, const char *options) {
-    char *log;
-    cl_program program = own_program(checked->program->context, checked->device, source, options, &log);
-    if (program)
-        return program;
-    const char *error = strstr(log, "error");
-    LOCAL_TEXT(reason, 512);
-    text_add(&reason, "the driver does not build what clsan made of it: %.*s",
-             error ? (int)strcspn(error, "\n") : INT_MAX, error ? error : "it gives no reason");
-    arena_free(log);
-    checked->reason = intern(reason.data)->text;
-    return NULL;
-}
 
 static uint64_t key_of(const struct object *program, const struct object *device) {
     return program->serial << 20 ^ device->serial;
 }
 
-struct checked_program *checked_program_of(const struct object *program, const struct object *device) {
+static struct checked_program *find(const struct object *program, const struct object *device) {
     return (struct checked_program *)table_find(&programs, key_of(program, device));
-}
-
-struct checked_program *checked_program_for(const struct object *kernel, const struct object *device) {
-    struct checked_program *checked = NULL;
-    // A sub-device runs what was built for its parent.
-    for (; device && !checked; device = device->parent)
-        checked = checked_program_of(kernel->parent, device);
-    while (checked && checked->build > kernel->kernel.signature->build)
-        checked = checked->older;
-    return checked;
 }
 
 static void release_reports(struct checked_program *checked) {
@@ -56,34 +31,23 @@ void checked_program_let_go(struct checked_program *checked) {
     object_unpin(checked->program);
     object_unpin(checked->device);
     const void *parts[] = {
-        checked->reply,   checked->recipe, checked->lines.rows, checked->barriers.rows, checked->objects.rows,
+        checked->reply,   checked->units, checked->lines.rows, checked->barriers.rows, checked->objects.rows,
         checked->kernels, checked};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         arena_free(parts[i]);
 }
 
-static void drop_builds(const struct object *program, const struct object *device, uint32_t first, uint32_t last) {
-    for (struct checked_program *newer = NULL, *checked = checked_program_of(program, device); checked;) {
-        if (checked->build < first || checked->build > last) {
-            checked = (newer = checked)->older;
-            continue;
-        }
-        if (newer)
-            newer->older = checked->older;
-        else
-            table_remove(&programs, &checked->entry);
-        if (!newer && checked->older)
-            table_insert(&programs, &checked->older->entry);
-        // This lets go of the lock, so the walk starts again.
+// Accepts NULL.
+static void drop(struct checked_program *checked) {
+    if (checked) {
+        table_remove(&programs, &checked->entry);
         checked_program_let_go(checked);
-        newer = NULL;
-        checked = checked_program_of(program, device);
     }
 }
 
 void checked_programs_drop(const struct object *program) {
     for (size_t i = 0; program->context && i < program->context->held_count; i++)
-        drop_builds(program, program->context->held[i], 0, UINT32_MAX);
+        drop(find(program, program->context->held[i]));
 }
 
 static struct checked_program *first_in(const struct object *context, bool with_reports) {
@@ -96,11 +60,8 @@ static struct checked_program *first_in(const struct object *context, bool with_
 }
 
 void checked_programs_drop_context(const struct object *context) {
-    for (const struct checked_program *checked; (checked = first_in(context, false));) {
-        struct object *program = object_pin(checked->program);
-        checked_programs_drop(program);
-        object_unpin(program);
-    }
+    for (struct checked_program *checked; (checked = first_in(context, false));)
+        drop(checked);
 }
 
 void checked_programs_release_reports(const struct object *context) {
@@ -111,52 +72,97 @@ void checked_programs_release_reports(const struct object *context) {
     }
 }
 
-static void build(struct object *program, struct object *device) {
-    struct checked_program *checked = arena_allocate(sizeof *checked);
-    *checked = (struct checked_program){.entry.key = key_of(program, device),
-                                        .build = program->program.builds,
-                                        .program = object_pin(program),
-                                        .device = object_pin(device),
-                                        .users = 1};
-    if (!program->program.source)
-        recall_rewritten(checked, binary_key_of(program, device));
-    else if (whereabouts.in_callback)
-        checked->reason = "its program was built inside a callback, where clsan cannot wait for the device";
-    else
-        rewrite_program(checked);
-    if (!checked->reason && checked->kernel_count) {
-        bool is_fragile = quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
-        char *options = arena_join(checked->options, is_fragile ? FRAGILE_OPTION : "");
-        checked->handle = build_for(checked, checked->source, options);
-        arena_free(options);
+void checked_programs_after_fork(void) {
+    for (struct table_entry *entry = NULL; (entry = table_next(&programs, entry));)
+        ((struct checked_program *)entry)->maker = 0;
+}
+
+static void build(struct checked_program *checked) {
+    const struct object *device = checked->device;
+    bool is_fragile = quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
+    struct own_unit *units = arena_copy(checked->units, checked->unit_count * sizeof *units);
+    for (size_t i = 0; i < checked->unit_count; i++)
+        units[i].options = arena_join(units[i].options, is_fragile ? FRAGILE_OPTION : "");
+    checked->handle = build_for(checked, units, checked->unit_count, checked->link_options);
+    for (size_t i = 0; i < checked->unit_count; i++)
+        arena_free(units[i].options);
+    arena_free(units);
+}
+
+// An event's callback may run on the very thread that the device needs. That of a build runs inside the build.
+static bool may_wait_for_device(const struct call *call) {
+    return !whereabouts.in_callback || (call->outer && call->outer->row->kind == FUNCTION_BUILD);
+}
+
+// Returns it with a hold on it. A compiled unit only has its headers kept.
+static struct checked_program *make(const struct call *call, struct object *program, const struct recipe *recipe) {
+    struct recipe own = *recipe;
+    struct checked_program *checked = find(program, own.device), *outdated = NULL;
+    if (checked && checked->recipe != own.serial)
+        table_remove(&programs, &(outdated = checked)->entry);
+    if (!checked || outdated) {
+        checked = arena_allocate(sizeof *checked);
+        *checked = (struct checked_program){.entry.key = key_of(program, own.device),
+                                            .recipe = own.serial,
+                                            .program = object_pin(program),
+                                            .device = object_pin(own.device),
+                                            .users = 1};
+        table_insert(&programs, &checked->entry);
     }
-    if ((checked->older = checked_program_of(program, device)))
-        table_remove(&programs, &checked->older->entry);
-    table_insert(&programs, &checked->entry);
+    checked->users++;
+    if (checked->is_made)
+        return checked;
+    own.text = arena_copy_string(own.text);
+    own.time_ns = call->command ? 0 : own.time_ns;
+    while (checked->maker && checked->maker != this_thread->id)
+        lock_sleep(TURN_NS);
+    if (!checked->is_made && !checked->maker) {
+        checked->maker = this_thread->id;
+        bool is_final = rewrite_program(checked, call->function == FN_clCompileProgram ? "expand" : "exact", &own,
+                                        may_wait_for_device(call));
+        if (checked->traits & PROGRAM_HAS_VARIABLES && checked->was_bypassed)
+            checked->reason = "its program's variables were in use before it could be checked; build it outside "
+                              "callbacks, while the device is idle";
+        if (!checked->reason && checked->kernel_count)
+            build(checked);
+        checked->is_made = is_final && call->function != FN_clCompileProgram;
+        checked->maker = 0;
+    }
+    arena_free(own.text);
+    if (outdated)
+        checked_program_let_go(outdated);
+    return checked;
 }
 
-// The device at an index of the context's, if the call builds for it a program that can be checked.
-static struct object *device_built_for(const struct call *call, size_t index) {
-    const __auto_type args = &call->args.clBuildProgram;
-    struct object *device = call->objects[0]->context->held[index];
-    bool is_listed = !args->devices;
-    for (size_t i = 0; args->devices && i < args->num_devices; i++)
-        for (const struct object *whole = device; whole; whole = whole->parent)
-            is_listed |= args->devices[i] == object_handle(whole);
-    return is_listed && (call->objects[0]->program.source || binary_key_of(call->objects[0], device)) ? device : NULL;
+static bool is_worth_making(const struct call *call, const struct recipe *recipe) {
+    const char *options = call->args.clBuildProgram.options;
+    if (call->function == FN_clCompileProgram)
+        return recipe->time_ns;
+    return !options || !strstr(options, "-create-library");
 }
 
-// At once, since the headers that the source includes may be gone or changed by the first launch.
-void checked_programs_build(const struct call *call) {
-    struct object *program = call->objects[0];
-    for (size_t i = 0; program->context && i < program->context->held_count; i++)
-        if (device_built_for(call, i))
-            build(program, device_built_for(call, i));
+void checked_programs_make(const struct call *call, struct object *program) {
+    for (size_t i = 0; program && program->context && i < program->context->held_count && !program->destroyed; i++) {
+        const struct recipe *recipe = recipe_for(program, program->context->held[i], UINT32_MAX);
+        if (recipe && is_worth_making(call, recipe))
+            checked_program_let_go(make(call, program, recipe));
+    }
 }
 
-void checked_programs_drop_builds(const struct call *call, uint32_t first, uint32_t last) {
-    const struct object *program = call->objects[0];
-    for (size_t i = 0; program->context && i < program->context->held_count; i++)
-        if (device_built_for(call, i))
-            drop_builds(program, device_built_for(call, i), first, last);
+static const struct recipe *recipe_of(const struct call *launch) {
+    return recipe_for(launch->kernel->parent, launch->command->queue->queue.device,
+                      launch->kernel->kernel.signature->build);
+}
+
+struct checked_program *checked_program_for(const struct call *launch) {
+    const struct recipe *recipe = recipe_of(launch);
+    struct checked_program *checked = recipe ? make(launch, launch->kernel->parent, recipe) : NULL;
+    if (checked)
+        checked->was_bypassed |= !checked->is_made;
+    return checked;
+}
+
+struct checked_program *checked_program_if_any(const struct call *launch) {
+    const struct recipe *recipe = recipe_of(launch);
+    return recipe ? find(launch->kernel->parent, recipe->device) : NULL;
 }

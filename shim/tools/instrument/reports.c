@@ -2,7 +2,6 @@
 // program's waits.
 #include "device/readback.h"
 #include "device/side_queues.h"
-#include "model/kernels.h"
 #include "tools/instrument/internal.h"
 
 enum { MOST_OPEN = 64 };
@@ -39,8 +38,7 @@ static struct checked_launch *new_launch(const struct call *call) {
     for (size_t i = 0; i < kernel->signature->count; i++) {
         struct object *object = kernel->arguments[i].object;
         launch->arguments[i].memory = object && object_is_memory(object) ? object_pin(object) : NULL;
-        if (object && object->kind == OBJECT_SVM)
-            launch->arguments[i].before = kernel->arguments[i].pointer - object->memory.range.start;
+        launch->arguments[i].before = argument_origin(&kernel->arguments[i]);
     }
     return launch;
 }

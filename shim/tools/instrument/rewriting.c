@@ -1,14 +1,12 @@
 // The conversation with the rewriter.
+#include "base/fields.h"
 #include "base/helper.h"
-#include "base/process.h"
 #include "device/readback.h"
 #include "device/side_queues.h"
 #include "tools/instrument/internal.h"
 
-#include <stdlib.h>
-
 // Each round can bring in headers with conditionals of their own.
-enum { MOST_ROUNDS = 16 };
+enum { MOST_ROUNDS = 16, MOST_FAILED_PROBES = 3 };
 
 // All that probes have said on a device.
 struct probed {
@@ -33,15 +31,19 @@ static void add_answers(struct object *device, const char *answers, size_t size)
     attach(device, &probed_kind, &probed->attachment);
 }
 
-static char *ask_rewriter(const struct checked_program *checked) {
-    const struct program *program = &checked->program->program;
-    const char *input[] = {"rewrite",
-                           process.cache_folder,
-                           program->options ? program->options : "",
-                           answers_of(checked->device),
-                           program->source,
-                           NULL};
-    return helper_run_with(REWRITER, input);
+cl_program build_for(struct checked_program *checked, const struct own_unit *units, size_t count,
+                     const char *link_options) {
+    char *log;
+    cl_program program = own_program(checked->program->context, checked->device, units, count, link_options, &log);
+    if (program)
+        return program;
+    const char *error = strstr(log, "error");
+    LOCAL_TEXT(reason, 512);
+    text_add(&reason, "the driver does not build what clsan made of it: %.*s; try another driver",
+             error ? (int)smaller(strcspn(error, "\n"), 400) : INT_MAX, error ? error : "it gives no reason");
+    arena_free(log);
+    checked->reason = intern(reason.data)->text;
+    return NULL;
 }
 
 static bool run_probe(struct object *context, const struct object *device, cl_program program, char *answers) {
@@ -62,11 +64,10 @@ static bool run_probe(struct object *context, const struct object *device, cl_pr
     return ran;
 }
 
-static bool probe_device(struct checked_program *checked, const char *options, const char *source) {
+static bool probe_device(struct checked_program *checked, cl_program program) {
     struct object *context = checked->program->context;
     char *answers = arena_allocate(PROBE_CAPACITY + 1);
-    cl_program program = build_for(checked, source, options);
-    char *last_break = program && run_probe(context, checked->device, program, answers) ? strrchr(answers, '\n') : NULL;
+    char *last_break = run_probe(context, checked->device, program, answers) ? strrchr(answers, '\n') : NULL;
     own_release_program(context, program);
     if (last_break)
         add_answers(checked->device, answers, last_break + 1 - answers);
@@ -74,75 +75,72 @@ static bool probe_device(struct checked_program *checked, const char *options, c
     return last_break;
 }
 
-static struct rows take_rows(char **rest, char letter) {
-    struct rows rows = {0};
-    for (const char *line = *rest; line && *line == letter; line = next_line(line))
-        rows.count++;
-    rows.rows = arena_allocate(rows.count * sizeof *rows.rows);
-    for (struct row *row = rows.rows; row < rows.rows + rows.count; row++) {
-        char *fields = strsep(rest, "\n");
-        strsep(&fields, "\t");
-        // A line of source, which comes last, has tabs of its own.
-        for (size_t i = 0; i < MOST_FIELDS; i++)
-            row->fields[i] = fields ? strsep(&fields, letter == 'L' && i == 2 ? "" : "\t") : "";
-    }
-    return rows;
-}
-
-static void take_rewritten(struct checked_program *checked, char *rest) {
-    checked->report_size = strtoul(strsep(&rest, "\n"), NULL, 10);
-    struct rows kernels = take_rows(&rest, 'K');
-    checked->lines = take_rows(&rest, 'L');
-    checked->barriers = take_rows(&rest, 'B');
-    checked->objects = take_rows(&rest, 'O');
-    checked->source = rest;
-    checked->kernels = arena_allocate((checked->kernel_count = kernels.count) * sizeof *checked->kernels);
-    for (size_t i = 0; i < kernels.count; i++) {
-        const char **fields = kernels.rows[i].fields;
-        checked->kernels[i] = (struct checked_kernel){
-            .name = fields[0], .parameters = fields[1], .reason = *fields[2] ? fields[2] : NULL};
-    }
+static void take_table(struct checked_program *checked, char *table) {
+    struct rows program = take_rows(&table, 'R', 2), kernels = take_rows(&table, 'K', 3);
+    checked->report_size = row_number(program.rows, 0);
+    checked->traits = row_number(program.rows, 1);
+    checked->lines = take_rows(&table, 'L', 3);
+    checked->barriers = take_rows(&table, 'B', 1);
+    checked->objects = take_rows(&table, 'O', 4);
+    checked->kernels = arena_allocate(kernels.count * sizeof *checked->kernels);
+    for (const struct row *row = kernels.rows; row < kernels.rows + kernels.count; row++)
+        checked->kernels[checked->kernel_count++] =
+            (struct checked_kernel){.name = row->columns[0], .passings = row->columns[1], .traits = row_number(row, 2)};
     arena_free(kernels.rows);
+    arena_free(program.rows);
 }
 
-// Returns the rest of the reply if that asks for a probe, whose options are then in `checked`.
-static const char *take_reply(struct checked_program *checked, char *reply) {
-    arena_free(checked->reply);
-    char *rest = checked->reply = reply;
-    if (reply && starts_with(reply, "checked\n"))
-        checked->recipe = arena_copy_string(reply);
-    const char *verdict = strsep(&rest, "\n"), *second_line = strsep(&rest, "\n");
-    checked->reason = second_line               ? second_line
-                      : helper_exists(REWRITER) ? REWRITER " failed or ran out of time; it needs libclang"
-                                                : REWRITER
-                          " is not installed beside clsan; it is built where libclang-dev and clang are";
-    if (!verdict || !rest || strcmp(verdict, "declined") == 0)
-        return NULL;
-    checked->options = second_line;
-    if (!checked->recipe)
-        return rest;
-    checked->reason = NULL;
-    take_rewritten(checked, rest);
-    return NULL;
-}
-
-void rewrite_program(struct checked_program *checked) {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        const char *probe = take_reply(checked, ask_rewriter(checked));
-        if (!probe)
-            return;
-        checked->reason = "the device was too busy, or unable, to tell its predefined macros";
-        if (!probe_device(checked, checked->options, probe))
-            return;
+static void take_checked(struct checked_program *checked, char *fields) {
+    take_table(checked, take_field(&fields));
+    const char *link_options = take_field(&fields);
+    checked->link_options = *link_options ? link_options + strspn(link_options, " ") : NULL;
+    for (const char *options; (options = take_field(&fields));) {
+        size_t size = checked->unit_count * sizeof *checked->units;
+        checked->units = arena_grow(checked->units, size, size + sizeof *checked->units);
+        checked->units[checked->unit_count++] = (struct own_unit){options, take_field(&fields)};
     }
 }
 
-void recall_rewritten(struct checked_program *checked, const char *binary_key) {
-    take_reply(checked, helper_run_with(REWRITER, (const char *[]){"recall", process.cache_folder, binary_key, NULL}));
+// Returns the probe that the rewriter asks for, if it does.
+static struct own_unit ask_rewriter(struct checked_program *checked, const char *request, const struct recipe *recipe) {
+    char *input =
+        rewriter_request(request, checked->device, answers_of(checked->device), recipe->time_ns, recipe->text);
+    char *fields = helper_run_with(REWRITER, input), path[PATH_MAX];
+    arena_free(input);
+    arena_free(checked->reply);
+    checked->reply = fields;
+    checked->reason = NULL;
+    const char *verdict = take_field(&fields);
+    if (!verdict) {
+        checked->reason = helper_path(REWRITER, path) ? REWRITER
+                              " failed or ran out of time; it needs libclang, and a source of under 32 MiB"
+                                                      : REWRITER
+                              " is not installed beside clsan; install libclang-dev and clang, and build again";
+    } else if (strcmp(verdict, "declined") == 0) {
+        checked->reason = intern(take_field(&fields))->text;
+    } else if (strcmp(verdict, "checked") == 0) {
+        take_checked(checked, fields);
+    } else if (strcmp(verdict, "probe") == 0) {
+        const char *options = take_field(&fields);
+        return (struct own_unit){options, take_field(&fields)};
+    }
+    return (struct own_unit){0};
 }
 
-void keep_rewritten(const struct checked_program *checked, const char *binary_key) {
-    char *recipe = arena_copy_string(checked->recipe);
-    arena_free(helper_run_with(REWRITER, (const char *[]){"keep", process.cache_folder, binary_key, recipe, NULL}));
-    arena_free(recipe);
+bool rewrite_program(struct checked_program *checked, const char *request, const struct recipe *recipe, bool may_wait) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        struct own_unit probe = ask_rewriter(checked, request, recipe);
+        if (!probe.source)
+            return true;
+        checked->reason = "clsan has to run a probe first, which it cannot inside a callback; build it outside";
+        if (!may_wait)
+            return false;
+        cl_program program = build_for(checked, &probe, 1, NULL);
+        if (!program)
+            return true;
+        checked->reason = "the device was too busy, or unable, to tell its predefined macros; build while it is idle";
+        if (!probe_device(checked, program))
+            return ++checked->failed_probes >= MOST_FAILED_PROBES;
+    }
+    return true;
 }

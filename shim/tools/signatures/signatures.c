@@ -2,8 +2,8 @@
 #include "call/answer.h"
 #include "device/quirks.h"
 #include "device/traits.h"
+#include "model/kernels.h"
 #include "model/programs.h"
-#include "tools/signatures/struct_sizes.h"
 #include "tools/tool.h"
 
 #define INFO_OPTION "-cl-kernel-arg-info"
@@ -76,14 +76,9 @@ STAGE void *signatures_prepare(struct call *call, const struct function_row *row
 }
 
 STAGE void signatures_commit(struct call *call, const struct function_row *row, void *options) {
-    struct object *program = call->objects[0];
+    (void)call;
     if (row->kind == FUNCTION_BUILD)
         arena_free(options);
-    else if (row->function == FN_clCreateKernel && call->created)
-        signature_learn_struct_sizes(call->created->kernel.signature, program);
-    else if (row->function == FN_clCreateKernelsInProgram && program)
-        for (struct signature *signature = program->program.signatures; signature; signature = signature->next)
-            signature_learn_struct_sizes(signature, program);
 }
 
 void signatures_rollback(struct call *call, void *options) {

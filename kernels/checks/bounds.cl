@@ -1,0 +1,72 @@
+// Bounds and alignment. Each check gives the address, or a sink in its place.
+
+CLSAN_OWN __constant char clsan_zeros[CLSAN_SINK_SIZE] __attribute__((aligned(128))) = {0};
+
+CLSAN_INLINE bool clsan_is_outside(ulong address, ulong size, clsan_bounds bounds) {
+    return address - bounds.start >= ((bounds.size - size + 1) & CLSAN_MASK(bounds.size >= size));
+}
+
+// A variable may lie elsewhere in the checked program, so only an offset that is wrong too counts.
+CLSAN_INLINE bool clsan_is_misaligned(ulong address, ulong alignment, clsan_bounds bounds) {
+    return ((address & (alignment - 1)) != 0) & (((address - bounds.start) & (alignment - 1)) != 0);
+}
+
+#define CLSAN_MISS(style, address) \
+    clsan_##style##_miss(state, clsan_is_outside(address, size, bounds) | clsan_is_misaligned(address, alignment, bounds), \
+                         place, bounds.object, \
+                         min(31 - clz(alignment), 7u) & ((uint)clsan_is_outside(address, size, bounds) - 1), \
+                         address - bounds.start, bounds.size)
+
+#define CLSAN_CHECK(name, space, sink, clear) \
+    CLSAN_INLINE space char *clsan_check_##name(__private clsan_state *state, space char *pointer, ulong size, \
+                                                uint alignment, clsan_bounds bounds, uint place) { \
+        if (!CLSAN_MISS(check, clsan_address_##name(pointer))) \
+            return pointer; \
+        clear; \
+        return sink; \
+    }
+#define CLSAN_CLEAR(sink) \
+    for (ulong i = 0; !CLSAN_WRITES(place) && i < size; i++) \
+    sink[i] = 0
+#define CLSAN_GLOBAL_SINK CLSAN_WRITES(place) ? state->report->junk : state->report->zeros
+
+CLSAN_CHECK(global, __global, CLSAN_GLOBAL_SINK, (void)0)
+CLSAN_CHECK(constant, __constant, (__constant char *)clsan_zeros, (void)0)
+CLSAN_CHECK(local, __local, state->local_sink, CLSAN_CLEAR(state->local_sink))
+CLSAN_CHECK(private, __private, state->private_sink, CLSAN_CLEAR(state->private_sink))
+#if CLSAN_GENERIC
+CLSAN_CHECK(generic, __generic, CLSAN_GLOBAL_SINK, (void)0)
+#endif
+
+#if CLSAN_FRAGILE
+#define CLSAN_STEER(name, space) \
+    CLSAN_INLINE space char *clsan_steer_##name(__private clsan_state *state, space char *pointer, ulong size, \
+                                                uint alignment, clsan_bounds bounds, uint place) { \
+        ulong misses = CLSAN_MISS(steer, clsan_address_##name(pointer)); \
+        ulong sink = CLSAN_CHOOSE(CLSAN_MASK(CLSAN_WRITES(place)), state->report->junk, state->report->zeros); \
+        return (space char *)CLSAN_CHOOSE(misses, sink, pointer); \
+    }
+
+CLSAN_STEER(global, __global)
+CLSAN_STEER(constant, __constant)
+CLSAN_STEER(local, __local)
+CLSAN_STEER(private, __private)
+#if CLSAN_GENERIC
+CLSAN_STEER(generic, __generic)
+#endif
+#else
+#define clsan_steer_global clsan_check_global
+#define clsan_steer_constant clsan_check_constant
+#define clsan_steer_local clsan_check_local
+#define clsan_steer_private clsan_check_private
+#define clsan_steer_generic clsan_check_generic
+#endif
+
+// How many elements one side of an asynchronous copy may go ahead with: all or none.
+CLSAN_INLINE ulong clsan_copyable(__private clsan_state *state, ulong address, ulong count, ulong stride, ulong element,
+                                  clsan_bounds bounds, uint place) {
+    ulong size = mad_sat(mad_sat(count - 1, stride, (ulong)1), element, (ulong)0);
+    return count & ~clsan_steer_miss(state, (count != 0) & clsan_is_outside(address, size, bounds), place, bounds.object,
+                                     0, address - bounds.start, bounds.size);
+}
+

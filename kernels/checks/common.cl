@@ -1,0 +1,177 @@
+// What goes in front of a rewritten program, before the passes' own code. The rewriter first defines CLSAN_LINES,
+// CLSAN_TALLIES, CLSAN_SINK_SIZE, CLSAN_GENERIC and CLSAN_OWN, and the library may define CLSAN_FRAGILE.
+// shim/tools/instrument/report_format.h has the host's view of a report.
+
+// CLSAN_OWN is `static` only where units are linked, since OpenCL C 1.1 lacks that.
+#define CLSAN_INLINE CLSAN_OWN __attribute__((always_inline))
+
+// PoCL makes loops over work-items from the code between barriers, and can give wrong results if a branch is added
+// there. So there, code with branches is kept in a function apart, which may not ask about its work-item, and the
+// program's helpers are inlined.
+#if CLSAN_FRAGILE
+#define CLSAN_APART CLSAN_OWN __attribute__((noinline))
+#define CLSAN_AMONG_BARRIERS __attribute__((always_inline))
+#else
+#define CLSAN_APART CLSAN_INLINE
+#define CLSAN_AMONG_BARRIERS
+#endif
+
+#define CLSAN_MASK(condition) (-(ulong)(condition))
+#define CLSAN_CHOOSE(mask, if_set, if_clear) (((ulong)(if_set) & (mask)) | ((ulong)(if_clear) & ~(mask)))
+
+// A place is twice the index of a line, and 1 more for a write.
+#define CLSAN_LINE(place) ((place) / 2)
+#define CLSAN_WRITES(place) ((place) % 2)
+
+typedef ulong clsan_size;
+
+typedef struct {
+    ulong start, size;
+    uint object;
+} clsan_bounds;
+
+// The first bad access of a line, and how many there were.
+typedef struct {
+    uint count, tag;
+    ulong offset, size, item;
+} clsan_miss;
+
+// Groups that run side by side mostly have cache lines of their own to write to.
+#define CLSAN_SLOTS 64
+
+// A bad access goes to a sink instead.
+typedef struct {
+    clsan_miss misses[CLSAN_LINES];
+#if CLSAN_TALLIES
+    uint tallies[CLSAN_SLOTS][CLSAN_TALLIES] __attribute__((aligned(128)));
+#endif
+    clsan_miss spares[CLSAN_SLOTS][2] __attribute__((aligned(128)));
+    char zeros[CLSAN_SINK_SIZE];
+    char junk[CLSAN_SINK_SIZE];
+} clsan_report;
+
+typedef struct {
+    __global clsan_report *report;
+    uint launch;
+    __global const ulong *allocations; // their number, and then in order the start and size of each; may be null
+    __private clsan_bounds *buffers;   // the kernel's arguments
+    uint buffer_count;
+    __local char *local_sink;
+    __private char *private_sink;
+} clsan_state;
+
+// A generic pointer's number can differ from that of the pointer it was made from.
+#if CLSAN_GENERIC
+#define CLSAN_ADDRESS(pointer) ((clsan_size)(size_t)(__generic char *)(pointer))
+#else
+#define CLSAN_ADDRESS(pointer) ((clsan_size)(size_t)(pointer))
+#endif
+#define clsan_address_global CLSAN_ADDRESS
+#define clsan_address_local CLSAN_ADDRESS
+#define clsan_address_private CLSAN_ADDRESS
+#define clsan_address_generic CLSAN_ADDRESS
+#define clsan_address_constant(pointer) ((clsan_size)(size_t)(pointer))
+
+CLSAN_INLINE clsan_bounds clsan_object(ulong start, ulong size, uint object) {
+    clsan_bounds bounds = {start, size, object};
+    return bounds;
+}
+
+CLSAN_INLINE clsan_bounds clsan_unknown(void) { return clsan_object(0, ULONG_MAX, 0); }
+
+CLSAN_INLINE clsan_bounds clsan_argument(ulong address, ulong before, ulong size, uint object) {
+    return clsan_object(size == ULONG_MAX ? 0 : address - before, size, object);
+}
+
+CLSAN_INLINE ulong clsan_item(void) {
+    ulong row = (get_global_id(2) - get_global_offset(2)) * (ulong)get_global_size(1) + get_global_id(1) - get_global_offset(1);
+    return row * get_global_size(0) + get_global_id(0) - get_global_offset(0);
+}
+
+CLSAN_INLINE uint clsan_group(void) {
+    return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+}
+
+#define clsan_given_bounds(index) clsan_argument##index
+
+CLSAN_INLINE clsan_bounds clsan_either(int takes_first, clsan_bounds first, clsan_bounds second) {
+    ulong mask = CLSAN_MASK(takes_first);
+    return clsan_object(CLSAN_CHOOSE(mask, first.start, second.start), CLSAN_CHOOSE(mask, first.size, second.size),
+                        (uint)CLSAN_CHOOSE(mask, first.object, second.object));
+}
+
+// The end of one object may be the start of the next, and a pointer there could be meant for either.
+CLSAN_APART clsan_bounds clsan_search(__private clsan_bounds *buffers, uint buffer_count,
+                                      __global const ulong *allocations, ulong address, uint shared_object) {
+    clsan_bounds found = clsan_unknown();
+    uint count = 0;
+    for (uint i = 0; i < buffer_count; i++) {
+        if (address - buffers[i].start > buffers[i].size ||
+            (count && buffers[i].start == found.start && buffers[i].size == found.size))
+            continue;
+        found = buffers[i];
+        count++;
+    }
+    uint low = 0, high = allocations ? (uint)*allocations : 0;
+    while (low < high) {
+        uint middle = (low + high) / 2;
+        if (allocations[1 + 2 * middle] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (uint i = low > 2 ? low - 2 : 0; i < low; i++) {
+        ulong start = allocations[1 + 2 * i], size = allocations[2 + 2 * i];
+        if (address - start > size || (count && start == found.start && size == found.size))
+            continue;
+        found = clsan_object(start, size, shared_object);
+        count++;
+    }
+    return count == 1 && found.size ? found : clsan_unknown();
+}
+
+// For a pointer that was read from memory or made from a number.
+CLSAN_INLINE clsan_bounds clsan_find(__private clsan_state *state, ulong address, uint shared_object) {
+    return clsan_search(state->buffers, state->buffer_count, state->allocations, address, shared_object);
+}
+
+CLSAN_INLINE void clsan_describe(__global clsan_miss *miss, uint launch, uint place, uint object, uint alignment_bits,
+                                 ulong offset, ulong size) {
+    miss->tag = object << 13 | launch << 5 | alignment_bits << 2 | CLSAN_WRITES(place) << 1 | 1;
+    miss->offset = offset;
+    miss->size = size;
+    miss->item = clsan_item();
+}
+
+CLSAN_OWN __attribute__((noinline)) void clsan_record(__global clsan_report *report, uint launch, uint place, uint object,
+                                                      uint alignment_bits, ulong offset, ulong size) {
+    __global clsan_miss *miss = &report->misses[CLSAN_LINE(place)];
+    if (!atomic_inc(&miss->count))
+        clsan_describe(miss, launch, place, object, alignment_bits, offset, size);
+}
+
+// Each device function that checks has two forms. That named `check` branches, and that named `steer` is for a function
+// that runs among barriers. Both end here, and return all ones for a bad access.
+CLSAN_INLINE ulong clsan_check_miss(__private clsan_state *state, bool is_bad, uint place, uint object,
+                                    uint alignment_bits, ulong offset, ulong size) {
+    if (__builtin_expect(!is_bad, 1))
+        return 0;
+    clsan_record(state->report, state->launch, place, object, alignment_bits, offset, size);
+    return ULONG_MAX;
+}
+
+// Without a branch, every access records itself, a good one in a spare record. That takes one address space for all
+// memory, as a CPU has.
+#if CLSAN_FRAGILE
+CLSAN_INLINE ulong clsan_steer_miss(__private clsan_state *state, bool is_bad, uint place, uint object,
+                                    uint alignment_bits, ulong offset, ulong size) {
+    __global clsan_miss *first = &state->report->misses[CLSAN_LINE(place)];
+    ulong is_first = CLSAN_MASK(is_bad) & CLSAN_MASK(!first->tag);
+    clsan_describe((__global clsan_miss *)CLSAN_CHOOSE(is_first, first, state->report->spares[clsan_group() % CLSAN_SLOTS]),
+                   state->launch, place, object, alignment_bits, offset, size);
+    return CLSAN_MASK(is_bad);
+}
+#else
+#define clsan_steer_miss clsan_check_miss
+#endif
+

@@ -1,0 +1,97 @@
+// What the library and clsan-rewrite, its reader of OpenCL C, tell one another.
+//
+// The input is fields (base/fields.h): a request, the cache folder, the device, the probes' answers, the present
+// build's time, and a recipe.
+//
+// The device is a line "VERSION BITS IMAGES LITTLE_ENDIAN EXTENSIONS", and a line that tells it from others.
+//
+// A recipe is how a program was built, as fields. A time is in nanoseconds since 1970, or 0 if no file was read.
+//
+//     unit OPTIONS FOLDER TIME SOURCE     something that was compiled
+//     header NAME TEXT                    an embedded header of the last unit
+//     link OPTIONS
+//
+// The output is fields too. The first is one of:
+//
+//     declined REASON
+//     probe OPTIONS SOURCE                a kernel that writes more answers
+//     expanded                            to the request `expand`, which keeps the units' headers for a later link
+//     facts TABLE                         to `facts`
+//     checked TABLE LINK_OPTIONS (OPTIONS SOURCE)...   to `exact`; without link options there is one source, to build
+//
+// A row of a table is a letter and columns, with tabs between. Those of facts are:
+//
+//     E line file name             a pragma that enables an extension
+//     K name count dimensions      a kernel, and as bits the dimensions that it asks about
+//     P uses reads writes size layout functions    each of its parameters: enum parameter_use, twice enum touch, the
+//     size of the
+//                                  value or pointee, a struct's members, and the built-ins that an image is given to
+//
+// Those of a checked program are:
+//
+//     R bytes traits               the size of a report, and enum program_trait
+//     K name parameters traits     a kernel: enum passing for each parameter, and enum kernel_trait
+//     L number file text           a line with checks; the file is empty for the program's own source
+//     B line                       a barrier whose arrivals are tallied, by the index of its L row
+//     O argument element kind name    what a pointer can point into; the argument is -1 for a variable
+//
+// A checked kernel's own parameters are followed by the report, a number for the launch, the list of shared
+// allocations, and for each pointer or sampler how far it is into its object and that object's size.
+#pragma once
+
+#include "base/cache.h"
+
+#define REWRITER "clsan-rewrite"
+#define PROBE_KERNEL "clsan_probe"
+#define PROBE_CAPACITY (256 * KIB)
+
+// The library looks for a reply to `facts` there before it asks.
+static inline bool facts_entry(struct cache_entry *entry, const char *folder, const char *rewriter, const char *device,
+                               const char *recipe) {
+    *entry = (struct cache_entry){folder, "facts", {{0}}};
+    cache_key_add_string(&entry->key, device);
+    cache_key_add_string(&entry->key, recipe);
+    return cache_key_add_program(&entry->key, rewriter);
+}
+
+// In increasing order of knowledge. A work-item's id is get_global_id(0), or get_local_id(0) for local memory.
+enum touch {
+    TOUCH_NOT_SHOWN,  // not at all, or only under some condition
+    TOUCH_SOMEWHERE,  // at an index that is not understood, or in a loop
+    TOUCH_FIRST_ITEM, // at its id, below some bound
+    TOUCH_EVERY_ITEM, // at its id, by every work-item
+};
+
+enum parameter_use {
+    USE_MAY_READ = 1 << 0,
+    USE_MAY_WRITE = 1 << 1,
+    USE_MAY_OVERWRITE = 1 << 2, // without having read
+    USE_ALWAYS_READS = 1 << 3,  // under no condition and in no loop, at whatever index
+    USE_ALWAYS_WRITES = 1 << 4,
+    USE_READS_FIRST = 1 << 5, // as `reads` says, before anything can have stored there
+    USE_HOLDS_POINTERS = 1 << 6,
+};
+
+enum passing {
+    PASSING_VALUE = 'v',
+    PASSING_SAMPLER = 's', // its size is 0 if coordinates outside the image are undefined
+    PASSING_READ = 'r',    // a pointer
+    PASSING_WRITTEN = 'w', // a pointer that the kernel may write through
+    PASSING_IMAGE = 'i',   // one that it may write to
+};
+
+static inline bool has_bounds(enum passing passing) {
+    return passing == PASSING_SAMPLER || passing == PASSING_READ || passing == PASSING_WRITTEN;
+}
+
+// A program with variables of its own must have all its launches in one copy, so that has plain kernels too.
+#define PLAIN_PREFIX "clsan_plain_"
+enum program_trait { PROGRAM_HAS_VARIABLES = 1 << 0, PROGRAM_ROUNDS_FREELY = 1 << 1 };
+
+enum kernel_trait {
+    KERNEL_HAS_BARRIERS = 1 << 0,
+    KERNEL_FINDS_POINTERS = 1 << 1, // in memory, and so wants the list of shared allocations
+    KERNEL_PRINTS = 1 << 2,
+    KERNEL_DEPENDS_ON_ORDER = 1 << 3, // of its work-items, by what atomics give it
+    KERNEL_ROUNDS = 1 << 4,           // it computes in floating point
+};

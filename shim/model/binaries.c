@@ -1,0 +1,66 @@
+#include "model/binaries.h"
+
+#include "base/arena.h"
+#include "base/cache.h"
+#include "base/helper.h"
+#include "base/process.h"
+#include "call/answer.h"
+#include "model/recipes.h"
+
+struct keeping {
+    struct cache_entry entry;
+    char *text;
+};
+
+static struct cache_entry entry_for(const void *bytes, size_t size) {
+    struct cache_entry entry = {process.cache_folder, "recipes", {{0}}};
+    cache_key_add(&entry.key, bytes, size);
+    return entry;
+}
+
+void binaries_loaded(const struct call *call) {
+    const __auto_type args = &call->args.clCreateProgramWithBinary;
+    for (size_t i = 0; call->created && i < args->num_devices; i++) {
+        struct object *device = object_find(args->devices[i]);
+        struct cache_entry entry = entry_for(args->binaries[i], args->lengths[i]);
+        char *text = device ? cache_read(&entry, arena_allocate) : NULL;
+        if (text)
+            program_add_recipes(call->created, recipe_recalled(device, text));
+    }
+}
+
+static int write_recipe(void *data) {
+    const struct keeping *keeping = data;
+    cache_write(&keeping->entry, keeping->text);
+    return 0;
+}
+
+// Apart, where a limit on the size of files raises no signal in the program.
+static void keep(struct cache_entry entry, const struct recipe *recipe) {
+    struct keeping keeping = {entry, arena_copy_string(recipe->text)};
+    unsigned depth = lock_suspend();
+    run_apart(write_recipe, &keeping);
+    lock_resume(depth);
+    arena_free(keeping.text);
+}
+
+void binaries_saved(const struct call *call) {
+    const struct object *program = call->objects[0];
+    struct query query = call_query(call);
+    if (query.name != CL_PROGRAM_BINARIES || !query.value || !program->context)
+        return;
+    size_t count = program->context->held_count, *sizes = arena_allocate(count * sizeof *sizes), listed = 0;
+    cl_device_id *devices = arena_allocate(count * sizeof(cl_device_id));
+    DRIVER(clGetProgramInfo, object_handle(program), CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
+    DRIVER(clGetProgramInfo, object_handle(program), CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), devices,
+           &listed);
+    for (size_t i = 0; i < smaller(count, smaller(listed, query.capacity) / sizeof(void *)); i++) {
+        const struct object *device = object_find(devices[i]);
+        const void *bytes = ((void *const *)query.value)[i];
+        const struct recipe *recipe = bytes && sizes[i] ? recipe_for(program, device, UINT32_MAX) : NULL;
+        if (recipe)
+            keep(entry_for(bytes, sizes[i]), recipe);
+    }
+    arena_free(devices);
+    arena_free(sizes);
+}

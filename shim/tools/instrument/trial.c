@@ -1,0 +1,241 @@
+// No rewriting is safe on every driver. So before a kernel that a compiler could get wrong, or round otherwise, runs
+// checked for the first time, both forms run on copies of its buffers and their results are compared.
+#include "base/clock.h"
+#include "device/events.h"
+#include "device/readback.h"
+#include "device/side_queues.h"
+#include "model/accesses.h"
+#include "model/memory.h"
+#include "tools/instrument/internal.h"
+
+#include <math.h>
+
+#define MOST_COPIED (256 * MIB)
+#define CHUNK (4 * MIB)
+#define SECOND_NS UINT64_C(1000000000)
+#define TOLERANCE 1e-3
+
+// The longer one is for clsan's own commands on an idle device, and includes the driver's compiling.
+enum { SHORT_WAIT_S = 2, LONG_WAIT_S = 60 };
+enum side { CHECKED, ORIGINAL, SIDES };
+
+struct trial {
+    const struct call *launch;
+    const struct kernel *kernel;
+    const struct checked_program *checked;
+    const char *passings;
+    struct object *context;
+    cl_command_queue queue;
+    // For each argument. The first one in a root has its copies, and any one in it may have a view of them.
+    cl_mem *copies[SIDES], *stand_ins[SIDES];
+};
+
+static const struct object *root_of(const struct trial *trial, size_t index) {
+    const struct object *object = trial->kernel->arguments[index].object;
+    return object && object_is_memory(object) ? object->memory.root : NULL;
+}
+
+// The first argument that may write to this one's root, or SIZE_MAX.
+static size_t writer_of(const struct trial *trial, size_t index) {
+    for (size_t i = 0; root_of(trial, index) && trial->passings[i]; i++)
+        if (trial->passings[i] == PASSING_WRITTEN && root_of(trial, i) == root_of(trial, index))
+            return i;
+    return SIZE_MAX;
+}
+
+static bool can_be_copied(const struct trial *trial) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; trial->passings[i]; i++) {
+        const struct argument *argument = &trial->kernel->arguments[i];
+        const struct object *object = argument->object;
+        bool is_copied = writer_of(trial, i) != SIZE_MAX;
+        if (trial->passings[i] == PASSING_IMAGE || (argument->state == ARGUMENT_POINTER && argument->pointer) ||
+            (object && object->kind != OBJECT_BUFFER && object->kind != OBJECT_SAMPLER &&
+             (is_copied || object->kind != OBJECT_IMAGE)))
+            return false;
+        bytes += writer_of(trial, i) == i ? root_of(trial, i)->memory.size : 0;
+    }
+    return bytes && bytes <= MOST_COPIED &&
+           trial->context->as_context.memory_in_use + SIDES * bytes < trial->checked->device->device.global_memory / 2;
+}
+
+static bool await(const struct trial *trial, cl_command_queue queue, cl_event event, unsigned seconds) {
+    uint64_t deadline = now_ns() + seconds * SECOND_NS;
+    bool is_complete = event && succeeded(DRIVER(clFlush, queue)) &&
+                       event_poll(trial->context, event, (struct patience){deadline, deadline}) == CL_COMPLETE;
+    if (event)
+        DRIVER(clReleaseEvent, event);
+    return is_complete;
+}
+
+static bool await_predecessors(const struct trial *trial) {
+    const struct call *launch = trial->launch;
+    cl_command_queue queue = object_handle(launch->queue);
+    cl_event marker = NULL;
+    if (!launch->wait_count && (!launch->queue->queue.pending.count || !launch->command->follows_all_earlier))
+        return true;
+    DRIVER(clEnqueueMarkerWithWaitList, queue, launch->wait_count, launch->waits, &marker);
+    return await(trial, queue, marker, SHORT_WAIT_S);
+}
+
+static bool make_copies(struct trial *trial) {
+    for (size_t i = 0; trial->passings[i]; i++) {
+        const struct object *root = root_of(trial, i);
+        for (enum side side = 0; writer_of(trial, i) == i && side < SIDES; side++) {
+            cl_mem copy = trial->copies[side][i] = own_buffer(trial->context, 0, root->memory.size, NULL);
+            if (!copy ||
+                !succeeded(DRIVER(clEnqueueCopyBuffer, trial->queue, side ? trial->copies[0][i] : object_handle(root),
+                                  copy, 0, 0, root->memory.size, 0, NULL, NULL)))
+                return false;
+        }
+    }
+    for (size_t i = 0; trial->passings[i]; i++) {
+        const struct object *object = trial->kernel->arguments[i].object;
+        for (enum side side = 0; writer_of(trial, i) != SIZE_MAX && side < SIDES; side++) {
+            cl_mem whole = trial->copies[side][writer_of(trial, i)];
+            trial->stand_ins[side][i] =
+                object == root_of(trial, i)
+                    ? whole
+                    : own_sub_buffer(trial->context, whole, object->memory.root_offset, object->memory.size);
+            if (!trial->stand_ins[side][i])
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool run(const struct trial *trial, cl_kernel handle, enum side side) {
+    const struct work *work = &trial->launch->command->work;
+    bool others_are_busy = busy_queues.count > !!trial->launch->queue->queue.pending.count;
+    cl_event event = NULL;
+    if (handle && copy_arguments(trial->launch->kernel, handle, trial->stand_ins[side]))
+        DRIVER(clEnqueueNDRangeKernel, trial->queue, handle, work->dimensions, work->offset, work->global,
+               work->has_local ? work->local : NULL, 0, NULL, &event);
+    return await(trial, trial->queue, event, others_are_busy ? SHORT_WAIT_S : LONG_WAIT_S);
+}
+
+static bool read_copy(const struct trial *trial, cl_mem buffer, size_t offset, size_t size, void *into) {
+    return readback_now(&(struct read_request){trial->context, trial->checked->device, .buffer = buffer,
+                                               .offset = offset, .size = size},
+                        into);
+}
+
+// The original must not run if the kernel is at fault, and nothing could be learnt from it.
+static bool checked_runs_clean(const struct trial *trial, cl_kernel handle) {
+    size_t size = report_findings_size(trial->checked->lines.count, trial->checked->barriers.count);
+    cl_mem report = own_zeroed_buffer(trial->context, trial->checked->report_size);
+    uint8_t *bytes = arena_allocate(2 * size);
+    bool is_clean =
+        report &&
+        add_arguments(trial->launch->kernel, trial->passings, handle, (struct added_arguments){.report = report}) &&
+        run(trial, handle, CHECKED) && read_copy(trial, report, 0, size, bytes) &&
+        memcmp(bytes, bytes + size, size) == 0;
+    arena_free(bytes);
+    own_release_buffer(trial->context, report);
+    return is_clean;
+}
+
+static bool original_runs(const struct trial *trial) {
+    cl_kernel handle = DRIVER(clCreateKernel, object_handle(trial->checked->program),
+                              trial->kernel->signature->driver_name->text, NULL);
+    bool has_run = run(trial, handle, ORIGINAL);
+    if (handle)
+        DRIVER(clReleaseKernel, handle);
+    return has_run;
+}
+
+static bool is_close(double a, double b) {
+    return a == b || fabs(a - b) <= TOLERANCE * (1 + fabs(a));
+}
+
+// Small integers look like floats that are next to zero.
+static bool differ_in_rounding_only(const uint8_t *a, const uint8_t *b) {
+    float floats[2][2];
+    double doubles[2];
+    memcpy(floats[0], a, sizeof *doubles);
+    memcpy(floats[1], b, sizeof *doubles);
+    memcpy(doubles, floats, sizeof doubles);
+    bool are_close = true;
+    for (int i = 0; i < 2; i++)
+        are_close &= memcmp(a + i * sizeof(float), b + i * sizeof(float), sizeof(float)) == 0 ||
+                     (is_close(floats[0][i], floats[1][i]) && (isnormal(floats[0][i]) || isnormal(floats[1][i])));
+    return are_close || (is_close(doubles[0], doubles[1]) && isnormal(doubles[0]));
+}
+
+static bool chunks_differ(const struct trial *trial, const uint8_t *a, const uint8_t *b, size_t size) {
+    if (!(trial->checked->traits & PROGRAM_ROUNDS_FREELY))
+        return memcmp(a, b, size) != 0;
+    for (size_t at = 0; at < size; at += sizeof(double))
+        if (!differ_in_rounding_only(a + at, b + at))
+            return true;
+    return false;
+}
+
+static bool results_differ(const struct trial *trial) {
+    bool differ = false;
+    for (size_t i = 0; trial->passings[i]; i++) {
+        size_t total = trial->copies[CHECKED][i] ? root_of(trial, i)->memory.size : 0;
+        for (size_t offset = 0; offset < total && !differ; offset += CHUNK) {
+            size_t size = smaller(total - offset, CHUNK), room = round_up(size, sizeof(double));
+            uint8_t *a = arena_allocate(2 * room), *b = a + room;
+            differ = read_copy(trial, trial->copies[CHECKED][i], offset, size, a) &&
+                     read_copy(trial, trial->copies[ORIGINAL][i], offset, size, b) && chunks_differ(trial, a, b, size);
+            arena_free(a);
+        }
+    }
+    return differ;
+}
+
+static void release_copies(const struct trial *trial, enum side side) {
+    for (size_t i = 0; trial->passings[i]; i++)
+        if (trial->kernel->arguments[i].object != root_of(trial, i))
+            own_release_buffer(trial->context, trial->stand_ins[side][i]);
+    for (size_t i = 0; trial->passings[i]; i++)
+        own_release_buffer(trial->context, trial->copies[side][i]);
+    arena_free(trial->copies[side]);
+    arena_free(trial->stand_ins[side]);
+}
+
+static bool shows_difference(struct trial *trial, cl_kernel handle) {
+    for (enum side side = 0; side < SIDES; side++) {
+        trial->copies[side] = arena_allocate(strlen(trial->passings) * sizeof(cl_mem));
+        trial->stand_ins[side] = arena_allocate(strlen(trial->passings) * sizeof(cl_mem));
+    }
+    trial->queue = side_queue_take(trial->context, trial->checked->device);
+    bool differs = trial->queue && make_copies(trial) && checked_runs_clean(trial, handle) && original_runs(trial) &&
+                   results_differ(trial);
+    for (enum side side = 0; side < SIDES; side++)
+        release_copies(trial, side);
+    side_queue_give_back(trial->context);
+    return differs;
+}
+
+// A driver may compile a kernel anew for each size of group.
+static bool is_due(const struct checked_kernel *kernel, uint64_t group) {
+    for (unsigned i = 0; i < kernel->trials; i++)
+        if (kernel->tried_groups[i] == group)
+            return false;
+    return kernel->trials < MOST_TRIALS;
+}
+
+void try_checked_kernel(const struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
+                        cl_kernel handle) {
+    const struct work *work = &launch->command->work;
+    uint64_t group = work->has_local ? hash_bytes(0, work->local, sizeof work->local) : 0;
+    struct trial trial = {launch, &launch->kernel->kernel, checked, kernel->passings,
+                          .context = checked->program->context};
+    if (!(kernel->traits & (KERNEL_HAS_BARRIERS | KERNEL_ROUNDS)) || !is_due(kernel, group) ||
+        kernel->traits & (KERNEL_PRINTS | KERNEL_DEPENDS_ON_ORDER) || checked->traits & PROGRAM_HAS_VARIABLES ||
+        (kernel->traits & KERNEL_FINDS_POINTERS &&
+         (shared_allocation_next(NULL) || trial.context->as_context.has_system_svm)) ||
+        trial.kernel->reaches_other_memory || launch->command->is_gated || whereabouts.in_callback ||
+        work_is_empty(work) || !can_be_copied(&trial))
+        return;
+    unsigned number = kernel->trials++;
+    kernel->tried_groups[number] = group;
+    if (!await_predecessors(&trial))
+        kernel->tried_groups[number] = ~group;
+    else if (shows_difference(&trial, handle))
+        kernel->reason = "on copies of its buffers its checked copy gave other results than it does itself; look for a "
+                         "race or an unset value in it, or try another driver";
+}

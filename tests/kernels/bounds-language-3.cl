@@ -1,0 +1,7 @@
+// rule: kernel-out-of-bounds
+// expect: writes cells\[64\]
+// build: -cl-std=CL3.0
+kernel void probe(global int *cells, int bad) {
+    if (get_local_id(0) == 0)
+        cells[63 + bad] = __OPENCL_C_VERSION__;
+}
