@@ -30,7 +30,8 @@
 // Those of a checked program are:
 //
 //     R bytes traits               the size of a report, and enum program_trait
-//     K name parameters traits     a kernel: enum passing for each parameter, and enum kernel_trait
+//     K name passings traits paddings    a kernel: enum passing for each parameter, enum kernel_trait, and for each
+//                                  parameter a comma, after a 0 or 1 for each byte of a pointee that has padding
 //     L number file text           a line with checks; the file is empty for the program's own source
 //     B line                       a barrier whose arrivals are tallied, by the index of its L row
 //     O argument element kind name    what a pointer can point into; the argument is -1 for a variable

@@ -91,6 +91,12 @@ bool add_arguments(const struct object *kernel, const char *passings, cl_kernel 
     return all_set;
 }
 
+size_t padding_of(const struct checked_kernel *kernel, size_t index, const char **bytes) {
+    for (*bytes = kernel->paddings; index--;)
+        *bytes = strchr(*bytes, ',') + 1;
+    return strcspn(*bytes, ",");
+}
+
 cl_mem list_shared_allocations(struct object *context) {
     if (!shared_allocation_next(NULL))
         return NULL;

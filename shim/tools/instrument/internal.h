@@ -32,7 +32,7 @@ static inline void *spare_take(struct spare **spares) {
 enum { MOST_TRIALS = 4 };
 
 struct checked_kernel {
-    const char *name, *passings;
+    const char *name, *passings, *paddings;
     unsigned traits;
     const char *reason; // why it is not trusted, or NULL
     struct spare *handles;
@@ -108,6 +108,9 @@ cl_mem list_shared_allocations(struct object *context);
 void setting_made(const struct call *call);
 void settings_cloned(const struct object *original, struct object *clone);
 bool copy_settings(const struct object *kernel, cl_kernel handle);
+
+// Of a parameter's pointee: a character for each byte, 1 for padding. Returns their number, which is 0 if it has none.
+size_t padding_of(const struct checked_kernel *kernel, size_t index, const char **bytes);
 
 // trial.c. Holds a checked kernel's first launches against the original's, on copies, and may give it a reason.
 void try_checked_kernel(const struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,

@@ -76,7 +76,7 @@ static bool probe_device(struct checked_program *checked, cl_program program) {
 }
 
 static void take_table(struct checked_program *checked, char *table) {
-    struct rows program = take_rows(&table, 'R', 2), kernels = take_rows(&table, 'K', 3);
+    struct rows program = take_rows(&table, 'R', 2), kernels = take_rows(&table, 'K', 4);
     checked->report_size = row_number(program.rows, 0);
     checked->traits = row_number(program.rows, 1);
     checked->lines = take_rows(&table, 'L', 3);
@@ -84,8 +84,10 @@ static void take_table(struct checked_program *checked, char *table) {
     checked->objects = take_rows(&table, 'O', 4);
     checked->kernels = arena_allocate(kernels.count * sizeof *checked->kernels);
     for (const struct row *row = kernels.rows; row < kernels.rows + kernels.count; row++)
-        checked->kernels[checked->kernel_count++] =
-            (struct checked_kernel){.name = row->columns[0], .passings = row->columns[1], .traits = row_number(row, 2)};
+        checked->kernels[checked->kernel_count++] = (struct checked_kernel){.name = row->columns[0],
+                                                                            .passings = row->columns[1],
+                                                                            .traits = row_number(row, 2),
+                                                                            .paddings = row->columns[3]};
     arena_free(kernels.rows);
     arena_free(program.rows);
 }

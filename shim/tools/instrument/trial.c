@@ -23,6 +23,7 @@ struct trial {
     const struct call *launch;
     const struct kernel *kernel;
     const struct checked_program *checked;
+    const struct checked_kernel *row;
     const char *passings;
     struct object *context;
     cl_command_queue queue;
@@ -171,6 +172,17 @@ static bool chunks_differ(const struct trial *trial, const uint8_t *a, const uin
     return false;
 }
 
+// What is in padding is left to chance.
+static void level_padding(const struct trial *trial, size_t index, size_t offset, uint8_t *a, const uint8_t *b,
+                          size_t size) {
+    const char *padding;
+    size_t element = padding_of(trial->row, index, &padding),
+           start = trial->kernel->arguments[index].object->memory.root_offset;
+    for (size_t i = start - smaller(start, offset); element && i < size; i++)
+        if (padding[(offset + i - start) % element] == '1')
+            a[i] = b[i];
+}
+
 static bool results_differ(const struct trial *trial) {
     bool differ = false;
     for (size_t i = 0; trial->passings[i]; i++) {
@@ -178,8 +190,11 @@ static bool results_differ(const struct trial *trial) {
         for (size_t offset = 0; offset < total && !differ; offset += CHUNK) {
             size_t size = smaller(total - offset, CHUNK), room = round_up(size, sizeof(double));
             uint8_t *a = arena_allocate(2 * room), *b = a + room;
-            differ = read_copy(trial, trial->copies[CHECKED][i], offset, size, a) &&
-                     read_copy(trial, trial->copies[ORIGINAL][i], offset, size, b) && chunks_differ(trial, a, b, size);
+            if (read_copy(trial, trial->copies[CHECKED][i], offset, size, a) &&
+                read_copy(trial, trial->copies[ORIGINAL][i], offset, size, b)) {
+                level_padding(trial, i, offset, a, b, size);
+                differ = chunks_differ(trial, a, b, size);
+            }
             arena_free(a);
         }
     }
@@ -222,8 +237,8 @@ void try_checked_kernel(const struct call *launch, struct checked_program *check
                         cl_kernel handle) {
     const struct work *work = &launch->command->work;
     uint64_t group = work->has_local ? hash_bytes(0, work->local, sizeof work->local) : 0;
-    struct trial trial = {launch, &launch->kernel->kernel, checked, kernel->passings,
-                          .context = checked->program->context};
+    struct trial trial = {launch, &launch->kernel->kernel, checked,
+                          kernel, kernel->passings,        .context = checked->program->context};
     if (!(kernel->traits & (KERNEL_HAS_BARRIERS | KERNEL_ROUNDS)) || !is_due(kernel, group) ||
         kernel->traits & (KERNEL_PRINTS | KERNEL_DEPENDS_ON_ORDER) || checked->traits & PROGRAM_HAS_VARIABLES ||
         (kernel->traits & KERNEL_FINDS_POINTERS &&

@@ -2,6 +2,7 @@
 
 #include "rewrite/emit/tables.h"
 #include "rewrite/frontend/aliases.h"
+#include "rewrite/frontend/padding.h"
 
 static enum passing passing_of(const struct variable *parameter, const struct aliases *aliases) {
     CXType type = parameter->node->type;
@@ -56,7 +57,7 @@ static void append_sink(char **code, struct function *kernel, enum space space) 
 
 struct kernel_entry kernel_entry_for(struct function *kernel) {
     struct aliases aliases = find_aliases(kernel);
-    char *parameters = NULL, *code = NULL, *row = NULL, *buffers = NULL;
+    char *parameters = NULL, *code = NULL, *row = NULL, *buffers = NULL, *paddings = NULL;
     size_t buffer_count = 0;
     append(&parameters, "__global clsan_report *clsan_report_of_launch, uint clsan_launch, "
                         "__global const ulong *clsan_allocations");
@@ -67,6 +68,7 @@ struct kernel_entry kernel_entry_for(struct function *kernel) {
         CXType type = parameter->node->type;
         enum passing passing = passing_of(parameter, &aliases);
         append(&row, "%c", passing);
+        append(&paddings, "%s,", passing == PASSING_WRITTEN ? padding_of(pointee_of(type)) : "");
         if (has_bounds(passing))
             append(&parameters, ", clsan_size clsan_before%1$d, clsan_size clsan_size%1$d", parameter->parameter);
         if (has_origin(type))
@@ -80,6 +82,6 @@ struct kernel_entry kernel_entry_for(struct function *kernel) {
                buffer_count, buffers);
     append_sink(&code, kernel, SPACE_LOCAL);
     append_sink(&code, kernel, SPACE_PRIVATE);
-    append(&row, "\t%u\n", traits_of(kernel, &aliases));
+    append(&row, "\t%u\t%s\n", traits_of(kernel, &aliases), or_empty(paddings));
     return (struct kernel_entry){parameters, code, row};
 }
