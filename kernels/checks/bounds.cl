@@ -2,10 +2,6 @@
 
 CLSAN_OWN __constant char clsan_zeros[CLSAN_SINK_SIZE] __attribute__((aligned(128))) = {0};
 
-CLSAN_INLINE bool clsan_is_outside(ulong address, ulong size, clsan_bounds bounds) {
-    return address - bounds.start >= ((bounds.size - size + 1) & CLSAN_MASK(bounds.size >= size));
-}
-
 // A variable may lie elsewhere in the checked program, so only an offset that is wrong too counts.
 CLSAN_INLINE bool clsan_is_misaligned(ulong address, ulong alignment, clsan_bounds bounds) {
     return ((address & (alignment - 1)) != 0) & (((address - bounds.start) & (alignment - 1)) != 0);

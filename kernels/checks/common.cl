@@ -1,5 +1,6 @@
 // What goes in front of a rewritten program, before the passes' own code. The rewriter first defines CLSAN_LINES,
-// CLSAN_TALLIES, CLSAN_SINK_SIZE, CLSAN_GENERIC and CLSAN_OWN, and the library may define CLSAN_FRAGILE.
+// CLSAN_TALLIES, CLSAN_SINK_SIZE, CLSAN_GENERIC, CLSAN_OWN and CLSAN_FULL. The library may define CLSAN_FRAGILE and
+// CLSAN_SPILLS.
 // shim/tools/instrument/report_format.h has the host's view of a report.
 
 // CLSAN_OWN is `static` only where units are linked, since OpenCL C 1.1 lacks that.
@@ -28,6 +29,10 @@ typedef ulong clsan_size;
 typedef struct {
     ulong start, size;
     uint object;
+#if CLSAN_FULL
+    uint traits; // see shadows.cl
+    ulong cells, marks;
+#endif
 } clsan_bounds;
 
 // The first bad access of a line, and how many there were.
@@ -36,12 +41,19 @@ typedef struct {
     ulong offset, size, item;
 } clsan_miss;
 
+// enum miss_kind
+#define CLSAN_BAD_ACCESS 0
+#define CLSAN_RACE 1
+#define CLSAN_DOUBTFUL_RACE 2
+#define CLSAN_UNSET 3
+#define CLSAN_NOT_FINITE 4
+
 // Groups that run side by side mostly have cache lines of their own to write to.
 #define CLSAN_SLOTS 64
 
 // A bad access goes to a sink instead.
 typedef struct {
-    clsan_miss misses[CLSAN_LINES];
+    clsan_miss misses[CLSAN_LINES][CLSAN_FULL ? CLSAN_NOT_FINITE + 1 : 1];
 #if CLSAN_TALLIES
     uint tallies[CLSAN_SLOTS][CLSAN_TALLIES] __attribute__((aligned(128)));
 #endif
@@ -58,6 +70,20 @@ typedef struct {
     uint buffer_count;
     __local char *local_sink;
     __private char *private_sink;
+#if CLSAN_FULL
+    // shadows.cl
+    uint id, first_id, id_count, item_bits, rank, group_size, local_size, blind_spaces;
+    ulong item, shape, local_shadow;
+    // races.cl
+    __global uint *handovers; // may be null
+    uint stamp, waits, waited;
+    uint ordered, fenced; // the stamps below which a barrier, and a barrier or a fence, has followed an access
+    uint sub_group_size;  // 0 until it has met a sub-group's barrier
+    ulong stored;         // a filter of the granules that it has stored to
+    bool has_acquired;
+    // finite.cl
+    bool has_met_infinity;
+#endif
 } clsan_state;
 
 // A generic pointer's number can differ from that of the pointer it was made from.
@@ -92,12 +118,23 @@ CLSAN_INLINE uint clsan_group(void) {
     return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
 }
 
+CLSAN_INLINE bool clsan_is_outside(ulong address, ulong size, clsan_bounds bounds) {
+    return address - bounds.start >= ((bounds.size - size + 1) & CLSAN_MASK(bounds.size >= size));
+}
+
 #define clsan_given_bounds(index) clsan_argument##index
 
 CLSAN_INLINE clsan_bounds clsan_either(int takes_first, clsan_bounds first, clsan_bounds second) {
     ulong mask = CLSAN_MASK(takes_first);
-    return clsan_object(CLSAN_CHOOSE(mask, first.start, second.start), CLSAN_CHOOSE(mask, first.size, second.size),
-                        (uint)CLSAN_CHOOSE(mask, first.object, second.object));
+    clsan_bounds chosen = {
+        CLSAN_CHOOSE(mask, first.start, second.start), CLSAN_CHOOSE(mask, first.size, second.size),
+        (uint)CLSAN_CHOOSE(mask, first.object, second.object),
+#if CLSAN_FULL
+        (uint)CLSAN_CHOOSE(mask, first.traits, second.traits), CLSAN_CHOOSE(mask, first.cells, second.cells),
+        CLSAN_CHOOSE(mask, first.marks, second.marks),
+#endif
+    };
+    return chosen;
 }
 
 // The end of one object may be the start of the next, and a pointer there could be meant for either.
@@ -135,9 +172,13 @@ CLSAN_INLINE clsan_bounds clsan_find(__private clsan_state *state, ulong address
     return clsan_search(state->buffers, state->buffer_count, state->allocations, address, shared_object);
 }
 
+CLSAN_INLINE uint clsan_tag(uint launch, uint place, uint object, uint detail) {
+    return object << 13 | launch << 5 | detail << 2 | CLSAN_WRITES(place) << 1 | 1;
+}
+
 CLSAN_INLINE void clsan_describe(__global clsan_miss *miss, uint launch, uint place, uint object, uint alignment_bits,
                                  ulong offset, ulong size) {
-    miss->tag = object << 13 | launch << 5 | alignment_bits << 2 | CLSAN_WRITES(place) << 1 | 1;
+    miss->tag = clsan_tag(launch, place, object, alignment_bits);
     miss->offset = offset;
     miss->size = size;
     miss->item = clsan_item();
@@ -145,7 +186,7 @@ CLSAN_INLINE void clsan_describe(__global clsan_miss *miss, uint launch, uint pl
 
 CLSAN_OWN __attribute__((noinline)) void clsan_record(__global clsan_report *report, uint launch, uint place, uint object,
                                                       uint alignment_bits, ulong offset, ulong size) {
-    __global clsan_miss *miss = &report->misses[CLSAN_LINE(place)];
+    __global clsan_miss *miss = &report->misses[CLSAN_LINE(place)][CLSAN_BAD_ACCESS];
     if (!atomic_inc(&miss->count))
         clsan_describe(miss, launch, place, object, alignment_bits, offset, size);
 }
@@ -165,7 +206,7 @@ CLSAN_INLINE ulong clsan_check_miss(__private clsan_state *state, bool is_bad, u
 #if CLSAN_FRAGILE
 CLSAN_INLINE ulong clsan_steer_miss(__private clsan_state *state, bool is_bad, uint place, uint object,
                                     uint alignment_bits, ulong offset, ulong size) {
-    __global clsan_miss *first = &state->report->misses[CLSAN_LINE(place)];
+    __global clsan_miss *first = &state->report->misses[CLSAN_LINE(place)][CLSAN_BAD_ACCESS];
     ulong is_first = CLSAN_MASK(is_bad) & CLSAN_MASK(!first->tag);
     clsan_describe((__global clsan_miss *)CLSAN_CHOOSE(is_first, first, state->report->spares[clsan_group() % CLSAN_SLOTS]),
                    state->launch, place, object, alignment_bits, offset, size);

@@ -16,7 +16,7 @@ typedef int64_t option_SIZE;    // 0 if not set
 enum { NO_STATUS = -1, STATUS_FINDINGS = 66, STATUS_TIMED_OUT = 124 };
 enum { FAIL_ON_ERROR, FAIL_ON_WARNING };
 enum { CALLS_DEFAULT, CALLS_ALL };
-enum { KERNELS_DEFAULT, KERNELS_EXACT, KERNELS_OFF };
+enum { KERNELS_DEFAULT, KERNELS_EXACT, KERNELS_FULL, KERNELS_OFF };
 enum { UNCHECKED_ALLOW, UNCHECKED_FAIL };
 enum { LEAKS_DEFAULT, LEAKS_ALL };
 enum { ON_ERROR_CONTINUE, ON_ERROR_ABORT };
@@ -43,3 +43,7 @@ bool options_parse(struct options *into, const char *settings, struct text *prob
 
 // The options that are not at their defaults, as settings. Relative paths are put inside `folder`.
 void options_write(const struct options *from, const char *folder, struct text *settings);
+
+static inline bool options_check_inside_kernels(void) {
+    return options.kernels == KERNELS_EXACT || options.kernels == KERNELS_FULL;
+}

@@ -17,7 +17,8 @@
 //     probe OPTIONS SOURCE                a kernel that writes more answers
 //     expanded                            to the request `expand`, which keeps the units' headers for a later link
 //     facts TABLE                         to `facts`
-//     checked TABLE LINK_OPTIONS (OPTIONS SOURCE)...   to `exact`; without link options there is one source, to build
+//     checked TABLE LINK_OPTIONS (OPTIONS SOURCE)...   to `exact` or `full`; without link options there is one source,
+//     to build
 //
 // A row of a table is a letter and columns, with tabs between. Those of facts are:
 //
@@ -30,14 +31,17 @@
 // Those of a checked program are:
 //
 //     R bytes traits               the size of a report, and enum program_trait
-//     K name passings traits paddings    a kernel: enum passing for each parameter, enum kernel_trait, and for each
-//                                  parameter a comma, after a 0 or 1 for each byte of a pointee that has padding
+//     K name passings traits local paddings    a kernel: enum passing for each parameter, enum kernel_trait, the
+//                                  room of its local variables, and for each parameter a comma,
+//                                  after a 0 or 1 for each byte of a pointee that has padding
 //     L number file text           a line with checks; the file is empty for the program's own source
 //     B line                       a barrier whose arrivals are tallied, by the index of its L row
-//     O argument element kind name    what a pointer can point into; the argument is -1 for a variable
+//     O argument strides kind name    what a finding names, with the bytes of each index; the argument may be -1
 //
 // A checked kernel's own parameters are followed by the report, a number for the launch, the list of shared
-// allocations, and for each pointer or sampler how far it is into its object and that object's size.
+// allocations, and for each pointer or sampler how far it is into its object and that object's size. Under
+// `full` come the launch's first id, their count and the table of hand-overs; with local memory, its shadow and room;
+// and for each other pointer its root's cells and marks, and the object's offset there.
 #pragma once
 
 #include "base/cache.h"
@@ -76,14 +80,19 @@ enum parameter_use {
 enum passing {
     PASSING_VALUE = 'v',
     PASSING_SAMPLER = 's', // its size is 0 if coordinates outside the image are undefined
+    PASSING_LOCAL = 'l',
     PASSING_READ = 'r',    // a pointer
     PASSING_WRITTEN = 'w', // a pointer that the kernel may write through
     PASSING_IMAGE = 'i',   // one that it may write to
 };
 
 static inline bool has_bounds(enum passing passing) {
-    return passing == PASSING_SAMPLER || passing == PASSING_READ || passing == PASSING_WRITTEN;
+    return passing == PASSING_SAMPLER || passing == PASSING_LOCAL || passing == PASSING_READ ||
+           passing == PASSING_WRITTEN;
 }
+
+// Each local variable or argument takes a multiple of this in the shadow's layout.
+enum { LOCAL_ROOM = 16 };
 
 // A program with variables of its own must have all its launches in one copy, so that has plain kernels too.
 #define PLAIN_PREFIX "clsan_plain_"
@@ -95,4 +104,6 @@ enum kernel_trait {
     KERNEL_PRINTS = 1 << 2,
     KERNEL_DEPENDS_ON_ORDER = 1 << 3, // of its work-items, by what atomics give it
     KERNEL_ROUNDS = 1 << 4,           // it computes in floating point
+    KERNEL_HANDS_OVER = 1 << 5,       // perhaps, by fences and atomics
+    KERNEL_COPIES = 1 << 6,           // values into buffers, and so perhaps unset ones
 };

@@ -3,6 +3,7 @@
 
 #include "model/accesses.h"
 #include "model/kernels.h"
+#include "tools/instrument/instrument.h"
 
 struct use {
     struct call *call;
@@ -98,6 +99,9 @@ static bool only_reads(const struct use *use) {
     // Mapping to read and write is a common way to fill a new buffer.
     if (use->argument == NOT_AN_ARGUMENT)
         return !use->writes;
+    // The checked kernel will tell whether the value is used.
+    if (instrument_follows_values(use->call))
+        return false;
     struct parameter_facts how = parameter_facts(use->call->kernel, use->argument);
     return how.uses & USE_READS_FIRST && !(how.uses & USE_MAY_OVERWRITE) && !is_passed_twice(use);
 }

@@ -101,7 +101,7 @@ struct command_name command_name(const struct command *command) {
 }
 
 void finding_note_exact_checks(struct finding *finding, const struct command *launch) {
-    if (options.kernels != KERNELS_EXACT && launch && launch->kernel && launch->kernel->parent->program.recipes)
+    if (!options_check_inside_kernels() && launch && launch->kernel && launch->kernel->parent->program.recipes)
         finding_note(finding, "more",
                      "the option kernels=exact gives the kernel's line and work-item for a bad access");
 }

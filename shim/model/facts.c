@@ -120,11 +120,11 @@ static char *kernel_rows(const struct signature *signature, const struct object 
 
 static void learn_parameter(struct kernel_parameter *parameter, const struct row *row) {
     parameter->facts = (struct parameter_facts){row_number(row, COLUMN_USES), row_number(row, COLUMN_READS),
-                                                row_number(row, COLUMN_WRITES)};
+                                                row_number(row, COLUMN_WRITES), row_number(row, COLUMN_SIZE)};
     if (parameter->kind == PARAMETER_BUFFER && parameter->is_const && !(parameter->facts.uses & USE_MAY_WRITE))
         parameter->is_read_only = true;
     if (parameter->kind == PARAMETER_VALUE && *row->columns[COLUMN_LAYOUT]) {
-        parameter->size = row_number(row, COLUMN_SIZE);
+        parameter->size = parameter->facts.size;
         parameter->layout = intern(row->columns[COLUMN_LAYOUT]);
     }
 }

@@ -21,6 +21,7 @@ enum scalar { SCALAR_NONE, SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_FLOATING };
 struct parameter_facts {
     unsigned uses; // enum parameter_use
     enum touch reads, writes;
+    size_t size; // of the value or the pointee; 0 if not known
 };
 
 #define NO_FACTS ((struct parameter_facts){.uses = USE_MAY_READ | USE_MAY_WRITE | USE_MAY_OVERWRITE})

@@ -19,7 +19,8 @@ enum { TRACE_VERSION = 2, TRACE_THREAD_SLOTS = 1024 };
 
 enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL };
 
-enum count { COUNT_UNGUARDED_BUFFERS, COUNT_CHECKED_KERNELS, COUNT_UNCHECKED_KERNELS, COUNTS };
+// A kernel with full checks counts as checked too.
+enum count { COUNT_UNGUARDED_BUFFERS, COUNT_CHECKED_KERNELS, COUNT_UNCHECKED_KERNELS, COUNT_FULL_KERNELS, COUNTS };
 
 // The call that a thread is in, for calls that get no record when they begin.
 struct thread_slot {
@@ -38,7 +39,7 @@ struct trace_header {
     uint64_t start_unix_ns;
     uint64_t end_ns;
     uint64_t used; // bytes of the file, by which a truncated copy can be told
-    uint64_t counts[COUNTS];
+    uint64_t counts[COUNT_FULL_KERNELS];
     uint64_t limit; // if not 0, blocks are reused, and each starts with a RECORD_BLOCK
     uint64_t dropped_calls;
     char program[128], host[72];
@@ -49,7 +50,8 @@ struct trace_header {
     uint64_t resumed_ns;   // when tracing last went on after it had stopped
     uint64_t missed_calls, missed_warnings, missed_errors;
     char executable[4 * KIB];
-    char reserved[4 * KIB - 352];
+    uint64_t full_kernels;
+    char reserved[4 * KIB - 360];
     struct thread_slot threads[TRACE_THREAD_SLOTS];
 };
 _Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");

@@ -211,7 +211,7 @@ uint64_t trace_time(uint64_t host_ns) {
 void trace_count(enum count count) {
     ledger_count(count);
     if (trace.header)
-        trace.header->counts[count]++;
+        ++*(count == COUNT_FULL_KERNELS ? &trace.header->full_kernels : &trace.header->counts[count]);
 }
 
 // Takes the records that the trace cannot.

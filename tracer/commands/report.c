@@ -122,6 +122,8 @@ static void print_totals(const struct process_summary *process) {
     if (counts[COUNT_CHECKED_KERNELS] || counts[COUNT_UNCHECKED_KERNELS])
         printf("  exact checks        in %lu kernel%s, and not in %lu\n", counts[COUNT_CHECKED_KERNELS],
                plural(counts[COUNT_CHECKED_KERNELS]), counts[COUNT_UNCHECKED_KERNELS]);
+    if (process->trace->header.full_kernels)
+        printf("  full checks         in %lu of those\n", process->trace->header.full_kernels);
 }
 
 int report_command(int count, char **arguments) {

@@ -70,7 +70,7 @@ static void export_options(void) {
 // A binary that one of these saved in a run without clsan could not be checked.
 static void turn_off_known_caches(void) {
     static const char *const settings[][2] = {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}};
-    for (size_t i = 0; options.kernels == KERNELS_EXACT && i < COUNT_OF(settings); i++)
+    for (size_t i = 0; options_check_inside_kernels() && i < COUNT_OF(settings); i++)
         setenv(settings[i][0], settings[i][1], false);
 }
 
@@ -149,8 +149,12 @@ static void print_summary(struct ledger *totals, const char *program, int wait_s
     size_t kernels = checked + totals->counts[COUNT_UNCHECKED_KERNELS];
     if (unguarded)
         text_add(&line, "; %zu buffer%s had no guard", unguarded, plural(unguarded));
+    size_t full = totals->counts[COUNT_FULL_KERNELS];
     if (kernels)
-        text_add(&line, "; %zu of %zu kernel%s had exact checks", checked, kernels, plural(kernels));
+        text_add(&line, "; %zu of %zu kernel%s had %s checks", options.kernels == KERNELS_FULL ? full : checked,
+                 kernels, plural(kernels), options.kernels == KERNELS_FULL ? "full" : "exact");
+    if (options.kernels == KERNELS_FULL && checked > full)
+        text_add(&line, " and %zu exact ones", checked - full);
     if (totals->traces == 1)
         text_add(&line, "; trace: %s", totals->first_trace);
     else if (totals->traces)
@@ -163,7 +167,9 @@ static int exit_status(const struct ended_program *program, const struct ledger 
         return STATUS_TIMED_OUT;
     if (WIFSIGNALED(program->wait_status))
         return 128 + WTERMSIG(program->wait_status);
-    bool lacks_checks = !totals->processes || totals->counts[COUNT_UNCHECKED_KERNELS];
+    bool lacks_checks =
+        !totals->processes || totals->counts[COUNT_UNCHECKED_KERNELS] ||
+        (options.kernels == KERNELS_FULL && totals->counts[COUNT_FULL_KERNELS] < totals->counts[COUNT_CHECKED_KERNELS]);
     bool has_failed = totals->errors || (lacks_checks && options.unchecked == UNCHECKED_FAIL) ||
                       (totals->warnings && options.fail_on == FAIL_ON_WARNING);
     if (WEXITSTATUS(program->wait_status) || !has_failed)

@@ -3,33 +3,36 @@
 #include "rewrite/emit/bounds.h"
 #include "rewrite/emit/kernels.h"
 #include "rewrite/emit/plain_copies.h"
+#include "rewrite/emit/shadows.h"
 #include "rewrite/emit/tables.h"
 #include "rewrite/passes/pass.h"
 #include "tools/instrument/report_format.h"
 
 #define PASS(name) ".incbin \"kernels/checks/" #name ".cl\"\n"
 extern const char device_code[];
-__asm__(".section .rodata\ndevice_code:\n" PASS(common)
+__asm__(".section .rodata\ndevice_code:\n" PASS(common) PASS(shadows)
 #include "rewrite/passes/passes.def"
             ".byte 0\n.text");
 #undef PASS
 
 #define PASS(name) &name##_pass,
-static const struct pass *const passes[] = {
+static const struct pass *const all_passes[] = {
 #include "rewrite/passes/passes.def"
 };
 #undef PASS
 
+static const struct pass **passes; // an stb array of those that apply
+
 static void rewrite_function(struct function *function) {
     current = function;
     carry_bounds();
-    for (size_t i = 0; i < COUNT_OF(passes); i++)
-        if (passes[i]->function)
-            passes[i]->function(function);
+    EACH (pass, passes)
+        if (pass->function)
+            pass->function(function);
     EACH (operation, function->operations) {
-        for (size_t i = 0; i < COUNT_OF(passes); i++)
-            if (passes[i]->operation)
-                passes[i]->operation(operation);
+        EACH (pass, passes)
+            if (pass->operation)
+                pass->operation(operation);
         finish_operation(operation);
     }
     finish_frame();
@@ -70,17 +73,33 @@ static bool rounds_freely(const struct recipe *recipe) {
 
 static const char *unit_source(const struct recipe *recipe, ptrdiff_t index) {
     return format_string("#define CLSAN_LINES %zu\n#define CLSAN_TALLIES %zu\n#define CLSAN_SINK_SIZE %zu\n"
-                         "#define CLSAN_GENERIC %d\n#define CLSAN_OWN %s\n%s%s",
+                         "#define CLSAN_GENERIC %d\n#define CLSAN_OWN %s\n#define CLSAN_FULL %d\n%s%s",
                          (size_t)larger(line_count(), 1), tallies_per_slot(barrier_count()), sink_size(),
-                         recipe->units[index]->has_generic_space, arrlen(recipe->units) > 1 ? "static" : "",
+                         recipe->units[index]->has_generic_space, arrlen(recipe->units) > 1 ? "static" : "", is_full,
                          device_code, edited_text(source.unit_starts[index], source.unit_starts[index + 1]));
 }
 
-const char *checked_program(const struct recipe *recipe) {
+static void choose_passes(void) {
+    declare_companion(&bounds_companion);
+    for (size_t i = 0; i < COUNT_OF(all_passes); i++)
+        if (is_full || !all_passes[i]->needs_full)
+            arrput(passes, all_passes[i]);
+    EACH (pass, passes)
+        if (pass->companion)
+            declare_companion(pass->companion);
+    // The shadow of local memory is cleared ahead of a barrier.
+    EACH (kernel, program.functions)
+        if (is_full && kernel->is_kernel && has_local_memory(kernel))
+            EACH (function, functions_reached(kernel))
+                function->is_among_barriers = true;
+}
+
+const char *checked_program(const struct recipe *recipe, bool wants_full) {
+    is_full = wants_full;
     bool has_variables = program_has_lasting_variables();
     if (has_variables)
         add_plain_copies();
-    declare_companion(&bounds_companion);
+    choose_passes();
     EACH (function, program.functions)
         if (function->is_needed)
             rewrite_function(function);
@@ -88,7 +107,8 @@ const char *checked_program(const struct recipe *recipe) {
 
     char *table = NULL, *reply = NULL;
     append(&table, "R\t%zu\t%u\n%s",
-           report_findings_size(line_count(), barrier_count()) + REPORT_SLOTS * (size_t)CACHE_LINE + 2 * sink_size(),
+           report_findings_size(larger(line_count(), 1) * miss_kinds(is_full), barrier_count()) +
+               REPORT_SLOTS * (size_t)CACHE_LINE + 2 * sink_size(),
            (has_variables ? PROGRAM_HAS_VARIABLES : 0) | (rounds_freely(recipe) ? PROGRAM_ROUNDS_FREELY : 0), kernels);
     append_tables(&table);
     const char *link_options = recipe->link_options ? format_string(" %s", recipe->link_options) : "";

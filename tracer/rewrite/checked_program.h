@@ -4,4 +4,4 @@
 #include "rewrite/frontend/recipe.h"
 
 // The reply `checked`.
-const char *checked_program(const struct recipe *recipe);
+const char *checked_program(const struct recipe *recipe, bool wants_full);

@@ -21,16 +21,16 @@ static void show_operation(const struct operation *operation) {
     printf(operation->value ? " <- %s\n" : "\n", operation->value ? text_of(operation->value) : "");
 }
 
-static void show_checked_source(const struct recipe *recipe) {
-    char *reply = (char *)checked_program(recipe), *last = NULL;
+static void show_checked_source(const struct recipe *recipe, bool wants_full) {
+    char *reply = (char *)checked_program(recipe, wants_full), *last = NULL;
     for (char *field; (field = take_field(&reply));)
         last = field;
     fputs(or_empty(last), stdout);
 }
 
 void inspect_file(int count, char **arguments) {
-    if (count < 2 || !is_one_of(arguments[0], "operations facts exact"))
-        give_up("usage: " REWRITER " operations|facts|exact FILE [BUILD OPTION...]");
+    if (count < 2 || !is_one_of(arguments[0], "operations facts exact full"))
+        give_up("usage: " REWRITER " operations|facts|exact|full FILE [BUILD OPTION...]");
     FILE *file = fopen(arguments[1], "re");
     if (!file)
         give_up("cannot read %s: %s", arguments[1], strerror(errno));
@@ -51,6 +51,6 @@ void inspect_file(int count, char **arguments) {
             EACH (operation, function->operations)
                 show_operation(operation);
     } else {
-        show_checked_source(&recipe);
+        show_checked_source(&recipe, strcmp(arguments[0], "full") == 0);
     }
 }

@@ -23,7 +23,8 @@ static const char *answer(char *input) {
     if (strcmp(request, "facts") == 0)
         return answer_facts(fields, &setting);
     struct recipe recipe = read_recipe(fields);
-    return strcmp(request, "expand") == 0 ? answer_expand(&recipe, &setting) : answer_exact(&recipe, &setting);
+    return strcmp(request, "expand") == 0 ? answer_expand(&recipe, &setting)
+                                          : answer_checked(&recipe, &setting, strcmp(request, "full") == 0);
 }
 
 int main(int count, char **arguments) {

@@ -44,16 +44,17 @@ const char *answer_expand(const struct recipe *recipe, const struct setting *set
     return probe ? probe : format_string(FIELD_FORMAT, FIELD("expanded"));
 }
 
-const char *answer_exact(const struct recipe *recipe, const struct setting *setting) {
+const char *answer_checked(const struct recipe *recipe, const struct setting *setting, bool wants_full) {
     const char *reply = expand_all(recipe, setting);
     if (reply)
         return reply;
     struct cache_entry entry = entry_for("checked", recipe, setting);
+    cache_key_add(&entry.key, &wants_full, sizeof wants_full);
     if ((reply = cache_read(&entry, allocate)))
         return reply;
     join_units(recipe->units);
     read_program(recipe->units, address_bits(setting));
-    cache_write(&entry, reply = checked_program(recipe));
+    cache_write(&entry, reply = checked_program(recipe, wants_full));
     return reply;
 }
 

@@ -1,6 +1,6 @@
 // Gives a kernel of clsan's the arguments of the program's, and their bounds.
 #include "model/memory.h"
-#include "tools/instrument/internal.h"
+#include "tools/instrument/shadows.h"
 
 enum { MOST_LISTED_ALLOCATIONS = 4096 };
 
@@ -44,7 +44,7 @@ static bool may_lead_into_other_argument(const struct kernel *kernel, const stru
     return false;
 }
 
-static uint64_t size_behind(const struct kernel *kernel, const struct argument *argument) {
+uint64_t argument_extent(const struct kernel *kernel, const struct argument *argument) {
     const struct object *object = argument->object;
     if (argument->state == ARGUMENT_LOCAL)
         return argument->size;
@@ -73,6 +73,30 @@ uint64_t argument_origin(const struct argument *argument) {
     return object && object->kind == OBJECT_SVM ? argument->pointer - object->memory.range.start : 0;
 }
 
+static bool set_shadow(cl_kernel handle, cl_uint index, const struct shadow_buffer *buffer) {
+    return set_argument(handle, index, sizeof(cl_mem), buffer ? &buffer->handle : NULL);
+}
+
+static bool add_shadows(const char *passings, cl_kernel handle, cl_uint next, const struct launch_shadows *shadows) {
+    bool all_set = set_argument(handle, next++, sizeof shadows->first_id, &shadows->first_id) &&
+                   set_argument(handle, next++, sizeof shadows->id_count, &shadows->id_count) &&
+                   set_shadow(handle, next++, shadows->handovers);
+    if (shadows->local_room || strchr(passings, PASSING_LOCAL)) {
+        size_t size = larger(shadows->local_room, LOCAL_ROOM) * (CELL_BYTES + MARK_BYTES);
+        all_set =
+            all_set &&
+            (shadows->spill ? set_shadow(handle, next++, shadows->spill) : set_argument(handle, next++, size, NULL)) &&
+            set_argument(handle, next++, sizeof shadows->local_room, &shadows->local_room);
+    }
+    for (size_t i = 0; all_set && passings[i]; i++) {
+        const struct argument_shadows *own = &shadows->of[i];
+        if (passings[i] == PASSING_READ || passings[i] == PASSING_WRITTEN)
+            all_set = set_shadow(handle, next++, own->cells) && set_shadow(handle, next++, own->marks) &&
+                      set_argument(handle, next++, sizeof own->offset, &own->offset);
+    }
+    return all_set;
+}
+
 bool add_arguments(const struct object *kernel, const char *passings, cl_kernel handle, struct added_arguments added) {
     cl_uint next = kernel->kernel.signature->count;
     bool all_set = set_argument(handle, next++, sizeof(cl_mem), &added.report) &&
@@ -84,11 +108,11 @@ bool add_arguments(const struct object *kernel, const char *passings, cl_kernel 
             continue;
         cl_ulong before = argument_origin(argument), size = passings[i] == PASSING_SAMPLER
                                                                 ? !lacks_addressing(argument->object)
-                                                                : size_behind(&kernel->kernel, argument);
+                                                                : argument_extent(&kernel->kernel, argument);
         all_set =
             set_argument(handle, next++, sizeof before, &before) && set_argument(handle, next++, sizeof size, &size);
     }
-    return all_set;
+    return all_set && (!added.shadows || add_shadows(passings, handle, next, added.shadows));
 }
 
 size_t padding_of(const struct checked_kernel *kernel, size_t index, const char **bytes) {

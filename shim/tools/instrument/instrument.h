@@ -1,4 +1,4 @@
-// kernels=exact: each program that has a recipe gets a copy with checks compiled in, and launches go to that.
+// kernels=exact and full: each program that has a recipe gets a copy with checks compiled in, and launches go to that.
 // The program's own objects stay as they are.
 #pragma once
 
@@ -6,3 +6,5 @@
 
 // Whether a launch will go to a checked kernel.
 bool instrument_covers(const struct call *call);
+// Whether that will have full checks.
+bool instrument_follows_values(const struct call *call);

@@ -1,6 +1,7 @@
 // What the files of this folder share.
 #pragma once
 
+#include "base/options.h"
 #include "base/tables.h"
 #include "device/own.h"
 #include "model/kernels.h"
@@ -31,10 +32,19 @@ static inline void *spare_take(struct spare **spares) {
 
 enum { MOST_TRIALS = 4 };
 
+// Under kernels=full, a launch takes the first of these that fits.
+enum variant { VARIANT_FULL, VARIANT_SPILLED, VARIANT_EXACT, VARIANTS };
+
+static inline enum variant wanted_variant(void) {
+    return options.kernels == KERNELS_FULL ? VARIANT_FULL : VARIANT_EXACT;
+}
+
 struct checked_kernel {
     const char *name, *passings, *paddings;
     unsigned traits;
-    const char *reason; // why it is not trusted, or NULL
+    size_t local_room;
+    size_t refused_group; // the smallest that the driver would not launch, or 0
+    const char *reason;   // why it is not trusted, or NULL
     struct spare *handles;
     bool is_measured;
     size_t group_limit; // beyond which a launch may fail for the checked one alone
@@ -49,10 +59,11 @@ struct checked_program {
     struct table_entry entry;
     uint64_t recipe;                 // its serial number
     struct object *program, *device; // pinned
-    unsigned users;                  // the table, launches and reports
-    uint32_t maker;                  // the thread that is at work on it, or 0
-    bool is_made;                    // or has failed for good
-    bool was_bypassed;               // by a launch, before it was made
+    enum variant variant;
+    unsigned users;    // the table, launches and reports
+    uint32_t maker;    // the thread that is at work on it, or 0
+    bool is_made;      // or has failed for good
+    bool was_bypassed; // by a launch, before it was made
     unsigned failed_probes;
     const char *reason; // why there is none, or NULL
     char *reply;        // the rewriter's, which the strings here point into
@@ -68,6 +79,11 @@ struct checked_program {
     struct spare *clean_reports;
 };
 
+static inline size_t findings_size(const struct checked_program *checked) {
+    return report_findings_size(larger(checked->lines.count, 1) * miss_kinds(checked->variant != VARIANT_EXACT),
+                                checked->barriers.count);
+}
+
 // rewriting.c. Fills in what the rewriter gives, or the reason. Returns false if a later try may do better.
 bool rewrite_program(struct checked_program *checked, const char *request, const struct recipe *recipe, bool may_wait);
 // If it fails, that becomes the checked program's reason.
@@ -78,7 +94,7 @@ cl_program build_for(struct checked_program *checked, const struct own_unit *uni
 // After a build, a compile or a link, while the headers are still as they were.
 void checked_programs_make(const struct call *call, struct object *program);
 // It is made if need be, and has to be let go. NULL if the program has no recipe for the device.
-struct checked_program *checked_program_for(const struct call *launch);
+struct checked_program *checked_program_for(const struct call *launch, enum variant variant);
 // The same only if it is there already, and without a hold on it.
 struct checked_program *checked_program_if_any(const struct call *launch);
 void checked_program_let_go(struct checked_program *checked);
@@ -96,6 +112,7 @@ struct added_arguments {
     cl_mem report;
     cl_uint launch;
     cl_mem allocations;
+    const struct launch_shadows *shadows; // NULL under exact
 };
 
 bool add_arguments(const struct object *kernel, const char *passings, cl_kernel handle, struct added_arguments added);
@@ -103,6 +120,9 @@ bool add_arguments(const struct object *kernel, const char *passings, cl_kernel 
 uint64_t argument_origin(const struct argument *argument);
 // The list that a kernel looks pointers up in, or NULL if it would be empty or too long.
 cl_mem list_shared_allocations(struct object *context);
+
+// The size that a kernel is told for it.
+uint64_t argument_extent(const struct kernel *kernel, const struct argument *argument);
 
 // settings.c: what clSetKernelExecInfo has been told.
 void setting_made(const struct call *call);
@@ -113,7 +133,7 @@ bool copy_settings(const struct object *kernel, cl_kernel handle);
 size_t padding_of(const struct checked_kernel *kernel, size_t index, const char **bytes);
 
 // trial.c. Holds a checked kernel's first launches against the original's, on copies, and may give it a reason.
-void try_checked_kernel(const struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
+void try_checked_kernel(struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
                         cl_kernel handle);
 
 // launches.c
@@ -145,6 +165,7 @@ void reports_leave_context(const struct object *context);
 void reports_after_fork(void);
 
 // misses.c
-// Returns whether the report has nothing in it.
+bool report_is_empty(const struct checked_program *checked, const uint8_t *bytes);
+// Returns whether the report is all zeros, and so can be used again.
 bool report_contents(const struct checked_program *checked, const uint8_t *bytes,
                      struct checked_launch *const *launches, size_t count);

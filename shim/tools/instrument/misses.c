@@ -1,43 +1,9 @@
 // Turns a report's misses into findings. A launch gets one, for its first faulty line, and that lists the others.
-#include "describe/notes.h"
-#include "describe/overrun.h"
-#include "tools/instrument/internal.h"
+#include "tools/instrument/misses.h"
 
-#include <stdlib.h>
+#include "finding/suppressed.h"
 
-enum { LINE_NUMBER, LINE_FILE, LINE_TEXT };
-enum { OBJECT_ARGUMENT, OBJECT_ELEMENT, OBJECT_KIND, OBJECT_NAME };
-
-struct noted_miss {
-    const struct checked_program *checked;
-    const struct checked_launch *launch;
-    const struct miss *miss;
-    const char *const *line;
-};
-
-static struct overrun overrun_for(const struct noted_miss *noted) {
-    const struct miss *miss = noted->miss;
-    const struct command *command = noted->launch->command;
-    const char *const *object = noted->checked->objects.rows[miss->object].columns;
-    size_t argument = strtoul(object[OBJECT_ARGUMENT], NULL, 10);
-    bool is_argument = argument < command->signature->count;
-    int64_t offset = (int64_t)miss->offset, size = (int64_t)miss->size;
-    const struct object *memory = is_argument ? noted->launch->arguments[argument].memory : NULL;
-    return (struct overrun){.launch = command,
-                            .argument = is_argument ? argument : NO_ARGUMENT,
-                            .memory = memory,
-                            .offset = offset < 0 || offset > size ? offset : size,
-                            .verb = miss->writes ? "writes" : "reads",
-                            .name = object[OBJECT_NAME],
-                            .kind = memory                 ? "buffer"
-                                    : is_argument && !size ? "buffer, which is NULL"
-                                                           : object[OBJECT_KIND],
-                            .size = size,
-                            .element = strtol(object[OBJECT_ELEMENT], NULL, 10),
-                            .origin = is_argument ? (int64_t)noted->launch->arguments[argument].before : 0};
-}
-
-static void add_line(struct text *text, const struct command *launch, const char *const *line) {
+void add_line(struct text *text, const struct command *launch, const char *const *line) {
     if (*line[LINE_FILE])
         text_add(text, "%s", line[LINE_FILE]);
     else
@@ -45,26 +11,52 @@ static void add_line(struct text *text, const struct command *launch, const char
     text_add(text, ", line %s", line[LINE_NUMBER]);
 }
 
-static void add_place(struct text *text, const struct noted_miss *noted) {
-    const struct miss *miss = noted->miss;
+void add_numbered_item(struct text *text, const struct noted_miss *noted) {
     const struct work *work = &noted->launch->command->work;
-    uint64_t item[3], rest = miss->item;
+    uint64_t item[3], rest = noted->miss->item;
     for (size_t i = 0; i < COUNT_OF(item); i++) {
         item[i] = work->offset[i] + rest % larger(work->global[i], 1);
         rest /= larger(work->global[i], 1);
     }
-    add_line(text, noted->launch->command, noted->line);
-    text_add(text, ", in work-item (%lu, %lu, %lu)", item[0], item[1], item[2]);
-    if (miss->count > 1)
-        text_add(text, "; %u more access%s at this line", miss->count - 1, miss->count == 2 ? "" : "es");
+    text_add(text, "work-item (%lu, %lu, %lu)", item[0], item[1], item[2]);
+}
+
+struct object *memory_named(const struct noted_miss *noted, const char *const *object) {
+    size_t argument = strtoul(object[OBJECT_ARGUMENT], NULL, 10);
+    return argument < noted->launch->command->signature->count ? noted->launch->arguments[argument].memory : NULL;
+}
+
+void add_element(struct text *text, const struct noted_miss *noted, const char *const *object, uint64_t offset) {
+    int64_t rest = (int64_t)offset, stride;
+    if (memory_named(noted, object))
+        rest -= (int64_t)noted->launch->arguments[strtoul(object[OBJECT_ARGUMENT], NULL, 10)].before;
+    text_add(text, "%s", object[OBJECT_NAME]);
+    for (char *strides = (char *)object[OBJECT_STRIDES]; (stride = strtol(strides, &strides, 10));) {
+        int64_t index = rest / stride - (rest % stride < 0);
+        text_add(text, "[%ld]", index);
+        rest -= index * stride;
+    }
+    if (rest)
+        text_add(text, ", from its byte %ld", rest);
+}
+
+struct finding *open_about_launch(enum rule rule, const struct noted_miss *noted, uint64_t subject,
+                                  const char *summary) {
+    const struct command *launch = noted->launch->command;
+    struct finding *finding =
+        finding_open(rule, launch->site, subject, "kernel %s %s", launch->signature->name->text, summary);
+    finding_note_command(finding, "launch", launch);
+    return finding;
 }
 
 static uint64_t subject_at(const struct command *launch, const char *const *line) {
     return hash_string(hash_pair(launch->signature->name->id, strtoul(line[LINE_NUMBER], NULL, 10)), line[LINE_FILE]);
 }
 
+// A race is the same from either side.
 static uint64_t subject_of(const struct noted_miss *noted) {
-    return subject_at(noted->launch->command, noted->line);
+    const struct command *launch = noted->launch->command;
+    return subject_at(launch, noted->line) + (noted->other_line ? subject_at(launch, noted->other_line) : 0);
 }
 
 static void point_into_kernel(struct finding *finding, const char *place, const struct command *launch,
@@ -74,102 +66,120 @@ static void point_into_kernel(struct finding *finding, const char *place, const 
         (struct kernel_line){launch->signature->name->text, line[LINE_FILE], line[LINE_NUMBER], line[LINE_TEXT]});
 }
 
-static bool is_of_kind(const struct noted_miss *noted, const char *kind) {
-    return strcmp(noted->checked->objects.rows[noted->miss->object].columns[OBJECT_KIND], kind) == 0;
-}
-
-static void add_access(struct text *text, const struct noted_miss *noted) {
-    const struct miss *miss = noted->miss;
-    struct overrun overrun = overrun_for(noted);
-    if (is_of_kind(noted, KIND_IMAGE)) {
-        const size_t *extent = overrun.memory ? overrun.memory->memory.image.extent : (size_t[3]){0};
-        text_add(text, "%s %s at (%d, %d", overrun.verb, overrun.name, (int32_t)miss->offset,
-                 (int32_t)(miss->offset >> 32));
-        text_add(text, extent[2] > 1 || miss->size ? ", %d" : "", (int32_t)miss->size);
-        text_add(text, "), outside the image%s%s", *extent ? " of " : "",
-                 sizes_text(extent, !*extent ? 0 : 2 + (extent[2] > 1)).text);
-    } else if (miss->alignment_bits) {
-        text_add(text, "%s through %s at byte offset %lu, which lacks the %u-byte alignment of the type", overrun.verb,
-                 overrun.name, miss->offset, 1U << miss->alignment_bits);
-    } else {
-        add_overrun(text, &overrun);
-    }
-}
-
-static struct finding *open_overrun(const struct noted_miss *noted) {
-    struct overrun overrun = overrun_for(noted);
-    struct finding *finding = overrun_finding_about(&overrun, subject_of(noted));
-    if (noted->miss->offset < noted->miss->size)
-        finding_note(finding, "note", "the access begins inside, at byte offset %lu, and is wider than what is left",
-                     noted->miss->offset);
-    return finding;
-}
-
-static struct finding *open_other(const struct noted_miss *noted, enum rule rule, const char *help) {
-    const struct command *launch = noted->launch->command;
-    LOCAL_TEXT(access, 512);
-    add_access(&access, noted);
-    struct finding *finding =
-        finding_open(rule, launch->site, subject_of(noted), "kernel %s %s", launch->signature->name->text, access.data);
-    finding_note_object(finding, overrun_for(noted).memory);
-    finding_note_command(finding, "launch", launch);
-    finding_note(finding, "help", "%s", help);
-    return finding;
-}
-
-static struct finding *open_finding(const struct noted_miss *noted) {
-    bool is_image = is_of_kind(noted, KIND_IMAGE);
-    struct finding *finding =
-        is_image                      ? open_other(noted, RULE_KERNEL_OUT_OF_BOUNDS,
-                              noted->miss->writes ? "have the work-items beyond get_image_dim do nothing"
-                                                                       : "test the coordinates, or read through a sampler that clamps them")
-        : noted->miss->alignment_bits ? open_other(noted, RULE_MISALIGNED_ACCESS,
-                                                   "use vload and vstore, which need only one component's alignment")
-                                      : open_overrun(noted);
-    if (!is_of_kind(noted, KIND_ROW) && !is_of_kind(noted, KIND_MEMBER) && (!is_image || noted->miss->writes))
-        finding_outcome(finding, "The access was left out, and the kernel went on.");
+static bool is_line_suppressed(enum rule rule, const struct command *launch, const char *const *line) {
     LOCAL_TEXT(place, 1024);
-    add_place(&place, noted);
+    text_add(&place, "%s:%s", launch->signature->name->text, line ? line[LINE_NUMBER] : "");
+    return line && is_suppressed(&(struct suppression_subject){rule_rows[rule].id, "", NULL, place.data});
+}
+
+// Whether a line has been listed in another's finding. With `lists`, it is from now on.
+static bool is_listed(const struct noted_miss *noted, enum rule rule, bool lists) {
+    static struct table listed;
+    uint64_t key = hash_mix(hash_mix(subject_of(noted), noted->launch->command->site->id), rule);
+    return lists ? !table_add_key(&listed, key) : !!table_find(&listed, key);
+}
+
+static void add_place(struct text *text, const struct noted_miss *noted, const struct wording *wording) {
+    add_line(text, noted->launch->command, noted->line);
+    text_add(text, ", in ");
+    wording->add_item(text, noted);
+}
+
+static struct finding *open_finding(const struct noted_miss *noted, const struct wording *wording) {
+    LOCAL_TEXT(summary, 1024);
+    LOCAL_TEXT(place, 1024);
+    wording->add_summary(&summary, noted);
+    add_place(&place, noted, wording);
+    struct finding *finding = wording->open(noted, subject_of(noted), summary.data);
     point_into_kernel(finding, place.data, noted->launch->command, noted->line);
     return finding;
 }
 
-static void note_other_line(struct finding *finding, const struct noted_miss *noted) {
+static void note_other_line(struct finding *finding, const struct noted_miss *noted, const struct wording *wording) {
     LOCAL_TEXT(text, 2048);
-    add_access(&text, noted);
+    wording->add_summary(&text, noted);
     text_add(&text, ", at ");
-    add_place(&text, noted);
+    add_place(&text, noted, wording);
+    if (noted->other_line && noted->other_line != noted->line) {
+        text_add(&text, ", and at ");
+        add_line(&text, noted->launch->command, noted->other_line);
+    }
     finding_note(finding, "also", "%s", text.data);
     finding_note(finding, "", "%s | %s", noted->line[LINE_NUMBER], noted->line[LINE_TEXT]);
 }
 
-// Whether a line has been listed in another's finding. With `lists`, it is from now on.
-static bool is_listed(const struct noted_miss *noted, bool lists) {
-    static struct table listed;
-    uint64_t key = hash_mix(subject_of(noted), noted->launch->command->site->id);
-    return lists ? !table_add_key(&listed, key) : !!table_find(&listed, key);
+struct contents {
+    const struct checked_program *checked;
+    const struct miss *misses;
+    struct checked_launch *const *launches;
+    size_t count;
+};
+
+static const struct miss *miss_at(const struct contents *contents, size_t line, enum miss_kind kind) {
+    return &contents->misses[line * miss_kinds(contents->checked->variant != VARIANT_EXACT) + kind];
+}
+
+static size_t other_line_of(const struct contents *contents, const struct miss *race) {
+    struct race_sides sides;
+    memcpy(&sides, &race->size, sizeof sides);
+    return sides.other_line < smaller(contents->checked->lines.count, NO_LINE) ? sides.other_line : SIZE_MAX;
+}
+
+// A doubtful race is none if the store is one of many equal ones, since the reader's own was among them.
+static const struct miss *miss_that_counts(const struct contents *contents, size_t line, enum miss_kind kind) {
+    const struct miss *miss = miss_at(contents, line, kind), *doubtful = miss + 1;
+    if (miss->is_set || kind != MISS_RACE || !doubtful->is_set)
+        return miss->is_set ? miss : NULL;
+    size_t store = doubtful->writes ? line : other_line_of(contents, doubtful);
+    return store == SIZE_MAX || miss_at(contents, store, MISS_DOUBTFUL_RACE)->count ? NULL : doubtful;
+}
+
+// Returns how many there are, in the order of their lines.
+static size_t list_misses(const struct contents *contents, enum miss_kind kind, struct noted_miss *list) {
+    const struct checked_program *checked = contents->checked;
+    size_t count = 0;
+    for (size_t i = 0; i < checked->lines.count; i++) {
+        const struct miss *miss = miss_that_counts(contents, i, kind);
+        // An unchecked access may have hit the report itself.
+        if (!miss || miss->launch >= contents->count || miss->object >= checked->objects.count)
+            continue;
+        size_t other = kind == MISS_RACE ? other_line_of(contents, miss) : SIZE_MAX, at = count++;
+        for (;
+             at && strtoul(list[at - 1].line[LINE_NUMBER], NULL, 10) > row_number(&checked->lines.rows[i], LINE_NUMBER);
+             at--)
+            list[at] = list[at - 1];
+        list[at] = (struct noted_miss){checked,
+                                       contents->launches[miss->launch],
+                                       miss,
+                                       checked->lines.rows[i].columns,
+                                       other == SIZE_MAX ? NULL : checked->lines.rows[other].columns,
+                                       checked->objects.rows[miss->object].columns};
+    }
+    return count;
 }
 
 // This and report_tallies return whether there was any.
-static bool report_misses(const struct checked_program *checked, const struct miss *misses,
-                          struct checked_launch *const *launches, size_t count) {
-    struct finding *finding = NULL;
+static bool report_misses(const struct contents *contents, enum miss_kind kind, const struct wording *wording) {
+    struct noted_miss *list = arena_allocate(contents->checked->lines.count * sizeof *list);
+    size_t count = list_misses(contents, kind, list);
+    const struct noted_miss *first = NULL;
     bool has_any = false;
-    for (size_t i = 0; i < checked->lines.count; i++) {
-        const struct miss *miss = &misses[i];
-        has_any |= miss->is_set;
-        // An unchecked access may have hit the report itself.
-        if (!miss->is_set || miss->launch >= count || miss->object >= checked->objects.count)
+    struct finding *finding = NULL;
+    for (const struct noted_miss *noted = list; noted < list + count; noted++) {
+        const struct command *launch = noted->launch->command;
+        enum rule rule = wording->rule(noted);
+        if (is_line_suppressed(rule, launch, noted->line) || is_line_suppressed(rule, launch, noted->other_line))
             continue;
-        struct noted_miss noted = {checked, launches[miss->launch], miss, checked->lines.rows[i].columns};
-        if (is_listed(&noted, finding))
+        has_any = true;
+        if ((first && subject_of(first) == subject_of(noted)) || is_listed(noted, rule, finding))
             continue;
         if (finding)
-            note_other_line(finding, &noted);
+            note_other_line(finding, noted, wording);
         else
-            finding = open_finding(&noted);
+            finding = open_finding(first = noted, wording);
     }
     finding_close(finding);
+    arena_free(list);
     return has_any;
 }
 
@@ -189,24 +199,49 @@ static void report_divergence(const char *const *line, const struct command *lau
     finding_close(finding);
 }
 
-static bool report_tallies(const struct checked_program *checked, const uint32_t *tallies,
-                           struct checked_launch *const *launches, size_t count) {
+static bool is_uneven(const struct checked_program *checked, const uint8_t *bytes, size_t barrier) {
+    size_t row = tallies_per_slot(checked->barriers.count);
+    const uint32_t *tallies = (const uint32_t *)(bytes + findings_size(checked)) - REPORT_SLOTS * row;
+    bool is = false;
+    for (size_t slot = 0; slot < REPORT_SLOTS; slot++)
+        is |= tallies[slot * row + barrier] != 0;
+    return is;
+}
+
+static bool report_tallies(const struct contents *contents) {
+    const struct checked_program *checked = contents->checked;
     bool has_any = false;
     for (size_t i = 0; i < checked->barriers.count; i++) {
-        bool is_uneven = false;
-        for (size_t slot = 0; slot < REPORT_SLOTS; slot++)
-            is_uneven |= tallies[slot * tallies_per_slot(checked->barriers.count) + i] != 0;
-        if (is_uneven)
-            report_divergence(checked->lines.rows[strtoul(checked->barriers.rows[i].columns[0], NULL, 10)].columns,
-                              launches[0]->command, count);
-        has_any |= is_uneven;
+        if (!is_uneven(checked, (const uint8_t *)contents->misses, i))
+            continue;
+        has_any = true;
+        report_divergence(checked->lines.rows[row_number(&checked->barriers.rows[i], 0)].columns,
+                          contents->launches[0]->command, contents->count);
     }
     return has_any;
 }
 
+bool report_is_empty(const struct checked_program *checked, const uint8_t *bytes) {
+    struct contents contents = {.checked = checked, .misses = (const struct miss *)bytes};
+    bool is_empty = true;
+    for (size_t i = 0; i < checked->barriers.count; i++)
+        is_empty &= !is_uneven(checked, bytes, i);
+    for (size_t i = 0; i < checked->lines.count; i++)
+        for (enum miss_kind kind = 0; kind < miss_kinds(checked->variant != VARIANT_EXACT); kind++)
+            is_empty &= kind == MISS_DOUBTFUL_RACE || !miss_that_counts(&contents, i, kind);
+    return is_empty;
+}
+
+// A divergent barrier makes races, and either of those or a write that was left out makes unset values.
 bool report_contents(const struct checked_program *checked, const uint8_t *bytes,
                      struct checked_launch *const *launches, size_t count) {
-    bool has_misses = report_misses(checked, (const struct miss *)bytes, launches, count);
-    return !report_tallies(checked, (const uint32_t *)(bytes + tallies_start(checked->lines.count)), launches, count) &&
-           !has_misses;
+    struct contents contents = {checked, (const struct miss *)bytes, launches, count};
+    if (!*bytes && memcmp(bytes, bytes + 1, findings_size(checked) - 1) == 0)
+        return true;
+    bool has_bad_access = report_misses(&contents, MISS_BAD_ACCESS, &bad_access_wording);
+    if (!report_tallies(&contents) && checked->variant != VARIANT_EXACT &&
+        !report_misses(&contents, MISS_RACE, &race_wording) && !has_bad_access &&
+        !report_misses(&contents, MISS_UNSET, &unset_wording))
+        report_misses(&contents, MISS_NOT_FINITE, &not_finite_wording);
+    return false;
 }

@@ -4,15 +4,15 @@
 
 enum { TURN_NS = 1000000 };
 
-// One for each program and device.
+// One for each program, device and variant.
 static struct table programs;
 
-static uint64_t key_of(const struct object *program, const struct object *device) {
-    return program->serial << 20 ^ device->serial;
+static uint64_t key_of(const struct object *program, const struct object *device, enum variant variant) {
+    return (program->serial << 20 ^ device->serial) * VARIANTS + variant;
 }
 
-static struct checked_program *find(const struct object *program, const struct object *device) {
-    return (struct checked_program *)table_find(&programs, key_of(program, device));
+static struct checked_program *find(const struct object *program, const struct object *device, enum variant variant) {
+    return (struct checked_program *)table_find(&programs, key_of(program, device, variant));
 }
 
 static void release_reports(struct checked_program *checked) {
@@ -47,7 +47,8 @@ static void drop(struct checked_program *checked) {
 
 void checked_programs_drop(const struct object *program) {
     for (size_t i = 0; program->context && i < program->context->held_count; i++)
-        drop(find(program, program->context->held[i]));
+        for (enum variant variant = 0; variant < VARIANTS; variant++)
+            drop(find(program, program->context->held[i], variant));
 }
 
 static struct checked_program *first_in(const struct object *context, bool with_reports) {
@@ -81,8 +82,10 @@ static void build(struct checked_program *checked) {
     const struct object *device = checked->device;
     bool is_fragile = quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
     struct own_unit *units = arena_copy(checked->units, checked->unit_count * sizeof *units);
+    LOCAL_TEXT(added, 256);
+    text_add(&added, "%s%s", is_fragile ? FRAGILE_OPTION : "", checked->variant == VARIANT_SPILLED ? SPILL_OPTION : "");
     for (size_t i = 0; i < checked->unit_count; i++)
-        units[i].options = arena_join(units[i].options, is_fragile ? FRAGILE_OPTION : "");
+        units[i].options = arena_join(units[i].options, added.data);
     checked->handle = build_for(checked, units, checked->unit_count, checked->link_options);
     for (size_t i = 0; i < checked->unit_count; i++)
         arena_free(units[i].options);
@@ -95,14 +98,16 @@ static bool may_wait_for_device(const struct call *call) {
 }
 
 // Returns it with a hold on it. A compiled unit only has its headers kept.
-static struct checked_program *make(const struct call *call, struct object *program, const struct recipe *recipe) {
+static struct checked_program *make(const struct call *call, struct object *program, const struct recipe *recipe,
+                                    enum variant variant) {
     struct recipe own = *recipe;
-    struct checked_program *checked = find(program, own.device), *outdated = NULL;
+    struct checked_program *checked = find(program, own.device, variant), *outdated = NULL;
     if (checked && checked->recipe != own.serial)
         table_remove(&programs, &(outdated = checked)->entry);
     if (!checked || outdated) {
         checked = arena_allocate(sizeof *checked);
-        *checked = (struct checked_program){.entry.key = key_of(program, own.device),
+        *checked = (struct checked_program){.entry.key = key_of(program, own.device, variant),
+                                            .variant = variant,
                                             .recipe = own.serial,
                                             .program = object_pin(program),
                                             .device = object_pin(own.device),
@@ -118,8 +123,11 @@ static struct checked_program *make(const struct call *call, struct object *prog
         lock_sleep(TURN_NS);
     if (!checked->is_made && !checked->maker) {
         checked->maker = this_thread->id;
-        bool is_final = rewrite_program(checked, call->function == FN_clCompileProgram ? "expand" : "exact", &own,
-                                        may_wait_for_device(call));
+        bool is_final = rewrite_program(checked,
+                                        call->function == FN_clCompileProgram ? "expand"
+                                        : variant == VARIANT_EXACT            ? "exact"
+                                                                              : "full",
+                                        &own, may_wait_for_device(call));
         if (checked->traits & PROGRAM_HAS_VARIABLES && checked->was_bypassed)
             checked->reason = "its program's variables were in use before it could be checked; build it outside "
                               "callbacks, while the device is idle";
@@ -145,7 +153,7 @@ void checked_programs_make(const struct call *call, struct object *program) {
     for (size_t i = 0; program && program->context && i < program->context->held_count && !program->destroyed; i++) {
         const struct recipe *recipe = recipe_for(program, program->context->held[i], UINT32_MAX);
         if (recipe && is_worth_making(call, recipe))
-            checked_program_let_go(make(call, program, recipe));
+            checked_program_let_go(make(call, program, recipe, wanted_variant()));
     }
 }
 
@@ -154,9 +162,9 @@ static const struct recipe *recipe_of(const struct call *launch) {
                       launch->kernel->kernel.signature->build);
 }
 
-struct checked_program *checked_program_for(const struct call *launch) {
+struct checked_program *checked_program_for(const struct call *launch, enum variant variant) {
     const struct recipe *recipe = recipe_of(launch);
-    struct checked_program *checked = recipe ? make(launch, launch->kernel->parent, recipe) : NULL;
+    struct checked_program *checked = recipe ? make(launch, launch->kernel->parent, recipe, variant) : NULL;
     if (checked)
         checked->was_bypassed |= !checked->is_made;
     return checked;
@@ -164,5 +172,5 @@ struct checked_program *checked_program_for(const struct call *launch) {
 
 struct checked_program *checked_program_if_any(const struct call *launch) {
     const struct recipe *recipe = recipe_of(launch);
-    return recipe ? find(launch->kernel->parent, recipe->device) : NULL;
+    return recipe ? find(launch->kernel->parent, recipe->device, wanted_variant()) : NULL;
 }

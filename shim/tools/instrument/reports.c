@@ -17,13 +17,13 @@ struct report {
 static struct list reports;
 
 // One whose first launch is over takes no more, or a program that always has work in flight would never let it rest.
-static struct report *open_report_like(const struct command *command) {
+static struct report *open_report_like(const struct checked_program *checked, const struct command *command) {
     size_t tries = MOST_OPEN;
     for (struct link *link = reports.last; link && tries--; link = link->previous) {
         struct report *report = (struct report *)link;
         const struct command *first = report->launches[0]->command;
-        if (first->site == command->site && first->signature == command->signature && first->queue == command->queue &&
-            !report->complete && report->count < LAUNCHES_PER_REPORT)
+        if (report->checked == checked && first->site == command->site && first->signature == command->signature &&
+            first->queue == command->queue && !report->complete && report->count < LAUNCHES_PER_REPORT)
             return report;
     }
     return NULL;
@@ -57,7 +57,7 @@ static cl_mem new_report_buffer(const struct checked_program *checked, const str
 }
 
 struct report_place report_place_for(struct checked_program *checked, const struct call *call) {
-    struct report *report = open_report_like(call->command);
+    struct report *report = open_report_like(checked, call->command);
     if (!report) {
         cl_mem buffer = spare_take(&checked->clean_reports);
         if (!buffer && !(buffer = new_report_buffer(checked, call->command)))
@@ -99,7 +99,7 @@ static bool begin_reading(struct report *report) {
     struct read_request request = {.context = checked->program->context,
                                    .device = checked->device,
                                    .buffer = report->buffer,
-                                   .size = report_findings_size(checked->lines.count, checked->barriers.count)};
+                                   .size = findings_size(checked)};
     return !whereabouts.in_callback && readback_begin(&request, take_contents, report);
 }
 

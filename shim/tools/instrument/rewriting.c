@@ -76,7 +76,7 @@ static bool probe_device(struct checked_program *checked, cl_program program) {
 }
 
 static void take_table(struct checked_program *checked, char *table) {
-    struct rows program = take_rows(&table, 'R', 2), kernels = take_rows(&table, 'K', 4);
+    struct rows program = take_rows(&table, 'R', 2), kernels = take_rows(&table, 'K', 5);
     checked->report_size = row_number(program.rows, 0);
     checked->traits = row_number(program.rows, 1);
     checked->lines = take_rows(&table, 'L', 3);
@@ -87,7 +87,8 @@ static void take_table(struct checked_program *checked, char *table) {
         checked->kernels[checked->kernel_count++] = (struct checked_kernel){.name = row->columns[0],
                                                                             .passings = row->columns[1],
                                                                             .traits = row_number(row, 2),
-                                                                            .paddings = row->columns[3]};
+                                                                            .local_room = row_number(row, 3),
+                                                                            .paddings = row->columns[4]};
     arena_free(kernels.rows);
     arena_free(program.rows);
 }

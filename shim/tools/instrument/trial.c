@@ -4,9 +4,8 @@
 #include "device/events.h"
 #include "device/readback.h"
 #include "device/side_queues.h"
-#include "model/accesses.h"
 #include "model/memory.h"
-#include "tools/instrument/internal.h"
+#include "tools/instrument/shadows.h"
 
 #include <math.h>
 
@@ -20,13 +19,14 @@ enum { SHORT_WAIT_S = 2, LONG_WAIT_S = 60 };
 enum side { CHECKED, ORIGINAL, SIDES };
 
 struct trial {
-    const struct call *launch;
+    struct call *launch;
     const struct kernel *kernel;
     const struct checked_program *checked;
     const struct checked_kernel *row;
     const char *passings;
     struct object *context;
     cl_command_queue queue;
+    struct launch_shadows *shadows;
     // For each argument. The first one in a root has its copies, and any one in it may have a view of them.
     cl_mem *copies[SIDES], *stand_ins[SIDES];
 };
@@ -36,12 +36,8 @@ static const struct object *root_of(const struct trial *trial, size_t index) {
     return object && object_is_memory(object) ? object->memory.root : NULL;
 }
 
-// The first argument that may write to this one's root, or SIZE_MAX.
-static size_t writer_of(const struct trial *trial, size_t index) {
-    for (size_t i = 0; root_of(trial, index) && trial->passings[i]; i++)
-        if (trial->passings[i] == PASSING_WRITTEN && root_of(trial, i) == root_of(trial, index))
-            return i;
-    return SIZE_MAX;
+static size_t first_writer(const struct trial *trial, size_t index) {
+    return writer_of(trial->kernel, trial->passings, index);
 }
 
 static bool can_be_copied(const struct trial *trial) {
@@ -49,14 +45,14 @@ static bool can_be_copied(const struct trial *trial) {
     for (size_t i = 0; trial->passings[i]; i++) {
         const struct argument *argument = &trial->kernel->arguments[i];
         const struct object *object = argument->object;
-        bool is_copied = writer_of(trial, i) != SIZE_MAX;
+        bool is_copied = first_writer(trial, i) != SIZE_MAX;
         if (trial->passings[i] == PASSING_IMAGE || (argument->state == ARGUMENT_POINTER && argument->pointer) ||
             (object && object->kind != OBJECT_BUFFER && object->kind != OBJECT_SAMPLER &&
              (is_copied || object->kind != OBJECT_IMAGE)))
             return false;
-        bytes += writer_of(trial, i) == i ? root_of(trial, i)->memory.size : 0;
+        bytes += first_writer(trial, i) == i ? root_of(trial, i)->memory.size : 0;
     }
-    return bytes && bytes <= MOST_COPIED &&
+    return bytes && bytes <= MOST_COPIED / (trial->checked->variant == VARIANT_EXACT ? 1 : CELL_BYTES) &&
            trial->context->as_context.memory_in_use + SIDES * bytes < trial->checked->device->device.global_memory / 2;
 }
 
@@ -82,7 +78,7 @@ static bool await_predecessors(const struct trial *trial) {
 static bool make_copies(struct trial *trial) {
     for (size_t i = 0; trial->passings[i]; i++) {
         const struct object *root = root_of(trial, i);
-        for (enum side side = 0; writer_of(trial, i) == i && side < SIDES; side++) {
+        for (enum side side = 0; first_writer(trial, i) == i && side < SIDES; side++) {
             cl_mem copy = trial->copies[side][i] = own_buffer(trial->context, 0, root->memory.size, NULL);
             if (!copy ||
                 !succeeded(DRIVER(clEnqueueCopyBuffer, trial->queue, side ? trial->copies[0][i] : object_handle(root),
@@ -92,8 +88,8 @@ static bool make_copies(struct trial *trial) {
     }
     for (size_t i = 0; trial->passings[i]; i++) {
         const struct object *object = trial->kernel->arguments[i].object;
-        for (enum side side = 0; writer_of(trial, i) != SIZE_MAX && side < SIDES; side++) {
-            cl_mem whole = trial->copies[side][writer_of(trial, i)];
+        for (enum side side = 0; first_writer(trial, i) != SIZE_MAX && side < SIDES; side++) {
+            cl_mem whole = trial->copies[side][first_writer(trial, i)];
             trial->stand_ins[side][i] =
                 object == root_of(trial, i)
                     ? whole
@@ -123,14 +119,14 @@ static bool read_copy(const struct trial *trial, cl_mem buffer, size_t offset, s
 
 // The original must not run if the kernel is at fault, and nothing could be learnt from it.
 static bool checked_runs_clean(const struct trial *trial, cl_kernel handle) {
-    size_t size = report_findings_size(trial->checked->lines.count, trial->checked->barriers.count);
+    size_t size = findings_size(trial->checked);
     cl_mem report = own_zeroed_buffer(trial->context, trial->checked->report_size);
-    uint8_t *bytes = arena_allocate(2 * size);
-    bool is_clean =
-        report &&
-        add_arguments(trial->launch->kernel, trial->passings, handle, (struct added_arguments){.report = report}) &&
-        run(trial, handle, CHECKED) && read_copy(trial, report, 0, size, bytes) &&
-        memcmp(bytes, bytes + size, size) == 0;
+    uint8_t *bytes = arena_allocate(size);
+    bool is_clean = report &&
+                    add_arguments(trial->launch->kernel, trial->passings, handle,
+                                  (struct added_arguments){.report = report, .shadows = trial->shadows}) &&
+                    run(trial, handle, CHECKED) && read_copy(trial, report, 0, size, bytes) &&
+                    report_is_empty(trial->checked, bytes);
     arena_free(bytes);
     own_release_buffer(trial->context, report);
     return is_clean;
@@ -183,6 +179,18 @@ static void level_padding(const struct trial *trial, size_t index, size_t offset
             a[i] = b[i];
 }
 
+static void level_unset(const struct trial *trial, size_t index, size_t offset, uint8_t *a, const uint8_t *b,
+                        size_t size) {
+    const struct shadow_buffer *buffer = trial->shadows ? trial->shadows->of[index].marks : NULL;
+    if (!buffer || memcmp(a, b, size) == 0)
+        return;
+    uint8_t *marks = arena_allocate(size);
+    read_copy(trial, buffer->handle, offset, size, marks);
+    for (size_t i = 0; i < size; i++)
+        a[i] = marks[i] ? b[i] : a[i];
+    arena_free(marks);
+}
+
 static bool results_differ(const struct trial *trial) {
     bool differ = false;
     for (size_t i = 0; trial->passings[i]; i++) {
@@ -193,6 +201,7 @@ static bool results_differ(const struct trial *trial) {
             if (read_copy(trial, trial->copies[CHECKED][i], offset, size, a) &&
                 read_copy(trial, trial->copies[ORIGINAL][i], offset, size, b)) {
                 level_padding(trial, i, offset, a, b, size);
+                level_unset(trial, i, offset, a, b, size);
                 differ = chunks_differ(trial, a, b, size);
             }
             arena_free(a);
@@ -217,10 +226,13 @@ static bool shows_difference(struct trial *trial, cl_kernel handle) {
         trial->stand_ins[side] = arena_allocate(strlen(trial->passings) * sizeof(cl_mem));
     }
     trial->queue = side_queue_take(trial->context, trial->checked->device);
-    bool differs = trial->queue && make_copies(trial) && checked_runs_clean(trial, handle) && original_runs(trial) &&
-                   results_differ(trial);
+    if (trial->checked->variant != VARIANT_EXACT)
+        trial->shadows = launch_shadows_for(trial->launch, trial->checked, trial->row, true);
+    bool differs = trial->queue && (trial->shadows || trial->checked->variant == VARIANT_EXACT) && make_copies(trial) &&
+                   checked_runs_clean(trial, handle) && original_runs(trial) && results_differ(trial);
     for (enum side side = 0; side < SIDES; side++)
         release_copies(trial, side);
+    launch_shadows_let_go(trial->shadows);
     side_queue_give_back(trial->context);
     return differs;
 }
@@ -233,7 +245,7 @@ static bool is_due(const struct checked_kernel *kernel, uint64_t group) {
     return kernel->trials < MOST_TRIALS;
 }
 
-void try_checked_kernel(const struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
+void try_checked_kernel(struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
                         cl_kernel handle) {
     const struct work *work = &launch->command->work;
     uint64_t group = work->has_local ? hash_bytes(0, work->local, sizeof work->local) : 0;
@@ -244,7 +256,7 @@ void try_checked_kernel(const struct call *launch, struct checked_program *check
         (kernel->traits & KERNEL_FINDS_POINTERS &&
          (shared_allocation_next(NULL) || trial.context->as_context.has_system_svm)) ||
         trial.kernel->reaches_other_memory || launch->command->is_gated || whereabouts.in_callback ||
-        work_is_empty(work) || !can_be_copied(&trial))
+        !can_be_copied(&trial))
         return;
     unsigned number = kernel->trials++;
     kernel->tried_groups[number] = group;

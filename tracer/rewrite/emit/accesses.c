@@ -5,7 +5,9 @@
 struct requests {
     struct saved_pointer pointer; // for an lvalue, that of its address
     struct copy *copy;
-    char *before; // expressions, each followed by a comma
+    char *before;       // expressions, each followed by a comma
+    char *after;        // likewise, each after one
+    const char *result; // a variable for the node's value
 };
 
 static struct requests *requests_for(const struct operation *operation) {
@@ -41,6 +43,45 @@ void before_access(struct operation *operation, const char *format, ...) {
     va_start(arguments, format);
     append(&requests_for(operation)->before, "%s, ", format_list(format, arguments));
     va_end(arguments);
+}
+
+void after_access(struct operation *operation, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    append(&requests_for(operation)->after, ", %s", format_list(format, arguments));
+    va_end(arguments);
+}
+
+static const char *result_of(const struct operation *operation) {
+    struct requests *requests = requests_for(operation);
+    const char *type = temporary_type(operation->node->type);
+    return requests->result = requests->result || !type ? requests->result : temporary(type);
+}
+
+const char *stored_value(struct operation *store) {
+    if (store->lvalue)
+        return result_of(store);
+    const char *type = store->value && store->type.kind != CXType_Half ? temporary_type(store->value->type) : NULL;
+    const char *value = type ? temporary(type) : NULL;
+    if (value)
+        wrap(store->value, LAYER_ARGUMENT, format_string("(%s = (", value), "))");
+    return value;
+}
+
+// A value that no variable can hold is read back.
+static void finish_after(const struct operation *operation, const struct requests *requests) {
+    const struct node *node = operation->node;
+    bool has_value = !is_discarded(node) && node->type.kind != CXType_Void;
+    const char *result = has_value ? result_of(operation) : requests->result, *value = result;
+    if (has_value && !result && operation->lvalue != operation->place)
+        decline("line %u takes the value of a store to a packed member; split it", line_at(node->start)->number);
+    if (has_value && !result)
+        value = format_string("*(%s)%s%s", requests->pointer.type, requests->pointer.variable,
+                              is_unary(node, "++ --") && node->start == node->children[0]->start
+                                  ? *node->symbol == '+' ? " - 1" : " + 1"
+                                  : "");
+    wrap(node, LAYER_PLACE, result ? format_string("(%s = (", result) : "((",
+         format_string(")%s%s%s)", requests->after, has_value ? ", " : "", has_value ? value : ""));
 }
 
 static const char *save_number(const struct node *number) {
@@ -95,6 +136,8 @@ void finish_operation(struct operation *operation) {
     const struct requests *requests = requests_for(operation);
     const struct saved_pointer *pointer = &requests->pointer;
     const char *before = or_empty(requests->before);
+    if (requests->after)
+        finish_after(operation, requests);
     if (requests->copy)
         finish_copy(operation->node, requests->copy, before);
     else if (!pointer->variable)

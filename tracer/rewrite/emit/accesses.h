@@ -11,6 +11,10 @@ const char *access_bounds(const struct operation *access);
 
 // An expression that is evaluated once the operands have been, just before the operation.
 void before_access(struct operation *operation, const char *format, ...) PRINTF_LIKE(2);
+// Likewise just after a store or an update. It must be of type void.
+void after_access(struct operation *operation, const char *format, ...) PRINTF_LIKE(2);
+// A variable that has the bytes of a store by then, or NULL.
+const char *stored_value(struct operation *store);
 
 // An asynchronous copy's operands, as variables. The count may be changed.
 struct copy {

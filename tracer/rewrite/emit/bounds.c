@@ -1,5 +1,6 @@
 #include "rewrite/emit/bounds.h"
 
+#include "rewrite/emit/shadows.h"
 #include "rewrite/emit/tables.h"
 
 const struct companion bounds_companion = {"bounds", "clsan_bounds", "clsan_unknown()", has_origin};
@@ -38,10 +39,9 @@ struct saved_pointer save_pointer(const struct node *pointer) {
                                   is_half ? "2" : format_string("sizeof(*(%s))", text), space};
 }
 
-// Leaves the pointer's value as it is.
-static void after_evaluating(const struct node *pointer, const struct saved_pointer *saved, const char *effect) {
-    wrap(pointer, LAYER_VALUE, format_string("(%s", saved->saving),
-         format_string("), %s, (%s)%s)", effect, saved->type, saved->variable));
+void after_evaluating(const struct node *pointer, struct saved_pointer saved, const char *effect) {
+    wrap(pointer, LAYER_VALUE, format_string("(%s", saved.saving),
+         format_string("), %s, (%s)%s)", effect, saved.type, saved.variable));
 }
 
 static const char *look_up(const struct node *pointer) {
@@ -50,7 +50,7 @@ static const char *look_up(const struct node *pointer) {
         return NULL;
     struct saved_pointer saved = save_pointer(pointer);
     const char *bounds = temporary("clsan_bounds");
-    after_evaluating(pointer, &saved,
+    after_evaluating(pointer, saved,
                      format_string("%s = clsan_find(clsan, clsan_address_%s(%s), %zu)", bounds, space_name(saved.space),
                                    saved.variable, shared_allocation_number()));
     return hold(pointer, bounds);
@@ -60,8 +60,7 @@ static const char *choose(const struct node *choice) {
     const char *first = bounds_of(choice->children[1]), *second = bounds_of(choice->children[2]);
     if (!first && !second)
         return NULL;
-    const char *taken = temporary("int");
-    wrap(choice->children[0], LAYER_VALUE, format_string("(%s = !!(", taken), "))");
+    const char *taken = outcome_of(choice->children[0]);
     return hold(choice, format_string("clsan_either(%s, %s, %s)", taken, or_unknown(first), or_unknown(second)));
 }
 
@@ -81,8 +80,9 @@ static const char *variable_bounds(const struct variable *variable) {
 static const char *object_bounds(struct origin origin) {
     if (!size_of(origin.node->type) || (origin.variable->parameter >= 0 && is_array(origin.node->type)))
         return NULL;
-    return format_string("clsan_object(clsan_address_%1$s(&%2$s), sizeof(%2$s), %3$zu)",
-                         space_name(origin.variable->space), origin.variable->name, variable_number(origin.variable));
+    return with_shadows(origin.variable, format_string("clsan_object(clsan_address_%1$s(&%2$s), sizeof(%2$s), %3$zu)",
+                                                       space_name(origin.variable->space), origin.variable->name,
+                                                       variable_number(origin.variable)));
 }
 
 const char *bounds_from(struct origin origin) {
@@ -115,7 +115,7 @@ static void hand_on(struct node *value, const struct node *around, const char *d
     const char *effect = format_string("%s = %s", destination, bounds);
     if (is_pointer(value->type)) {
         struct saved_pointer saved = save_pointer(value);
-        after_evaluating(value, &saved, effect);
+        after_evaluating(value, saved, effect);
     } else {
         // An image or a sampler can be no operand, and evaluating it has no effect.
         wrap(around, LAYER_PLACE, format_string("(%s, ", effect), ")");

@@ -24,3 +24,5 @@ struct saved_pointer {
 };
 
 struct saved_pointer save_pointer(const struct node *pointer);
+// Leaves its value as it is.
+void after_evaluating(const struct node *pointer, struct saved_pointer saved, const char *effect);

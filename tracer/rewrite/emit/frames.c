@@ -27,6 +27,33 @@ const char *temporary(const char *type) {
     return name;
 }
 
+static enum CXVisitorResult find_constant(CXCursor field, CXClientData found) {
+    CXType type = clang_getCanonicalType(clang_getCursorType(field));
+    while (is_array(type) && !clang_isConstQualifiedType(type))
+        type = pointee_of(type);
+    *(bool *)found |= clang_isConstQualifiedType(type);
+    if (type.kind == CXType_Record)
+        clang_Type_visitFields(type, find_constant, found);
+    return CXVisit_Continue;
+}
+
+// A struct must have a name at the function's top, and allow an assignment.
+const char *temporary_type(CXType type) {
+    if (type.kind != CXType_Record)
+        return number_type_name(type);
+    CXCursor declaration = clang_getTypeDeclaration(type);
+    const char *name = clang_getCString(clang_getTypeSpelling(clang_getCursorType(declaration)));
+    bool has_constant = false;
+    clang_Type_visitFields(type, find_constant, &has_constant);
+    return position_of(declaration) < current->node->start && !strpbrk(name, "(:") && !has_constant ? name : NULL;
+}
+
+const char *outcome_of(const struct node *condition) {
+    const char *outcome = temporary("int");
+    wrap(condition, LAYER_VALUE, format_string("(%s = !!(", outcome), "))");
+    return outcome;
+}
+
 void at_entry(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

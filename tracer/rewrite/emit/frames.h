@@ -10,6 +10,10 @@ extern struct function *current;
 const char *unique_name(void);
 // Declares a variable at the top of the current function, and returns its name.
 const char *temporary(const char *type);
+// How to declare one that can hold a value of this type, or NULL. Pointers have emit/bounds.h.
+const char *temporary_type(CXType type);
+// One that is set to 1 or 0 when the condition is evaluated.
+const char *outcome_of(const struct node *condition);
 // Statements that follow those declarations, and definitions that precede the function.
 void at_entry(const char *format, ...) PRINTF_LIKE(1);
 void before_function(const char *format, ...) PRINTF_LIKE(1);

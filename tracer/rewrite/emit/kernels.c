@@ -1,12 +1,16 @@
 #include "rewrite/emit/kernels.h"
 
+#include "rewrite/emit/shadows.h"
 #include "rewrite/emit/tables.h"
 #include "rewrite/frontend/aliases.h"
+#include "rewrite/frontend/ordering.h"
 #include "rewrite/frontend/padding.h"
 
 static enum passing passing_of(const struct variable *parameter, const struct aliases *aliases) {
     CXType type = parameter->node->type;
     bool is_written = aliases->may_write & parameter_bit(parameter->parameter);
+    if (is_pointer(type) && pointee_space(type) == SPACE_LOCAL)
+        return PASSING_LOCAL;
     if (is_pointer(type))
         return is_written && pointee_space(type) != SPACE_CONSTANT ? PASSING_WRITTEN : PASSING_READ;
     if (is_image(type))
@@ -30,9 +34,21 @@ static bool rounds(const struct node *node) {
            (is_binary(node, "+ - * / += -= *= /=") || (*builtin_called(node) && !node->operation));
 }
 
+// Whether what it stores in a buffer could be unset without having been used.
+static bool copies_out(const struct node *node) {
+    const struct operation *store = node->operation;
+    if (!store || store->space == SPACE_LOCAL || store->space == SPACE_PRIVATE)
+        return false;
+    const struct node *value = store->kind == OPERATION_STORE && store->value ? bare(store->value) : NULL;
+    return store->kind == OPERATION_COPY || (value && (value->children || value->kind == CXCursor_DeclRefExpr) &&
+                                             (!*value->symbol || is_unary(value, "*") || is_vector(value->type)));
+}
+
 static unsigned traits_of(struct function *kernel, const struct aliases *aliases) {
-    return (reaches(kernel, synchronises) ? KERNEL_HAS_BARRIERS : 0) | (reaches(kernel, rounds) ? KERNEL_ROUNDS : 0) |
-           (aliases->has_lost_pointers ? KERNEL_FINDS_POINTERS : 0) | (reaches(kernel, prints) ? KERNEL_PRINTS : 0) |
+    return (reaches(kernel, synchronises) || (is_full && has_local_memory(kernel)) ? KERNEL_HAS_BARRIERS : 0) |
+           (may_hand_over(kernel) ? KERNEL_HANDS_OVER : 0) | (reaches(kernel, copies_out) ? KERNEL_COPIES : 0) |
+           (reaches(kernel, rounds) ? KERNEL_ROUNDS : 0) | (aliases->has_lost_pointers ? KERNEL_FINDS_POINTERS : 0) |
+           (reaches(kernel, prints) ? KERNEL_PRINTS : 0) |
            (reaches(kernel, depends_on_order) ? KERNEL_DEPENDS_ON_ORDER : 0);
 }
 
@@ -76,12 +92,14 @@ struct kernel_entry kernel_entry_for(struct function *kernel) {
         if (aliases.has_lost_pointers && is_pointer(type) && pointee_space(type) == SPACE_GLOBAL)
             append(&buffers, " clsan_buffers[%zu] = clsan_argument%d;", buffer_count++, parameter->parameter);
     }
+    if (is_full)
+        append_shadow_entry(kernel, &aliases, &parameters, &code);
     if (buffers)
         append(&code,
                " clsan_bounds clsan_buffers[%1$zu];%2$s clsan->buffers = clsan_buffers; clsan->buffer_count = %1$zu;",
                buffer_count, buffers);
     append_sink(&code, kernel, SPACE_LOCAL);
     append_sink(&code, kernel, SPACE_PRIVATE);
-    append(&row, "\t%u\t%s\n", traits_of(kernel, &aliases), or_empty(paddings));
+    append(&row, "\t%u\t%zu\t%s\n", traits_of(kernel, &aliases), declared_local_size(kernel), or_empty(paddings));
     return (struct kernel_entry){parameters, code, row};
 }

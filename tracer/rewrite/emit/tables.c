@@ -38,27 +38,31 @@ size_t tally_at(size_t offset) {
     return hmgeti(barriers, line);
 }
 
-static size_t object_number(int argument, size_t element, const char *kind, const char *name) {
-    char *row = format_string("O\t%d\t%zu\t%s\t%s", argument, element, kind, name);
+static size_t object_number(int argument, const char *strides, const char *kind, const char *name) {
+    char *row = format_string("O\t%d\t%s\t%s\t%s", argument, strides, kind, name);
     shput(objects, row, true);
     return shgeti(objects, row);
 }
 
-// 0 where an index would not say which.
-static size_t element_size(CXType type) {
-    return is_pointer(type) && !is_array(pointee_of(type)) ? size_of(pointee_of(type)) : 0;
+static const char *strides_of(CXType type) {
+    char *strides = NULL;
+    for (bool goes_on = is_pointer(type); goes_on && size_of(pointee_of(type)); goes_on = is_array(type)) {
+        type = pointee_of(type);
+        append(&strides, "%s%zu", strides ? " " : "", size_of(type));
+    }
+    return or_empty(strides);
 }
 
 size_t variable_number(const struct variable *variable) {
     CXType type = variable->node->type;
-    return object_number(-1, is_array(type) ? element_size(type) : 0,
+    return object_number(-1, is_array(type) ? strides_of(type) : "",
                          format_string("%s %s", space_name(variable->space), is_array(type) ? "array" : "variable"),
                          variable->name);
 }
 
 size_t argument_number(const struct variable *parameter) {
     CXType type = parameter->node->type;
-    return object_number(parameter->parameter, element_size(type),
+    return object_number(parameter->parameter, strides_of(type),
                          is_pointer(type) ? format_string("%s buffer", space_name(pointee_space(type))) : KIND_IMAGE,
                          parameter->name);
 }
@@ -68,11 +72,15 @@ size_t part_number(const struct node *array, const char *kind, size_t element) {
     char *name = NULL;
     for (const char *at = source.text + array->start; at < source.text + array->end && arrlen(name) < LONGEST; at++)
         append(&name, "%c", strchr("\t\r\n", *at) ? ' ' : *at);
-    return object_number(-1, element, kind, name);
+    return object_number(-1, format_string("%zu", element), kind, name);
+}
+
+size_t value_number(const struct node *expression) {
+    return part_number(expression, "value", 0);
 }
 
 size_t shared_allocation_number(void) {
-    return object_number(-1, 0, "shared allocation", "a pointer from memory");
+    return object_number(-1, "", "shared allocation", "a pointer from memory");
 }
 
 size_t line_count(void) {

@@ -13,6 +13,7 @@ size_t tally_at(size_t offset);
 size_t variable_number(const struct variable *variable);
 size_t argument_number(const struct variable *parameter);
 size_t part_number(const struct node *array, const char *kind, size_t element);
+size_t value_number(const struct node *expression);
 size_t shared_allocation_number(void);
 
 size_t line_count(void);

@@ -66,7 +66,7 @@ static void follow(struct aliases *aliases, struct node *node, const struct func
     else if (node->kind == CXCursor_ReturnStmt && node->children && returns_pointer(function))
         flow(aliases, node->children[0], &aliases->of_result[function->number]);
     else if (node->kind == CXCursor_GCCAsmStmt)
-        aliases->may_read = aliases->may_overwrite = ~(parameter_set)0;
+        aliases->escaped_spaces = aliases->may_read = aliases->may_overwrite = ~(parameter_set)0;
     bool hides_pointers = node->kind == CXCursor_InitListExpr || node->is_reinterpretation ||
                           (node->kind == CXCursor_CStyleCastExpr && number_type_name(node->type)) ||
                           (node->kind == CXCursor_UnexposedExpr && !is_implicit_conversion(node) && !is_swizzle(node));

@@ -53,7 +53,8 @@ static bool has_extent_of(const struct node *node, const struct node *other) {
 // All that a macro of OpenCL's header expands to has the macro's extent. They are constants, but for as_TYPE(value).
 static void hide_expansion(struct node *node) {
     struct node *first = node->children ? node->children[0] : NULL;
-    if (!first || !clang_isExpression(node->kind) || !has_extent_of(first, node))
+    if (!first || !clang_isExpression(node->kind) || node->kind == CXCursor_MemberRefExpr ||
+        !has_extent_of(first, node))
         return;
     if (node->kind != CXCursor_UnexposedExpr) {
         node->kind = CXCursor_IntegerLiteral;

@@ -61,6 +61,8 @@ const char *number_type_name(CXType type) {
         [CXType_UShort] = "ushort", [CXType_Short] = "short", [CXType_UInt] = "uint",   [CXType_Int] = "int",
         [CXType_ULong] = "ulong",   [CXType_Long] = "long",   [CXType_Half] = "half",   [CXType_Float] = "float",
         [CXType_Double] = "double"};
+    if (type.kind == CXType_Enum)
+        type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
     size_t kind = lane_of(type).kind;
     const char *name = kind < COUNT_OF(names) ? names[kind] : NULL;
     return name && is_vector(type) ? format_string("%s%zu", name, lane_count(type)) : name;

@@ -4,6 +4,8 @@
 #include "rewrite/emit/accesses.h"
 
 struct pass {
+    bool needs_full;
+    const struct companion *companion;           // that its values have, or NULL
     void (*function)(struct function *function); // before its operations
     void (*operation)(struct operation *operation);
 };

@@ -1,0 +1,17 @@
+// NaNs and infinities in a program that was built with the promise that it has none.
+#if CLSAN_FULL
+
+// Only a work-item's first counts, since the rest may follow from that.
+CLSAN_INLINE void clsan_check_finite(__private clsan_state *state, bool is_infinite, bool is_nan, uint subject, uint place) {
+    if (__builtin_expect(!(is_infinite | is_nan) || state->has_met_infinity, 1))
+        return;
+    state->has_met_infinity = true;
+    __global clsan_miss *miss = clsan_claim(state, CLSAN_NOT_FINITE, place, subject, is_nan);
+    if (miss)
+        miss->item = state->item;
+}
+
+CLSAN_STEERED(void, finite, (__private clsan_state *state, bool is_infinite, bool is_nan, uint subject, uint place),
+              (state, is_infinite, is_nan, subject, place))
+
+#endif

@@ -1,0 +1,362 @@
+// Data races. A granule's first cell has its last plain store. The second has one of the accesses that may go on side
+// by side: reads, or atomics. Whatever does not fit in a cell loses races, and never invents one.
+#if CLSAN_FULL
+
+// A cell, from its lowest bit; shim/tools/instrument/report_format.h has the same. The id is the launch's first plus
+// the work-item's, so the cells of other launches need no clearing. The epoch counts barriers, and the turn counts the
+// fences since the last, or for a copy the waits. Both stop at their largest value.
+#define CLSAN_ID(cell) ((uint)(cell) & 0x3ffffff)
+#define CLSAN_STAMP(cell) ((uint)((cell) >> 26) & 0x1fff)
+#define CLSAN_TURN(stamp) ((stamp) & 7)
+#define CLSAN_EPOCH(stamp) ((stamp) >> 3)
+#define CLSAN_KIND(cell) ((uint)((cell) >> 39) & 3)
+#define CLSAN_BYTES(cell) ((uint)((cell) >> 41) & 15)
+#define CLSAN_CELL_LINE(cell) ((uint)((cell) >> 45) & CLSAN_NO_LINE)
+#define CLSAN_EXTRA(cell) ((uint)((cell) >> 56))
+#define CLSAN_WITH_BYTES(bytes) ((ulong)(bytes) << 41)
+#define CLSAN_WITH_EXTRA(extra) ((ulong)(extra) << 56)
+#define CLSAN_LAST_TURN 7u
+#define CLSAN_LAST_EPOCH 1023u
+#define CLSAN_NO_LINE 0x7ffu
+
+#define CLSAN_PLAIN 0
+#define CLSAN_ATOMIC 1
+#define CLSAN_COMPARING 2 // a compare-exchange, which validates what a plain read has guessed
+#define CLSAN_BY_GROUP 3  // an asynchronous copy
+
+// A first cell's extra is a hash of the value, or this.
+#define CLSAN_NO_VALUE 255
+// A second cell's has these.
+#define CLSAN_WRITING 1
+#define CLSAN_MANY_ITEMS 2 // another of the group did the same, in the same epoch
+#define CLSAN_MANY_GROUPS 4
+#define CLSAN_MAY_HAVE_STORED 8 // the reader itself
+
+// enum race_cause
+#define CLSAN_NO_BARRIER 1
+#define CLSAN_WRONG_FENCE 2
+#define CLSAN_OTHER_GROUP 3
+#define CLSAN_NO_WAIT 4
+#define CLSAN_SOME_ITEM 5
+#define CLSAN_SOME_GROUP 6
+#define CLSAN_NO_RELEASE 7
+
+// Work-items in lock-step would all load a cell before any had stored it.
+#if defined cl_khr_int64_base_atomics && !CLSAN_FRAGILE
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+CLSAN_INLINE ulong clsan_swap(uint space, ulong address, ulong cell) {
+    return space == CLSAN_LOCAL ? atom_xchg((volatile CLSAN_LOCAL_SHADOW ulong *)(size_t)address, cell)
+                                : atom_xchg((volatile __global ulong *)(size_t)address, cell);
+}
+#else
+CLSAN_INLINE ulong clsan_swap(uint space, ulong address, ulong cell) {
+    ulong old = clsan_load_ulong(space, address);
+    clsan_store_ulong(space, address, cell);
+    return old;
+}
+#endif
+
+// Several values below are a stamp for global memory, and 16 bits higher one for local memory.
+#define CLSAN_OF_SPACE(pair, space) ((pair) >> 16 * (space) & 0xffff)
+
+CLSAN_INLINE uint clsan_with_stamp(uint pair, uint flags, uint stamp) {
+    uint mask = (0xffffu & -(uint)((flags & CLK_GLOBAL_MEM_FENCE) != 0)) | (0xffff0000u & -(uint)((flags & CLK_LOCAL_MEM_FENCE) != 0));
+    return (pair & ~mask) | (stamp * 0x10001 & mask);
+}
+
+// The table of hand-overs has two words for each id, and then three for each group.
+#define CLSAN_FENCED 0   // the stamps below which a work-item's accesses have been followed by a fence
+#define CLSAN_RELEASED 1 // and then by an atomic
+#define CLSAN_GROUP_RELEASED 0 // the same for all of a group, by a barrier and an atomic
+#define CLSAN_GROUP_SIGNALLED 1 // the stamp of the last barrier before an atomic
+#define CLSAN_GROUP_ACQUIRED 2  // the complement of the first epoch in which an atomic's result was taken
+#define CLSAN_OF_ITEM(state, id, word) ((volatile __global uint *)state->handovers)[2 * (ulong)(id) + word]
+#define CLSAN_OF_GROUP(state, id, word) \
+    ((volatile __global uint *)state->handovers)[2 * (ulong)state->id_count + 3 * (ulong)((id) >> state->item_bits) + word]
+
+CLSAN_INLINE bool clsan_has_acquired(__private clsan_state *state) {
+    return state->has_acquired ||
+           (state->handovers && ~CLSAN_OF_GROUP(state, state->id, CLSAN_GROUP_ACQUIRED) < CLSAN_EPOCH(state->stamp));
+}
+
+CLSAN_INLINE bool clsan_was_handed_over(__private clsan_state *state, uint space, uint other, uint stamp, bool is_in_group) {
+    bool is_fenced = stamp < CLSAN_OF_SPACE(CLSAN_OF_ITEM(state, other, CLSAN_FENCED), space);
+    if (is_in_group && is_fenced && CLSAN_EPOCH(stamp) < CLSAN_EPOCH(state->stamp))
+        return true;
+    if (!clsan_has_acquired(state))
+        return false;
+    return stamp < CLSAN_OF_SPACE(CLSAN_OF_ITEM(state, other, CLSAN_RELEASED), space) ||
+           (!is_in_group && (stamp < CLSAN_OF_GROUP(state, other, CLSAN_GROUP_RELEASED) ||
+                             (is_fenced && stamp < CLSAN_OF_GROUP(state, other, CLSAN_GROUP_SIGNALLED))));
+}
+
+CLSAN_INLINE bool clsan_is_in_group(__private clsan_state *state, uint other) {
+    return (other ^ state->id) >> state->item_bits == 0;
+}
+
+CLSAN_INLINE bool clsan_is_in_sub_group(__private clsan_state *state, uint other) {
+    uint mask = (1u << state->item_bits) - 1;
+    return state->sub_group_size && (other & mask) / state->sub_group_size == (state->id & mask) / state->sub_group_size;
+}
+
+// Why an earlier access is not ordered before this one, or 0. A read is over by any barrier, whatever that fences.
+CLSAN_INLINE uint clsan_disorder(__private clsan_state *state, uint space, ulong earlier, ulong own, bool only_read) {
+    uint other = CLSAN_ID(earlier) - state->first_id, stamp = CLSAN_STAMP(earlier);
+    if (!CLSAN_BYTES(earlier & own) || other >= state->id_count)
+        return 0;
+    bool is_in_group = clsan_is_in_group(state, other), is_past_barrier = stamp < (state->stamp & ~CLSAN_LAST_TURN);
+    if (is_in_group) {
+        if (CLSAN_KIND(earlier) == CLSAN_BY_GROUP)
+            return stamp < state->waited || CLSAN_TURN(stamp) == CLSAN_LAST_TURN || CLSAN_EPOCH(state->stamp) == CLSAN_LAST_EPOCH
+                       ? 0 : CLSAN_NO_WAIT;
+        if ((only_read ? is_past_barrier : stamp < CLSAN_OF_SPACE(state->ordered, space)) ||
+            (other == state->id && (CLSAN_KIND(own) != CLSAN_BY_GROUP || !state->item_bits)) ||
+            CLSAN_EPOCH(state->stamp) == CLSAN_LAST_EPOCH ||
+            (clsan_is_in_sub_group(state, other) && (stamp != state->stamp || CLSAN_TURN(stamp) == CLSAN_LAST_TURN)))
+            return 0;
+    }
+    if (state->handovers && clsan_was_handed_over(state, space, other, stamp, is_in_group))
+        return 0;
+    return is_in_group && is_past_barrier ? CLSAN_WRONG_FENCE
+           : is_in_group                  ? CLSAN_NO_BARRIER
+           : clsan_has_acquired(state)    ? CLSAN_NO_RELEASE
+                                          : CLSAN_OTHER_GROUP;
+}
+
+// The same for a second cell, which may stand for others too. What has ordered those is not known.
+CLSAN_INLINE uint clsan_disorder_of_many(__private clsan_state *state, uint space, ulong earlier, ulong own) {
+    uint extra = CLSAN_EXTRA(earlier), cause = clsan_disorder(state, space, earlier, own, !(extra & CLSAN_WRITING));
+    if (cause || !(extra & (CLSAN_MANY_ITEMS | CLSAN_MANY_GROUPS)) || state->handovers || !CLSAN_BYTES(earlier & own) ||
+        CLSAN_ID(earlier) - state->first_id >= state->id_count)
+        return cause;
+    if (extra & CLSAN_MANY_GROUPS)
+        return CLSAN_SOME_GROUP;
+    bool is_same_epoch = CLSAN_EPOCH(CLSAN_STAMP(earlier)) == CLSAN_EPOCH(state->stamp);
+    return is_same_epoch && CLSAN_EPOCH(state->stamp) != CLSAN_LAST_EPOCH && CLSAN_KIND(earlier) != CLSAN_BY_GROUP &&
+                   !state->sub_group_size
+               ? CLSAN_SOME_ITEM : 0;
+}
+
+// One whose reader may have stored the same value itself is doubtful. The library judges it, by whether the store's line
+// has had equal stores.
+CLSAN_INLINE void clsan_race(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, uint cause,
+                             ulong earlier, bool earlier_writes, ulong own, bool is_doubtful) {
+    __global clsan_miss *miss = clsan_claim(state, is_doubtful ? CLSAN_DOUBTFUL_RACE : CLSAN_RACE, place, spot.object, cause);
+    if (!miss)
+        return;
+    uint bytes = CLSAN_BYTES(earlier & own);
+    miss->offset = granule * CLSAN_GRANULE + 31 - clz(bytes & -bytes);
+    miss->size = (earlier - state->first_id) << 8 >> 8 | CLSAN_WITH_EXTRA(earlier_writes);
+    miss->item = state->id | CLSAN_KIND(own) << 26 | state->shape << 28;
+}
+
+CLSAN_INLINE void clsan_note_equal_stores(__private clsan_state *state, uint line) {
+    volatile __global uint *flag = &state->report->misses[min(line, CLSAN_LINES - 1u)][CLSAN_DOUBTFUL_RACE].count;
+    if (!*flag)
+        *flag = 1;
+}
+
+CLSAN_INLINE ulong clsan_filter_bit(ulong cell_address) {
+    return 1ul << ((uint)(cell_address / 16) * 0x9e3779b9u >> 26);
+}
+
+CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
+    ulong cells = spot.shadow + granule * 16, store = clsan_swap(spot.space, cells, own);
+    bool has_value = CLSAN_EXTRA(own) != CLSAN_NO_VALUE;
+    uint cause = clsan_disorder(state, spot.space, store, own, false);
+    if (cause && has_value && CLSAN_EXTRA(store) == CLSAN_EXTRA(own) && CLSAN_BYTES(store) == CLSAN_BYTES(own)) {
+        clsan_note_equal_stores(state, CLSAN_CELL_LINE(store));
+        clsan_note_equal_stores(state, CLSAN_LINE(place));
+    } else if (cause) {
+        clsan_race(state, spot, granule, place, cause, store, true, own, false);
+    }
+    ulong shared = clsan_load_ulong(spot.space, cells + 8);
+    if ((cause = clsan_disorder_of_many(state, spot.space, shared, own)))
+        clsan_race(state, spot, granule, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own,
+                   has_value && CLSAN_EXTRA(shared) & CLSAN_MAY_HAVE_STORED);
+    state->stored |= has_value ? clsan_filter_bit(cells) : 0;
+}
+
+// What a second cell becomes. The first of those that it stands for stays, since a later one is likelier to come again.
+CLSAN_INLINE ulong clsan_joined(__private clsan_state *state, ulong earlier, ulong own) {
+    uint other = CLSAN_ID(earlier) - state->first_id;
+    if (other >= state->id_count || !CLSAN_BYTES(earlier & own) || CLSAN_KIND(earlier ^ own) ||
+        CLSAN_EXTRA(earlier ^ own) & CLSAN_WRITING)
+        return own;
+    if (CLSAN_EXTRA(earlier) & CLSAN_MANY_GROUPS)
+        return earlier;
+    ulong common = earlier & (own | ~CLSAN_WITH_BYTES(15));
+    if (!clsan_is_in_group(state, other))
+        return common | CLSAN_WITH_EXTRA(CLSAN_MANY_GROUPS);
+    if (CLSAN_EPOCH(CLSAN_STAMP(earlier)) != CLSAN_EPOCH(state->stamp))
+        return own;
+    return other == state->id ? earlier : common | CLSAN_WITH_EXTRA(CLSAN_MANY_ITEMS);
+}
+
+CLSAN_INLINE bool clsan_is_atomic_store(ulong cell) {
+    return CLSAN_KIND(cell) == CLSAN_ATOMIC && CLSAN_EXTRA(cell) & CLSAN_WRITING;
+}
+
+CLSAN_INLINE bool clsan_is_plain(ulong cell) {
+    return CLSAN_KIND(cell) == CLSAN_PLAIN || CLSAN_KIND(cell) == CLSAN_BY_GROUP;
+}
+
+CLSAN_INLINE void clsan_share_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
+    ulong cells = spot.shadow + granule * 16, shared = clsan_load_ulong(spot.space, cells + 8);
+    bool may_have_stored = CLSAN_KIND(own) == CLSAN_PLAIN && state->stored & clsan_filter_bit(cells);
+    own |= CLSAN_WITH_EXTRA(may_have_stored * CLSAN_MAY_HAVE_STORED);
+    ulong joined = clsan_joined(state, shared, own);
+    if (joined != shared) {
+        ulong met = clsan_swap(spot.space, cells + 8, joined);
+        if (met != shared && (joined = clsan_joined(state, shared = met, own)) != own)
+            clsan_store_ulong(spot.space, cells + 8, joined);
+    }
+    uint cause;
+    if (((clsan_is_plain(own) && clsan_is_atomic_store(shared)) || (clsan_is_atomic_store(own) && clsan_is_plain(shared))) &&
+        (cause = clsan_disorder_of_many(state, spot.space, shared, own)))
+        clsan_race(state, spot, granule, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own, false);
+    ulong store = clsan_load_ulong(spot.space, cells);
+    if ((cause = clsan_disorder(state, spot.space, store, own, false)))
+        clsan_race(state, spot, granule, place, cause, store, true, own,
+                   may_have_stored && CLSAN_EXTRA(store) != CLSAN_NO_VALUE);
+}
+
+CLSAN_INLINE ulong clsan_cell(__private clsan_state *state, uint place, uint kind) {
+    uint stamp = kind == CLSAN_BY_GROUP ? (state->stamp & ~CLSAN_LAST_TURN) | state->waits : state->stamp;
+    return (state->first_id + state->id) | (ulong)stamp << 26 | (ulong)kind << 39 |
+           (ulong)min(CLSAN_LINE(place), CLSAN_NO_LINE) << 45;
+}
+
+// Those of a granule that lie in the spot.
+CLSAN_INLINE uint clsan_bytes_in(clsan_spot spot, ulong granule) {
+    long first = spot.offset - granule * CLSAN_GRANULE;
+    return (15u << max(first, 0l)) & (15u >> max(CLSAN_GRANULE - first - (long)spot.size, 0l)) & 15;
+}
+
+CLSAN_INLINE bool clsan_is_one_granule(clsan_spot spot) {
+    return spot.size == CLSAN_GRANULE && spot.offset % CLSAN_GRANULE == 0;
+}
+
+// A read or an atomic.
+CLSAN_INLINE void clsan_check_share(__private clsan_state *state, clsan_spot spot, uint place, uint kind) {
+    ulong own = clsan_cell(state, place, kind) | CLSAN_WITH_EXTRA(CLSAN_WRITES(place) * CLSAN_WRITING);
+    ulong granule = spot.offset / CLSAN_GRANULE;
+    if (!spot.size)
+        return;
+#pragma nounroll
+    do
+        clsan_share_granule(state, spot, granule, place,
+                            own | CLSAN_WITH_BYTES(clsan_is_one_granule(spot) ? 15 : clsan_bytes_in(spot, granule)));
+    while (++granule * CLSAN_GRANULE < spot.offset + spot.size);
+}
+
+CLSAN_INLINE uint clsan_hash_in(clsan_spot spot, ulong granule, __private const uchar *value, uint value_size, uint place) {
+    uint word = 0;
+    long first = granule * CLSAN_GRANULE - spot.offset;
+    if (value_size != spot.size) {
+        for (uint i = 0; i < value_size; i++)
+            word = word * 257 + value[i];
+        return (word + place) % 251;
+    }
+    for (long i = 0; i < CLSAN_GRANULE; i++)
+        word |= (ulong)(first + i) < value_size ? (uint)value[first + i] << 8 * i : 0;
+    return word % 251;
+}
+
+// `value` may be null, or be only some lanes of a vector. `padded` has a bit for each granule of it that has padding.
+CLSAN_INLINE void clsan_check_store(__private clsan_state *state, clsan_spot spot, uint place, uint kind,
+                                    __private const uchar *value, uint value_size, ulong padded) {
+    ulong own = clsan_cell(state, place, kind), granule = spot.offset / CLSAN_GRANULE;
+    if (!spot.size)
+        return;
+#pragma nounroll
+    do {
+        bool is_whole = clsan_is_one_granule(spot) && value_size == CLSAN_GRANULE;
+        uint hash = !value_size ? CLSAN_NO_VALUE
+                    : padded & 1 ? 0
+                    : is_whole   ? as_uint(vload4(0, value)) % 251
+                                 : clsan_hash_in(spot, granule, value, value_size, place);
+        clsan_store_granule(state, spot, granule, place,
+                            own | CLSAN_WITH_EXTRA(hash) | CLSAN_WITH_BYTES(is_whole ? 15 : clsan_bytes_in(spot, granule)));
+        padded = (long)padded >> 1;
+    } while (++granule * CLSAN_GRANULE < spot.offset + spot.size);
+}
+
+CLSAN_STEERED(void, share, (__private clsan_state *state, clsan_spot spot, uint place, uint kind), (state, spot, place, kind))
+CLSAN_STEERED(void, store,
+              (__private clsan_state *state, clsan_spot spot, uint place, uint kind, __private const uchar *value,
+               uint value_size, ulong padded),
+              (state, spot, place, kind, value, value_size, padded))
+
+// The group's work-items share out the elements of one side of an asynchronous copy. The spot is the first.
+CLSAN_APART void clsan_copy_side(__private clsan_state *state, clsan_spot spot, ulong count, ulong stride, uint place) {
+    ulong first = spot.offset;
+    for (ulong i = state->rank; spot.size && i < count; i += state->group_size) {
+        spot.offset = first + i * stride * spot.size;
+        if (CLSAN_WRITES(place))
+            clsan_check_store(state, spot, place, CLSAN_BY_GROUP, 0, 0, 0);
+        else
+            clsan_check_share(state, spot, place, CLSAN_BY_GROUP);
+    }
+}
+
+// At the last epoch or turn, a stamp no longer tells before from after, so all counts as before.
+CLSAN_INLINE uint clsan_stamp_after(uint stamp) {
+    return stamp + ((CLSAN_TURN(stamp) == CLSAN_LAST_TURN) | (CLSAN_EPOCH(stamp) == CLSAN_LAST_EPOCH)) * (8 - CLSAN_TURN(stamp));
+}
+
+// This, clsan_sub_group_barrier and clsan_fence stand around the flags of what they are named for.
+CLSAN_INLINE uint clsan_barrier(__private clsan_state *state, uint flags) {
+    state->stamp = min(CLSAN_EPOCH(state->stamp) + 1, CLSAN_LAST_EPOCH) << 3;
+    state->ordered = clsan_with_stamp(state->ordered, flags, clsan_stamp_after(state->stamp));
+    state->fenced = clsan_with_stamp(state->fenced, flags, clsan_stamp_after(state->stamp));
+    state->stored &= CLSAN_MASK(!(flags & CLK_GLOBAL_MEM_FENCE));
+    state->waits = 0;
+    return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
+}
+
+CLSAN_INLINE uint clsan_sub_group_barrier(__private clsan_state *state, uint flags, uint size) {
+    state->stamp += CLSAN_TURN(state->stamp) != CLSAN_LAST_TURN;
+    state->sub_group_size = size;
+    return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
+}
+
+// Taking the atomic's result makes it land before what follows.
+#define CLSAN_PUBLISH(word, value) \
+    do { \
+        if ((word) < (value)) { \
+            volatile uint echo = atomic_max(&(word), value); \
+            (void)echo; \
+        } \
+    } while (0)
+
+CLSAN_APART uint clsan_fence(__private clsan_state *state, uint flags) {
+    state->stamp += CLSAN_TURN(state->stamp) != CLSAN_LAST_TURN;
+    state->fenced = clsan_with_stamp(state->fenced, flags, clsan_stamp_after(state->stamp));
+    if (state->handovers)
+        CLSAN_PUBLISH(CLSAN_OF_ITEM(state, state->id, CLSAN_FENCED), state->fenced);
+    return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
+}
+
+// A barrier has to follow, so that all of the copy has been noted before any work-item goes on.
+CLSAN_INLINE void clsan_waited(__private clsan_state *state) {
+    state->waits += state->waits != CLSAN_LAST_TURN;
+    state->waited = (state->stamp & ~CLSAN_LAST_TURN) | state->waits;
+}
+
+// Before an atomic.
+CLSAN_INLINE void clsan_check_hand_over(__private clsan_state *state, bool releases, bool acquires) {
+    if (state->handovers && releases) {
+        CLSAN_PUBLISH(CLSAN_OF_ITEM(state, state->id, CLSAN_RELEASED), state->fenced);
+        CLSAN_PUBLISH(CLSAN_OF_GROUP(state, state->id, CLSAN_GROUP_RELEASED), CLSAN_OF_SPACE(state->ordered, CLSAN_GLOBAL));
+        CLSAN_PUBLISH(CLSAN_OF_GROUP(state, state->id, CLSAN_GROUP_SIGNALLED), clsan_stamp_after(state->stamp & ~CLSAN_LAST_TURN));
+    }
+    if (state->handovers && acquires && !state->has_acquired)
+        CLSAN_PUBLISH(CLSAN_OF_GROUP(state, state->id, CLSAN_GROUP_ACQUIRED), ~min(CLSAN_EPOCH(state->stamp), CLSAN_LAST_EPOCH - 1));
+    state->has_acquired |= acquires;
+}
+
+CLSAN_STEERED(void, hand_over, (__private clsan_state *state, bool releases, bool acquires), (state, releases, acquires))
+
+#endif
+

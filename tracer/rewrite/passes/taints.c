@@ -1,0 +1,253 @@
+#include "rewrite/passes/taints.h"
+
+#include "rewrite/emit/bounds.h"
+#include "rewrite/emit/shadows.h"
+#include "rewrite/emit/tables.h"
+#include "rewrite/frontend/assignment.h"
+
+static bool can_be_tainted(CXType type) {
+    return size_of(type) && !is_array(type) && (type.kind == CXType_Record || size_of(type) <= WIDEST_TAINT);
+}
+
+const struct companion taint_companion = {"taint", "clsan_taint", "clsan_clean()", can_be_tainted};
+
+// The variables in registers that may be unset.
+static struct {
+    const struct variable *key;
+    const char *value;
+} * holders;
+
+const char *or_clean(const char *taint) {
+    return taint ? taint : taint_companion.blank;
+}
+
+uint64_t bytes_of(CXType type) {
+    return UINT64_MAX >> (WIDEST_TAINT - smaller(larger(lane_count(type) * size_of(lane_of(type)), 1), WIDEST_TAINT));
+}
+
+const char *taint_of_lanes(const char *taint, size_t from_size, size_t to_size, size_t count, uint64_t selectors) {
+    return taint && count && count * to_size <= WIDEST_TAINT
+               ? format_string("clsan_lanes(%s, %zu, %zu, %zu, %#lxul)", taint, from_size, to_size, count, selectors)
+               : NULL;
+}
+
+const char *use_of(const char *taint, uint64_t needed, const struct node *subject) {
+    return format_string("clsan_%s_use(clsan, %s, %#lxul, %zu, %zu)", check_style(), taint, needed,
+                         value_number(subject), place_at(subject->start, false));
+}
+
+static const char *holder_of(const struct variable *variable) {
+    return hmget(holders, variable);
+}
+
+// The variable in a register that an lvalue is, or has lanes of.
+static const struct variable *register_of(struct node *lvalue) {
+    struct node *vector = lanes_of(lvalue).vector;
+    const struct variable *variable = variable_of(vector ? vector : without_parentheses(lvalue));
+    return variable && is_in_register(variable) && !(vector && is_pointer(vector->type)) ? variable : NULL;
+}
+
+// It errs on the side of yes.
+static bool may_carry(const struct node *node) {
+    if (node->operation)
+        return node->operation->kind == OPERATION_LOAD || node->operation->kind == OPERATION_STORE;
+    if (node->kind == CXCursor_DeclRefExpr)
+        return holder_of(variable_of(node));
+    if (node->kind == CXCursor_CallExpr &&
+        (function_of(node) || (!is_vector(node->type) && !strstr(builtin_called(node), "select"))))
+        return function_of(node);
+    if (*node->symbol && !is_vector(node->type) && !is_binary(node, "= ,"))
+        return false;
+    bool may = false;
+    EACH (child, node->children)
+        may = may || may_carry(child);
+    return may;
+}
+
+static bool add_holder(const struct variable *variable) {
+    if (!variable || holder_of(variable) || !is_in_register(variable) || !can_be_tainted(variable->node->type))
+        return false;
+    const char *holder = temporary(taint_companion.type);
+    hmput(holders, variable, holder);
+    at_entry("%s = %s;", holder,
+             or_clean(variable->parameter < 0 ? NULL : own_companion(&taint_companion, variable->parameter)));
+    return true;
+}
+
+// Returns whether there was a new one.
+static bool add_holders_in(struct node *node) {
+    struct node *value = is_binary(node, "=") ? node->children[1] : initialiser_of(node);
+    bool has_added = value && may_carry(value) &&
+                     add_holder(node->kind == CXCursor_VarDecl ? variable_of(node) : register_of(node->children[0]));
+    EACH (child, node->children)
+        has_added |= add_holders_in(child);
+    return has_added;
+}
+
+static const char *marking(const char *spot, size_t size, const char *taint) {
+    return format_string("clsan_%s_mark(%s, %zu, %s)", check_style(), spot, size, or_clean(taint));
+}
+
+// The name may be out of scope, so the marks are given bounds of their own.
+static const char *marking_whole(const struct variable *variable, const char *taint) {
+    size_t size = size_of(variable->node->type);
+    const char *bounds =
+        with_shadows(variable, format_string("clsan_object(0, %zu, %zu)", size, variable_number(variable)));
+    return marking(format_string("clsan_spot_in(CLSAN_HAS_MARKS, CLSAN_PRIVATE, 0, %zu, %s)", size, bounds), size,
+                   taint);
+}
+
+static bool can_skip_declaration(const struct node *node) {
+    return node->kind == CXCursor_GotoStmt || node->kind == CXCursor_SwitchStmt;
+}
+
+void begin_taints(void) {
+    bool may_skip = contains(current->body, can_skip_declaration);
+    EACH (variable, current->variables) {
+        bool is_parameter = variable->parameter >= 0;
+        if (variable->space == SPACE_PRIVATE && has_marks(variable) && (is_parameter || may_skip))
+            at_entry("%s;", marking_whole(variable, is_parameter && can_be_tainted(variable->node->type)
+                                                        ? own_companion(&taint_companion, variable->parameter)
+                                                        : NULL));
+        else if (is_parameter ? current->is_called
+                              : is_in_register(variable) && !initialiser_of(variable->node) &&
+                                    !is_always_assigned_first(variable))
+            add_holder(variable);
+    }
+    while (add_holders_in(current->body))
+        continue;
+}
+
+void taint_declared(const struct variable *variable, const char *value) {
+    CXType type = variable->node->type;
+    if (!initialiser_of(variable->node))
+        value =
+            format_string("clsan_tainted(%#lxul, %zu, CLSAN_NO_OFFSET)",
+                          is_in_register(variable) ? bytes_of(type) : UINT64_MAX, 2 * variable_number(variable) + 1);
+    if (holder_of(variable))
+        after_declarator(variable->node, format_string("%s = %s", holder_of(variable), or_clean(value)));
+    else if (has_marks(variable))
+        after_declarator(variable->node, marking_whole(variable, value));
+}
+
+static const char *taint_of_part(const char *whole, struct lanes lanes) {
+    return lanes.vector ? taint_of_lanes(whole, lanes.size, lanes.size, lanes.count, lanes.selectors) : whole;
+}
+
+static struct lanes lanes_accessed(const struct operation *access) {
+    return access->lvalue ? lanes_of(access->lvalue) : (struct lanes){0};
+}
+
+// The bytes at its place that it is about: a packed member's place is all of its struct.
+static const char *marks_of(struct operation *access, size_t *size) {
+    struct lanes lanes = lanes_accessed(access);
+    struct node *part = lanes.vector && !is_pointer(lanes.vector->type) ? lanes.vector
+                        : lanes.vector                                  ? NULL
+                                                                        : access->lvalue;
+    size_t offset = 0;
+    *size = part ? size_of(part->type) : access->size;
+    for (; part && part != access->place && pointer_to(part) != access->place; part = enclosing_object(part)) {
+        if (part->kind == CXCursor_ArraySubscriptExpr)
+            return NULL;
+        offset += part->kind == CXCursor_MemberRefExpr
+                      ? clang_Cursor_getOffsetOfField(clang_getCursorReferenced(part->cursor)) / 8
+                      : 0;
+    }
+    if (part && part != access->place)
+        offset += clang_Cursor_getOffsetOfField(clang_getCursorReferenced(part->cursor)) / 8;
+    return spot_of(SHADOW_MARKS, access, offset, *size);
+}
+
+const char *taint_of_load(struct node *node) {
+    struct operation *load = node->operation;
+    if (!load)
+        return taint_of_part(holder_of(register_of(node)), lanes_of(node));
+    size_t size;
+    const char *spot = marks_of(load, &size);
+    if (!spot || (size > WIDEST_TAINT && node->type.kind != CXType_Record))
+        return NULL;
+    if (is_vector(load->type) && load->lvalue)
+        size = lane_count(load->type) * size_of(lane_of(load->type));
+    const char *taint = temporary(taint_companion.type);
+    before_access(load, "%s = clsan_%s_marks(%s, %zu)", taint, check_style(), spot, size);
+    if (load->type.kind == CXType_Half && load->index)
+        return taint_of_lanes(taint, size_of(load->type), sizeof(float), lane_count(node->type), LANES_IN_ORDER);
+    return taint_of_part(taint, lanes_accessed(load));
+}
+
+// A lane that is chosen at run time makes all count as set.
+static const char *merged(const char *whole, const char *value, struct lanes lanes) {
+    if (!lanes.vector || !lanes.count)
+        return lanes.vector ? NULL : value;
+    return format_string("clsan_merged(%s, %s, %zu, %zu, %#lxul)", whole, or_clean(value), lanes.size, lanes.count,
+                         lanes.selectors);
+}
+
+static void store_in_memory(struct operation *store, const char *value) {
+    size_t size;
+    const char *spot = marks_of(store, &size);
+    if (!spot) {
+        // An element of a packed member, so all of the struct counts as set.
+        spot = spot_of(SHADOW_MARKS, store, 0, size = store->size);
+        return spot ? after_access(store, "%s", marking(spot, size, NULL)) : (void)0;
+    }
+    struct lanes lanes = lanes_accessed(store);
+    const struct node *source = store->value;
+    if (value && number_type_name(source->type) && (store->space == SPACE_GLOBAL || store->space == SPACE_GENERIC))
+        value = format_string(
+            "clsan_unless(%s, %s)",
+            use_of(format_string("clsan_if_private(%s, %s)", value, spot), bytes_of(source->type), source), value);
+    if (lanes.vector)
+        value = size > WIDEST_TAINT
+                    ? NULL
+                    : merged(format_string("clsan_%s_marks(%s, %zu)", check_style(), spot, size), value, lanes);
+    after_access(store, "%s", marking(spot, size, value));
+}
+
+const char *taint_store(struct node *node, const char *value) {
+    if (node->operation) {
+        store_in_memory(node->operation, value);
+        return value;
+    }
+    struct node *lvalue = node->children[0];
+    struct lanes lanes = lanes_of(lvalue);
+    const char *holder = holder_of(register_of(lvalue));
+    if (!holder)
+        return value;
+    const char *effect = format_string("%s = %s", holder, or_clean(merged(holder, value, lanes)));
+    if (lanes.vector && !lanes.count)
+        wrap(node, LAYER_PLACE, format_string("(%s, ", effect), ")");
+    else
+        wrap(node, LAYER_PLACE, "(",
+             format_string(is_discarded(node) ? ", %s)" : ", %s, %s)", effect, text_of(lvalue)));
+    return taint_of_part(holder, lanes);
+}
+
+void taint_update(struct node *node, bool needs_all) {
+    struct operation *update = node->operation;
+    struct node *subject = update && !update->lvalue ? argument_of(node, 0) : node->children[0];
+    CXType type = update && !update->lvalue ? update->type : subject->type;
+    struct lanes lanes = lanes_of(subject);
+    if (!update) {
+        const char *taint = taint_of_part(holder_of(register_of(subject)), lanes);
+        if (taint)
+            wrap(node, LAYER_PLACE, format_string("(%s, ", use_of(taint, needs_all ? bytes_of(type) : 0, subject)),
+                 ")");
+        return;
+    }
+    size_t size;
+    const char *spot = marks_of(update, &size);
+    uint64_t used = lanes.vector ? bytes_of_lanes(lanes) : bytes_of(type);
+    if (spot && size <= WIDEST_TAINT)
+        before_access(update, "clsan_%s_update(clsan, %s, %zu, %#lxul, %#lxul, %zu, %zu)", check_style(), spot, size,
+                      used, needs_all ? used : 0, value_number(subject), place_at(subject->start, false));
+}
+
+void taint_copy(struct operation *operation) {
+    const struct copy *copy = copy_parts(operation);
+    before_access(operation, "clsan_copy_marks(clsan, %s, %s, %s, %s, %s)",
+                  spot_at(SHADOW_MARKS, copy->to.space, copy->to.address, copy->element_size, copy->to.bounds),
+                  copy->to.stride,
+                  spot_at(SHADOW_MARKS, copy->from.space, copy->from.address, copy->element_size, copy->from.bounds),
+                  copy->from.stride, copy->count);
+}
