@@ -68,7 +68,7 @@ $(TESTS)/workloads: tests/bench/workloads.c tests/cases/case.h kernels/bench.cl
 
 $(TESTS)/typical: tests/bench/typical.c tests/cases/case.h kernels/typical.cl
 	@mkdir -p $(@D)
-	$(CC) -O2 -g $(WARNINGS) $< $(OPENCL) -o $@
+	$(CC) -O2 -g -D_GNU_SOURCE $(WARNINGS) $< $(OPENCL) -o $@
 
 FUZZ_TARGETS := trace options suppressions build_log
 FUZZED_SOURCES := $(filter-out tracer/main.c,$(TRACER_SOURCES)) shim/checks/build_log.c
@@ -103,8 +103,14 @@ SEAMS := arena_allocate arena_free lock_suspend lock_resume
 SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES $2' $(BUILD)/$1/libclsan.so \
     SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/seams.c' \
     LDFLAGS='-Wl,--version-script=tests/sanitized/exports.map $(SEAMS:%=-Wl,--wrap=%)' && cp $(BUILD)/clsan $(REWRITER) $(BUILD)/$1
+# The rewriter frees nothing. stb's hash shifts into the sign bit.
+SANITIZED_REWRITER = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/rewriter $(BUILD)/rewriter/clsan-rewrite \
+    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize=shift-base -fno-sanitize-recover=all'
+FUZZ_REWRITER = cd $(BUILD)/rewriter && ASAN_OPTIONS=detect_leaks=0 python3 $(CURDIR)/tests/fuzz/kernels.py ./clsan-rewrite $(LLVM)/bin/clang
 test-sanitized:
 	@$(MAKE_IN_PARALLEL) test-programs $(TESTS)/run-sanitized
+	@$(SANITIZED_REWRITER)
+	$(FUZZ_REWRITER) 1 -100
 	@$(call SANITIZED,asan,-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 	@$(call SANITIZED,tsan,-fsanitize=thread)
 	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/locks LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES' $(BUILD)/locks/libclsan.so
@@ -120,6 +126,8 @@ fuzz:
 	for target in $(FUZZ_TARGETS); do $(BUILD)/fuzz/tests/fuzz/$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -close_fd_mask=3 -artifact_prefix=$(BUILD)/fuzz/$$target- $(BUILD)/fuzz/tests/fuzz/$$target-corpus \
 	    tests/fuzz/corpus/$$target || exit; done
+	@$(SANITIZED_REWRITER)
+	$(FUZZ_REWRITER) $$(date +%s) $(FUZZ_SECONDS)
 
 bench:
 	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads $(TESTS)/typical

@@ -1,7 +1,7 @@
 """Runs each workload bare and under clsan, interleaved, and prints medians, added costs and ratios.
 
 PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`
-workloads, for a GPU. ROUNDS=N caps the rounds. Names on the command line choose workloads by prefix.
+and `full` workloads, for a GPU. ROUNDS=N caps the rounds. Names on the command line choose workloads by prefix.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from processes import Run, run, run_in_scratch, run_in_slices
 
 HASHCAT = ("hashcat --session column{column} --force --quiet --potfile-disable --restore-disable --logfile-disable "
            "-D1 -O -m0 -a3 ")
+OCLGRIND_FLAGS = {"exact": [], "full": ["--data-races", "--uninitialized"]}
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py"
 
 
@@ -72,6 +73,8 @@ def rows(workloads: Path) -> list[Row]:
         timed("kernel-1s", f"long_kernels 1 {1000 * rounds_per_ms}", 11),
         timed("malloc-1-thread", "allocations 20000000 1", with_peer=False),
         timed("malloc-2-threads", "allocations 20000000 2", with_peer=False),
+        Row("build-cold", f"{workloads.parent}/typical build cold", per_operation, "ns", 11, False),
+        Row("build-warm", f"{workloads.parent}/typical build warm", per_operation, "ns", 21, False),
         Row("start", "true", wall_ms, "ms", 201, False),
         Row("trace-per-launch", f"{workloads} tiny_launches 1000000", lambda r: r.trace_bytes / 1e6, "B", 1, False),
         timed("scale-launch-0-pending", "launches_behind_backlog 5000 0", 11, False),
@@ -134,12 +137,12 @@ def print_reader(build: Path, preload: list[str]) -> None:
     print(f"report of {launches} launches: {rate:.1f} million records a second, {peak_mib(results[0]):.0f} MiB")
 
 
-def print_exact(build: Path, preload: list[str]) -> None:
-    """Oclgrind, if it is there, gets smaller matrices, and is compared with exact checks on the same."""
+def print_checked(build: Path, preload: list[str], mode: str) -> None:
+    """Oclgrind, if it is there, gets smaller matrices, and is compared with clsan on the same."""
     scale = int(os.environ.get("SCALE", "1"))
     sides = {"vector_add": 2048, "matrix_product": 512, "tiled_product": 512, "blur": 2048, "transpose": 2048,
              "dot_product": 2048}
-    exact = preload + ["CLSAN_OPTIONS=kernels=exact"]
+    checking = preload + [f"CLSAN_OPTIONS=kernels={mode}:unchecked=fail:exitcode=1"]
     slowdowns, speedups = [], []
 
     def median(prefix: list[str], name: str, side: int, rounds: int) -> float:
@@ -147,15 +150,15 @@ def print_exact(build: Path, preload: list[str]) -> None:
         return statistics.median(per_operation(run_in_scratch(command)) for _ in range(rounds))
 
     for name, side in sides.items():
-        pairs = [(median([], name, side * scale, 1), median(exact, name, side * scale, 1)) for _ in range(3)]
+        pairs = [(median([], name, side * scale, 1), median(checking, name, side * scale, 1)) for _ in range(3)]
         bare, checked = (statistics.median(pair[column] for pair in pairs) for column in range(2))
         slowdowns.append(checked / bare)
-        print(f"{'exact-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x", end="")
+        print(f"{mode + '-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x", end="")
         if shutil.which("oclgrind"):
-            speedups.append(median(["oclgrind"], name, side // 8, 1) / median(exact, name, side // 8, 3))
+            speedups.append(median(["oclgrind", *OCLGRIND_FLAGS[mode]], name, side // 8, 1) / median(checking, name, side // 8, 3))
             print(f"   {speedups[-1]:.0f} times as fast as Oclgrind", end="")
         print(flush=True)
-    print(f"exact, geometric mean: {statistics.geometric_mean(slowdowns):.2f} times bare", end="")
+    print(f"{mode}, geometric mean: {statistics.geometric_mean(slowdowns):.2f} times bare", end="")
     print(f", {statistics.geometric_mean(speedups):.0f} times as fast as Oclgrind" if speedups else "")
 
 
@@ -175,8 +178,9 @@ def main() -> None:
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)
-    if "exact".startswith(tuple(arguments.names)):
-        print_exact(build, prefixes[1])
+    for mode in OCLGRIND_FLAGS:
+        if mode.startswith(tuple(arguments.names)):
+            print_checked(build, prefixes[1], mode)
     if "report".startswith(tuple(arguments.names)):
         print_reader(build, prefixes[1])
 

@@ -1,6 +1,8 @@
 // typical KERNEL SIDE: prints the nanoseconds that one launch of a kernel from kernels/typical.cl takes.
+// typical build cold|warm: prints those that it takes to build them all and make one, for the first time ever or not.
 #include "../cases/case.h"
 
+#include <stdbool.h>
 #include <time.h>
 
 extern const char source[];
@@ -21,6 +23,17 @@ static double time_launches(cl_kernel kernel, size_t side, long count) {
     return (now_ns() - start) / (double)count;
 }
 
+static double time_build(bool is_cold) {
+    char *text;
+    if (asprintf(&text, "%s kernel void unique(global long *out) { *out = %.0f; }", source, is_cold ? now_ns() : 0) < 0)
+        exit(EXIT_FAILURE);
+    double start = now_ns();
+    build_kernel(text, "vector_add");
+    double taken = now_ns() - start;
+    free(text);
+    return taken;
+}
+
 int main(int count, char **arguments) {
     const double enough_ns = 2e8;
     if (count != 3)
@@ -28,6 +41,8 @@ int main(int count, char **arguments) {
     int side = (int)strtol(arguments[2], NULL, 10);
     size_t bytes = (size_t)side * side * sizeof(float);
     setup();
+    if (strcmp(arguments[1], "build") == 0)
+        return printf("%f\n", time_build(strcmp(arguments[2], "cold") == 0)) < 0;
     cl_kernel kernel = build_kernel(source, arguments[1]);
     for (int i = 0; i < 3; i++) {
         cl_mem buffer = clCreateBuffer(context, 0, bytes, NULL, NULL);

@@ -319,6 +319,35 @@ SCENARIO(kernel_from_binary) {
     EXPECT(run_once(loaded, "mark") == 5 && run_once(loaded, "mark") == 5);
 }
 
+// The first run saves it. The faulty form only gives the kernel another index.
+SCENARIO(binary_outlives_its_process) {
+    static unsigned char bytes[1 << 20];
+    unsigned char *binary = bytes;
+    size_t size = 0;
+    FILE *file = fopen("saved", "r");
+    if (file) {
+        size = fread(bytes, 1, sizeof bytes, file);
+    } else {
+        cl_program built = program_from(
+            "kernel void look_up(global int *cell) { int table[4] = {3, 4, 5, 6}; *cell = table[*cell]; }");
+        require(clBuildProgram(built, 0, NULL, NULL, NULL, NULL));
+        clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+        skip_unless(size <= sizeof bytes && (file = fopen("saved", "w")));
+        clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+        fwrite(bytes, 1, size, file);
+    }
+    fclose(file);
+    cl_program loaded =
+        clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, NULL);
+    require(clBuildProgram(loaded, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = clCreateKernel(loaded, "look_up", NULL);
+    cl_mem cell = ramp_buffer(1);
+    WRITE(cell, sizeof(int), &(int){PICK(4, 3)});
+    SET(kernel, 0, cell);
+    LAUNCH(kernel, 1);
+    EXPECT(int_at(cell, 0) == 6);
+}
+
 SCENARIO(kernel_packs_by_macro) {
     run_probe("#define BYTES 2\n#pragma pack(BYTES)\ntypedef struct { char a; int b; } pair;\n" KERNEL(
                   FIRST "*cells = sizeof(pair);"),

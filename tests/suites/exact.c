@@ -1,4 +1,5 @@
-// kernels=exact as a whole: made-up kernels, what it cannot check, and its cache. See also tests/scenarios/exact.c.
+// kernels=exact and full as a whole: made-up kernels, what it cannot check, and its cache.
+// See also tests/kernels/ and tests/scenarios/.
 #include "harness.h"
 
 #define EXACT "clsan run --kernels=exact -- "
@@ -37,6 +38,28 @@ static const struct expectation fallbacks[] = {
     {PRELOAD FAULTY "scenarios store_just_past_end", 0, NULL, "the option kernels=exact gives the kernel's line"},
 };
 
+#define FULL "clsan run --kernels=full "
+#define RACY "run_kernel $ROOT/tests/kernels/race-tile-reloaded.cl bad"
+
+static const struct expectation under_full[] = {
+    {FULL "-- " FIXED "scenarios unchecked_kernel_writes_first", 0, NULL,
+     "clsan: 0 errors, 0 warnings; 1 of 2 kernels had full"},
+    {"POCL_MEMORY_LIMIT=1 " FULL "--unchecked=fail -- " FIXED "scenarios kernel_writes_largest_buffer", 66, NULL,
+     "^clsan: kernel twice runs under the exact checks only: there is no room for its shadow memory[^\n]*\n"
+     "clsan: 0 errors, 0 warnings; 0 of 1 kernel had full checks and 1 exact one"},
+    {"echo 'data-race:kernel:probe:12$' >known; " FULL "--suppressions=known -- " RACY, 0, NULL, "^clsan: 0 errors"},
+    {"echo 'data-race:kernel:probe:13$' >known; " FULL "--suppressions=known -- " RACY, 66, NULL, "data-race.*unused"},
+    {"mkdir src; cp $ROOT/tests/kernels/race-tile-reloaded.cl src; " FULL "-- " RACY
+     " >out; clsan export --format sarif . | "
+     "tr -d ' \\n' | grep -oP '\"(relatedL|l)ocations\".*?\"uri\":\"\\K[^\"]*\"},\"region\":{\"startLine\":\\d+'",
+     0, "^src/race-tile-reloaded.cl[^\n]*:1[02]\n[^\n]*run_kernel.c"},
+};
+
+static const struct expectation without_clang[] = {
+    {"cp $LIB $BUILD/clsan .; ./clsan run -- " FAULTY "buffer-input-not-uploaded", 1, NULL,
+     "^wrong result\nclsan: clsan-rewrite is missing or failed[^\n]*\nclsan: 0 errors, 0 warnings"},
+};
+
 static const struct expectation strictness[] = {
     {"clsan run --kernels=exact --unchecked=fail -- launches 1", 0},
     {"clsan run --kernels=exact --unchecked=fail -- " FIXED "scenarios kernel_packs_by_macro", 66, NULL,
@@ -46,16 +69,21 @@ static const struct expectation strictness[] = {
 };
 
 // A seed that the driver gets wrong even without clsan proves nothing, but most must count.
-#define SHAPES(seed) \
+#define SHAPES(mode, seed) \
     { \
-        "shapes " seed " 6 >bare && " EXACT "shapes " seed \
+        "shapes " seed " 6 >bare && clsan run --kernels=" mode " -- shapes " seed \
         " 6 >checked && ! diff bare checked | grep '^< .* right' && grep -c right checked", \
-            0, "^[4-6]\n$", "^clsan: 0 errors, 0 warnings; 6 of 6 kernels had exact checks" \
+            0, "^[4-6]\n$", "^clsan: 0 errors, 0 warnings; 6 of 6 kernels had " mode " checks" \
     }
 
-static const struct expectation barrier_shapes[] = {SHAPES("100"), SHAPES("200"), SHAPES("300"), SHAPES("400")};
+static const struct expectation barrier_shapes[] = {SHAPES("exact", "100"), SHAPES("exact", "200"),
+                                                    SHAPES("exact", "300"), SHAPES("full", "400"),
+                                                    SHAPES("full", "500")};
 
 static const struct expectation caching[] = {
+    {"clsan run -- " FIXED "scenarios binary_outlives_its_process && " EXACT FAULTY
+     "scenarios binary_outlives_its_process",
+     66, NULL, "look_up reads table\\[4\\]"},
     {EXACT "printenv PYOPENCL_NO_CACHE; PYOPENCL_NO_CACHE=0 " EXACT
            "printenv PYOPENCL_NO_CACHE; clsan run -- printenv PYOPENCL_NO_CACHE",
      1, "^1\n0\n$"},
@@ -70,6 +98,8 @@ static const struct expectation caching[] = {
 SUITE(exact) {
     EXPECT_EACH(suite, generated);
     EXPECT_EACH(suite, fallbacks);
+    EXPECT_EACH(suite, under_full);
+    EXPECT_EACH(suite, without_clang);
     EXPECT_EACH(suite, strictness);
     EXPECT_EACH(suite, barrier_shapes);
     EXPECT_EACH(suite, caching);

@@ -154,7 +154,7 @@ static void print_summary(struct ledger *totals, const char *program, int wait_s
         text_add(&line, "; %zu of %zu kernel%s had %s checks", options.kernels == KERNELS_FULL ? full : checked,
                  kernels, plural(kernels), options.kernels == KERNELS_FULL ? "full" : "exact");
     if (options.kernels == KERNELS_FULL && checked > full)
-        text_add(&line, " and %zu exact ones", checked - full);
+        text_add(&line, " and %zu exact one%s", checked - full, plural(checked - full));
     if (totals->traces == 1)
         text_add(&line, "; trace: %s", totals->first_trace);
     else if (totals->traces)

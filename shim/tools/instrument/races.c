@@ -72,15 +72,20 @@ static void note_other_side(struct finding *finding, const struct noted_miss *no
         finding_note(finding, "", "%s | %s", noted->other_line[LINE_NUMBER], noted->other_line[LINE_TEXT]);
 }
 
-static void note_aliases(struct finding *finding, const struct noted_miss *noted, const struct object *memory) {
+// Returns whether there are any.
+static bool note_aliases(struct finding *finding, const struct noted_miss *noted, const struct object *memory) {
     const struct signature *signature = noted->launch->command->signature;
+    bool has_any = false;
     for (size_t i = 0; i < signature->count; i++) {
         const struct object *other = noted->launch->arguments[i].memory;
-        if (other && other->memory.root == memory->memory.root &&
-            i != strtoul(noted->object[OBJECT_ARGUMENT], NULL, 10))
-            finding_note(finding, "note", "%s is the same memory as %s", noted->object[OBJECT_NAME],
-                         argument_name(signature, i).text);
+        if (!other || other->memory.root != memory->memory.root ||
+            i == strtoul(noted->object[OBJECT_ARGUMENT], NULL, 10))
+            continue;
+        has_any = true;
+        finding_note(finding, "note", "%s is the same memory as %s", noted->object[OBJECT_NAME],
+                     argument_name(signature, i).text);
     }
+    return has_any;
 }
 
 static void note_fix(struct finding *finding, const struct noted_miss *noted) {
@@ -122,8 +127,8 @@ static struct finding *open_finding(const struct noted_miss *noted, uint64_t sub
     struct finding *finding = open_about_launch(RULE_DATA_RACE, noted, subject, summary);
     note_other_side(finding, noted);
     finding_note_object(finding, memory);
-    if (memory)
-        note_aliases(finding, noted, memory);
+    if (memory && note_aliases(finding, noted, memory))
+        finding_note(finding, "help", "if the kernel is not meant to work in place, give it two buffers");
     note_fix(finding, noted);
     return finding;
 }
