@@ -8,7 +8,7 @@ CLSAN_INLINE bool clsan_is_misaligned(ulong address, ulong alignment, clsan_boun
 }
 
 #define CLSAN_MISS(style, address) \
-    clsan_##style##_miss(state, clsan_is_outside(address, size, bounds) | clsan_is_misaligned(address, alignment, bounds), \
+    CLSAN_MISS_##style(clsan_is_outside(address, size, bounds) | clsan_is_misaligned(address, alignment, bounds), \
                          place, bounds.object, \
                          min(31 - clz(alignment), 7u) & ((uint)clsan_is_outside(address, size, bounds) - 1), \
                          address - bounds.start, bounds.size)
@@ -35,34 +35,39 @@ CLSAN_CHECK(generic, __generic, CLSAN_GLOBAL_SINK, (void)0)
 #endif
 
 #if CLSAN_FRAGILE
-#define CLSAN_STEER(name, space) \
-    CLSAN_INLINE space char *clsan_steer_##name(__private clsan_state *state, space char *pointer, ulong size, \
-                                                uint alignment, clsan_bounds bounds, uint place) { \
-        ulong misses = CLSAN_MISS(steer, clsan_address_##name(pointer)); \
+#define CLSAN_STEER(style, name, space) \
+    CLSAN_INLINE space char *clsan_##style##_##name(CLSAN_TAKES_##style, space char *pointer, ulong size, uint alignment, \
+                                                    clsan_bounds bounds, uint place) { \
+        ulong misses = CLSAN_MISS(style, clsan_address_##name(pointer)); \
         ulong sink = CLSAN_CHOOSE(CLSAN_MASK(CLSAN_WRITES(place)), state->report->junk, state->report->zeros); \
         return (space char *)CLSAN_CHOOSE(misses, sink, pointer); \
     }
-
-CLSAN_STEER(global, __global)
-CLSAN_STEER(constant, __constant)
-CLSAN_STEER(local, __local)
-CLSAN_STEER(private, __private)
-#if CLSAN_GENERIC
-CLSAN_STEER(generic, __generic)
-#endif
 #else
-#define clsan_steer_global clsan_check_global
-#define clsan_steer_constant clsan_check_constant
-#define clsan_steer_local clsan_check_local
-#define clsan_steer_private clsan_check_private
-#define clsan_steer_generic clsan_check_generic
+#define CLSAN_STEER(style, name, space) \
+    CLSAN_INLINE space char *clsan_##style##_##name(CLSAN_TAKES_##style, space char *pointer, ulong size, uint alignment, \
+                                                    clsan_bounds bounds, uint place) { \
+        return clsan_check_##name(state, pointer, size, alignment, bounds, place); \
+    }
+#endif
+
+CLSAN_STEER(steer, global, __global)
+CLSAN_STEER(defer, global, __global)
+CLSAN_STEER(steer, constant, __constant)
+CLSAN_STEER(defer, constant, __constant)
+CLSAN_STEER(steer, local, __local)
+CLSAN_STEER(defer, local, __local)
+CLSAN_STEER(steer, private, __private)
+CLSAN_STEER(defer, private, __private)
+#if CLSAN_GENERIC
+CLSAN_STEER(steer, generic, __generic)
+CLSAN_STEER(defer, generic, __generic)
 #endif
 
 // How many elements one side of an asynchronous copy may go ahead with: all or none.
 CLSAN_INLINE ulong clsan_copyable(__private clsan_state *state, ulong address, ulong count, ulong stride, ulong element,
                                   clsan_bounds bounds, uint place) {
     ulong size = mad_sat(mad_sat(count - 1, stride, (ulong)1), element, (ulong)0);
-    return count & ~clsan_steer_miss(state, (count != 0) & clsan_is_outside(address, size, bounds), place, bounds.object,
+    return count & ~CLSAN_MISS_steer((count != 0) & clsan_is_outside(address, size, bounds), place, bounds.object,
                                      0, address - bounds.start, bounds.size);
 }
 

@@ -17,6 +17,9 @@
 #define CLSAN_AMONG_BARRIERS
 #endif
 
+// For what a correct program seldom gets to. It is given a copy of the state, which can then stay in registers.
+#define CLSAN_RARE CLSAN_OWN __attribute__((noinline))
+
 #define CLSAN_MASK(condition) (-(ulong)(condition))
 #define CLSAN_CHOOSE(mask, if_set, if_clear) (((ulong)(if_set) & (mask)) | ((ulong)(if_clear) & ~(mask)))
 
@@ -62,6 +65,12 @@ typedef struct {
     char junk[CLSAN_SINK_SIZE];
 } clsan_report;
 
+// A bad access that has not been recorded yet.
+typedef struct {
+    uint place, object; // the second is 0, or has the alignment's bits and above them 1 more than the object
+    ulong offset, size;
+} clsan_deferred;
+
 typedef struct {
     __global clsan_report *report;
     uint launch;
@@ -72,8 +81,8 @@ typedef struct {
     __private char *private_sink;
 #if CLSAN_FULL
     // shadows.cl
-    uint id, first_id, id_count, item_bits, rank, group_size, local_size, blind_spaces;
-    ulong item, shape, local_shadow;
+    uint id, first_id, id_count, item_bits, local_size, blind_spaces;
+    ulong shape, local_shadow;
     // races.cl
     __global uint *handovers; // may be null
     uint stamp, waits, waited;
@@ -184,15 +193,15 @@ CLSAN_INLINE void clsan_describe(__global clsan_miss *miss, uint launch, uint pl
     miss->item = clsan_item();
 }
 
-CLSAN_OWN __attribute__((noinline)) void clsan_record(__global clsan_report *report, uint launch, uint place, uint object,
+CLSAN_RARE void clsan_record(__global clsan_report *report, uint launch, uint place, uint object,
                                                       uint alignment_bits, ulong offset, ulong size) {
     __global clsan_miss *miss = &report->misses[CLSAN_LINE(place)][CLSAN_BAD_ACCESS];
     if (!atomic_inc(&miss->count))
         clsan_describe(miss, launch, place, object, alignment_bits, offset, size);
 }
 
-// Each device function that checks has two forms. That named `check` branches, and that named `steer` is for a function
-// that runs among barriers. Both end here, and return all ones for a bad access.
+// Each device function that checks has several forms. That named `check` branches; `steer` is for a function that runs
+// among barriers, and `defer` for a loop in that. They end here, and return all ones for a bad access.
 CLSAN_INLINE ulong clsan_check_miss(__private clsan_state *state, bool is_bad, uint place, uint object,
                                     uint alignment_bits, ulong offset, ulong size) {
     if (__builtin_expect(!is_bad, 1))
@@ -212,7 +221,33 @@ CLSAN_INLINE ulong clsan_steer_miss(__private clsan_state *state, bool is_bad, u
                    state->launch, place, object, alignment_bits, offset, size);
     return CLSAN_MASK(is_bad);
 }
+
+// In a loop without barriers a work-item only keeps its last bad access, and records that afterwards.
+CLSAN_INLINE ulong clsan_defer_miss(__private clsan_deferred *deferred, bool is_bad, uint place, uint object,
+                                    uint alignment_bits, ulong offset, ulong size) {
+    ulong mask = CLSAN_MASK(is_bad);
+    deferred->place = (uint)CLSAN_CHOOSE(mask, place, deferred->place);
+    deferred->object = (uint)CLSAN_CHOOSE(mask, (object + 1) << 3 | alignment_bits, deferred->object);
+    deferred->offset = CLSAN_CHOOSE(mask, offset, deferred->offset);
+    deferred->size = CLSAN_CHOOSE(mask, size, deferred->size);
+    return mask;
+}
+
+CLSAN_INLINE void clsan_record_deferred(__private clsan_state *state, clsan_deferred deferred) {
+    clsan_steer_miss(state, deferred.object, deferred.place, (deferred.object >> 3) - 1,
+                     deferred.object & 7, deferred.offset, deferred.size);
+}
+#define CLSAN_MISS_steer(...) clsan_steer_miss(state, __VA_ARGS__)
+#define CLSAN_MISS_defer(...) clsan_defer_miss(deferred, __VA_ARGS__)
 #else
-#define clsan_steer_miss clsan_check_miss
+#define CLSAN_MISS_steer CLSAN_MISS_check
+#define CLSAN_MISS_defer CLSAN_MISS_check
+#define clsan_record_deferred(state, deferred)
 #endif
+#define CLSAN_MISS_check(...) clsan_check_miss(state, __VA_ARGS__)
+
+// The first parameters of each form.
+#define CLSAN_TAKES_check __private clsan_state *state
+#define CLSAN_TAKES_steer CLSAN_TAKES_check
+#define CLSAN_TAKES_defer __private clsan_state *state, __private clsan_deferred *deferred
 

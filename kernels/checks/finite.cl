@@ -6,12 +6,10 @@ CLSAN_INLINE void clsan_check_finite(__private clsan_state *state, bool is_infin
     if (__builtin_expect(!(is_infinite | is_nan) || state->has_met_infinity, 1))
         return;
     state->has_met_infinity = true;
-    __global clsan_miss *miss = clsan_claim(state, CLSAN_NOT_FINITE, place, subject, is_nan);
-    if (miss)
-        miss->item = state->item;
+    clsan_note(state, CLSAN_NOT_FINITE, place, subject, is_nan, 0, 0, 0);
 }
 
-CLSAN_STEERED(void, finite, (__private clsan_state *state, bool is_infinite, bool is_nan, uint subject, uint place),
+CLSAN_STEERED(void, steer, finite, (__private clsan_state *state, bool is_infinite, bool is_nan, uint subject, uint place),
               (state, is_infinite, is_nan, subject, place))
 
 #endif

@@ -5,7 +5,7 @@
 // A cell, from its lowest bit; shim/tools/instrument/report_format.h has the same. The id is the launch's first plus
 // the work-item's, so the cells of other launches need no clearing. The epoch counts barriers, and the turn counts the
 // fences since the last, or for a copy the waits. Both stop at their largest value.
-#define CLSAN_ID(cell) ((uint)(cell) & 0x3ffffff)
+#define CLSAN_ID(cell) ((uint)(cell) & CLSAN_LAST_ID)
 #define CLSAN_STAMP(cell) ((uint)((cell) >> 26) & 0x1fff)
 #define CLSAN_TURN(stamp) ((stamp) & 7)
 #define CLSAN_EPOCH(stamp) ((stamp) >> 3)
@@ -139,15 +139,12 @@ CLSAN_INLINE uint clsan_disorder_of_many(__private clsan_state *state, uint spac
 
 // One whose reader may have stored the same value itself is doubtful. The library judges it, by whether the store's line
 // has had equal stores.
-CLSAN_INLINE void clsan_race(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, uint cause,
-                             ulong earlier, bool earlier_writes, ulong own, bool is_doubtful) {
-    __global clsan_miss *miss = clsan_claim(state, is_doubtful ? CLSAN_DOUBTFUL_RACE : CLSAN_RACE, place, spot.object, cause);
-    if (!miss)
-        return;
+CLSAN_INLINE void clsan_race(__private clsan_state *state, ulong granule, uint object, uint place, uint cause, ulong earlier,
+                             bool earlier_writes, ulong own, bool is_doubtful) {
     uint bytes = CLSAN_BYTES(earlier & own);
-    miss->offset = granule * CLSAN_GRANULE + 31 - clz(bytes & -bytes);
-    miss->size = (earlier - state->first_id) << 8 >> 8 | CLSAN_WITH_EXTRA(earlier_writes);
-    miss->item = state->id | CLSAN_KIND(own) << 26 | state->shape << 28;
+    clsan_note(state, is_doubtful ? CLSAN_DOUBTFUL_RACE : CLSAN_RACE, place, object, cause,
+               granule * CLSAN_GRANULE + 31 - clz(bytes & -bytes),
+               (earlier - state->first_id) << 8 >> 8 | CLSAN_WITH_EXTRA(earlier_writes), CLSAN_KIND(own));
 }
 
 CLSAN_INLINE void clsan_note_equal_stores(__private clsan_state *state, uint line) {
@@ -156,41 +153,19 @@ CLSAN_INLINE void clsan_note_equal_stores(__private clsan_state *state, uint lin
         *flag = 1;
 }
 
-CLSAN_INLINE ulong clsan_filter_bit(ulong cell_address) {
-    return 1ul << ((uint)(cell_address / 16) * 0x9e3779b9u >> 26);
-}
-
-CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
-    ulong cells = spot.shadow + granule * 16, store = clsan_swap(spot.space, cells, own);
+CLSAN_RARE void clsan_judge_store(__private clsan_state *state, uint space, ulong granule, uint object, uint place,
+                                  ulong own, ulong store, ulong shared) {
     bool has_value = CLSAN_EXTRA(own) != CLSAN_NO_VALUE;
-    uint cause = clsan_disorder(state, spot.space, store, own, false);
+    uint cause = clsan_disorder(state, space, store, own, false);
     if (cause && has_value && CLSAN_EXTRA(store) == CLSAN_EXTRA(own) && CLSAN_BYTES(store) == CLSAN_BYTES(own)) {
         clsan_note_equal_stores(state, CLSAN_CELL_LINE(store));
         clsan_note_equal_stores(state, CLSAN_LINE(place));
     } else if (cause) {
-        clsan_race(state, spot, granule, place, cause, store, true, own, false);
+        clsan_race(state, granule, object, place, cause, store, true, own, false);
     }
-    ulong shared = clsan_load_ulong(spot.space, cells + 8);
-    if ((cause = clsan_disorder_of_many(state, spot.space, shared, own)))
-        clsan_race(state, spot, granule, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own,
+    if ((cause = clsan_disorder_of_many(state, space, shared, own)))
+        clsan_race(state, granule, object, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own,
                    has_value && CLSAN_EXTRA(shared) & CLSAN_MAY_HAVE_STORED);
-    state->stored |= has_value ? clsan_filter_bit(cells) : 0;
-}
-
-// What a second cell becomes. The first of those that it stands for stays, since a later one is likelier to come again.
-CLSAN_INLINE ulong clsan_joined(__private clsan_state *state, ulong earlier, ulong own) {
-    uint other = CLSAN_ID(earlier) - state->first_id;
-    if (other >= state->id_count || !CLSAN_BYTES(earlier & own) || CLSAN_KIND(earlier ^ own) ||
-        CLSAN_EXTRA(earlier ^ own) & CLSAN_WRITING)
-        return own;
-    if (CLSAN_EXTRA(earlier) & CLSAN_MANY_GROUPS)
-        return earlier;
-    ulong common = earlier & (own | ~CLSAN_WITH_BYTES(15));
-    if (!clsan_is_in_group(state, other))
-        return common | CLSAN_WITH_EXTRA(CLSAN_MANY_GROUPS);
-    if (CLSAN_EPOCH(CLSAN_STAMP(earlier)) != CLSAN_EPOCH(state->stamp))
-        return own;
-    return other == state->id ? earlier : common | CLSAN_WITH_EXTRA(CLSAN_MANY_ITEMS);
 }
 
 CLSAN_INLINE bool clsan_is_atomic_store(ulong cell) {
@@ -201,24 +176,86 @@ CLSAN_INLINE bool clsan_is_plain(ulong cell) {
     return CLSAN_KIND(cell) == CLSAN_PLAIN || CLSAN_KIND(cell) == CLSAN_BY_GROUP;
 }
 
-CLSAN_INLINE void clsan_share_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
-    ulong cells = spot.shadow + granule * 16, shared = clsan_load_ulong(spot.space, cells + 8);
-    bool may_have_stored = CLSAN_KIND(own) == CLSAN_PLAIN && state->stored & clsan_filter_bit(cells);
-    own |= CLSAN_WITH_EXTRA(may_have_stored * CLSAN_MAY_HAVE_STORED);
-    ulong joined = clsan_joined(state, shared, own);
-    if (joined != shared) {
-        ulong met = clsan_swap(spot.space, cells + 8, joined);
-        if (met != shared && (joined = clsan_joined(state, shared = met, own)) != own)
-            clsan_store_ulong(spot.space, cells + 8, joined);
-    }
+CLSAN_RARE void clsan_judge_share(__private clsan_state *state, uint space, ulong granule, uint object, uint place,
+                                  ulong own, ulong store, ulong shared) {
     uint cause;
     if (((clsan_is_plain(own) && clsan_is_atomic_store(shared)) || (clsan_is_atomic_store(own) && clsan_is_plain(shared))) &&
-        (cause = clsan_disorder_of_many(state, spot.space, shared, own)))
-        clsan_race(state, spot, granule, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own, false);
-    ulong store = clsan_load_ulong(spot.space, cells);
-    if ((cause = clsan_disorder(state, spot.space, store, own, false)))
-        clsan_race(state, spot, granule, place, cause, store, true, own,
-                   may_have_stored && CLSAN_EXTRA(store) != CLSAN_NO_VALUE);
+        (cause = clsan_disorder_of_many(state, space, shared, own)))
+        clsan_race(state, granule, object, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own, false);
+    if ((cause = clsan_disorder(state, space, store, own, false)))
+        clsan_race(state, granule, object, place, cause, store, true, own,
+                   CLSAN_EXTRA(own) & CLSAN_MAY_HAVE_STORED && CLSAN_EXTRA(store) != CLSAN_NO_VALUE);
+}
+
+CLSAN_INLINE bool clsan_concerns(__private clsan_state *state, ulong earlier, ulong own) {
+    return CLSAN_ID(earlier) - state->first_id < state->id_count && earlier & own & CLSAN_WITH_BYTES(15);
+}
+
+// The usual ways for a cell to need no judging. `many` has those of its flags that count.
+CLSAN_INLINE bool clsan_is_settled(__private clsan_state *state, uint space, ulong earlier, ulong own, uint many) {
+    uint flags = CLSAN_EXTRA(earlier) & many, other = CLSAN_ID(earlier) - state->first_id;
+    if (!clsan_concerns(state, earlier, own))
+        return true;
+    if (CLSAN_KIND(earlier) == CLSAN_BY_GROUP || flags & CLSAN_MANY_GROUPS || (space != CLSAN_LOCAL && !clsan_is_in_group(state, other)))
+        return false;
+    return CLSAN_STAMP(earlier) < CLSAN_OF_SPACE(state->ordered, space) || (other == state->id && !flags && CLSAN_KIND(own) != CLSAN_BY_GROUP);
+}
+
+CLSAN_INLINE ulong clsan_filter_bit(ulong cells) {
+    return 1ul << ((uint)cells * 0x9e3779b9u >> 26);
+}
+
+// A CPU would wait for each line of cells, since its groups run one after another.
+CLSAN_INLINE void clsan_look_ahead(uint space, ulong cells) {
+#if CLSAN_FRAGILE
+    if (space == CLSAN_GLOBAL)
+        __builtin_prefetch((void *)(cells + 512), 1);
+#endif
+}
+
+CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
+    ulong cells = spot.shadow + granule * 16, shared = clsan_load_ulong(spot.space, cells + 8);
+    ulong store = clsan_swap(spot.space, cells, own);
+    clsan_look_ahead(spot.space, cells);
+    state->stored |= CLSAN_EXTRA(own) != CLSAN_NO_VALUE ? clsan_filter_bit(cells) : 0;
+    if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
+                         clsan_is_settled(state, spot.space, shared, own, CLSAN_MANY_ITEMS | CLSAN_MANY_GROUPS), 1))
+        return;
+    clsan_state copy = *state;
+    clsan_judge_store(&copy, spot.space, granule, spot.object, place, own, store, shared);
+}
+
+// What a second cell becomes. The first of those that it stands for stays, since a later one is likelier to come again.
+CLSAN_INLINE ulong clsan_joined(__private clsan_state *state, uint space, ulong earlier, ulong own) {
+    if (!clsan_concerns(state, earlier, own) || (earlier ^ own) & (3ul << 39 | CLSAN_WITH_EXTRA(CLSAN_WRITING)))
+        return own;
+    ulong common = earlier & (own | ~CLSAN_WITH_BYTES(15));
+    if (space != CLSAN_LOCAL && (CLSAN_EXTRA(earlier) & CLSAN_MANY_GROUPS || !clsan_is_in_group(state, CLSAN_ID(earlier) - state->first_id)))
+        return common | CLSAN_WITH_EXTRA(CLSAN_MANY_GROUPS);
+    if (CLSAN_EPOCH(CLSAN_STAMP(earlier ^ own)))
+        return own;
+    return CLSAN_ID(earlier ^ own) ? common | CLSAN_WITH_EXTRA(CLSAN_MANY_ITEMS) : earlier;
+}
+
+CLSAN_INLINE void clsan_share_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
+    ulong cells = spot.shadow + granule * 16, shared = clsan_load_ulong(spot.space, cells + 8), store = clsan_load_ulong(spot.space, cells);
+    if (CLSAN_KIND(own) == CLSAN_PLAIN && state->stored & clsan_filter_bit(cells))
+        own |= CLSAN_WITH_EXTRA(CLSAN_MAY_HAVE_STORED);
+    ulong joined = clsan_joined(state, spot.space, shared, own);
+    if (joined != shared) {
+        clsan_store_ulong(spot.space, cells + 8, joined);
+#if !CLSAN_FRAGILE
+        // Of those that store in lock-step, only one is left.
+        ulong left = clsan_load_ulong(spot.space, cells + 8);
+        if (joined == own && left != own)
+            clsan_store_ulong(spot.space, cells + 8, clsan_joined(state, spot.space, left, own));
+#endif
+    }
+    if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
+                         (!CLSAN_KIND(shared ^ own) || !clsan_concerns(state, shared, own)), 1))
+        return;
+    clsan_state copy = *state;
+    clsan_judge_share(&copy, spot.space, granule, spot.object, place, own, store, shared);
 }
 
 CLSAN_INLINE ulong clsan_cell(__private clsan_state *state, uint place, uint kind) {
@@ -227,71 +264,88 @@ CLSAN_INLINE ulong clsan_cell(__private clsan_state *state, uint place, uint kin
            (ulong)min(CLSAN_LINE(place), CLSAN_NO_LINE) << 45;
 }
 
-// Those of a granule that lie in the spot.
-CLSAN_INLINE uint clsan_bytes_in(clsan_spot spot, ulong granule) {
-    long first = spot.offset - granule * CLSAN_GRANULE;
-    return (15u << max(first, 0l)) & (15u >> max(CLSAN_GRANULE - first - (long)spot.size, 0l)) & 15;
+// How far into its first granule it starts.
+CLSAN_INLINE int clsan_lead(clsan_spot spot) {
+    return spot.is_aligned && spot.size >= CLSAN_GRANULE ? 0 : spot.offset % CLSAN_GRANULE;
 }
 
-CLSAN_INLINE bool clsan_is_one_granule(clsan_spot spot) {
-    return spot.size == CLSAN_GRANULE && spot.offset % CLSAN_GRANULE == 0;
+CLSAN_INLINE int clsan_granules(clsan_spot spot) {
+    return ((spot.is_aligned ? 0 : clsan_lead(spot)) + spot.size + CLSAN_GRANULE - 1) / CLSAN_GRANULE;
+}
+
+// Those of its granule of that index that lie in the spot.
+CLSAN_INLINE ulong clsan_bytes_in(clsan_spot spot, int index) {
+    int first = clsan_lead(spot) - index * CLSAN_GRANULE;
+    return CLSAN_WITH_BYTES((15u << max(first, 0)) & (15u >> max(CLSAN_GRANULE - first - (int)spot.size, 0)) & 15);
 }
 
 // A read or an atomic.
 CLSAN_INLINE void clsan_check_share(__private clsan_state *state, clsan_spot spot, uint place, uint kind) {
-    ulong own = clsan_cell(state, place, kind) | CLSAN_WITH_EXTRA(CLSAN_WRITES(place) * CLSAN_WRITING);
-    ulong granule = spot.offset / CLSAN_GRANULE;
-    if (!spot.size)
+    if (!spot.is_there)
         return;
-#pragma nounroll
-    do
-        clsan_share_granule(state, spot, granule, place,
-                            own | CLSAN_WITH_BYTES(clsan_is_one_granule(spot) ? 15 : clsan_bytes_in(spot, granule)));
-    while (++granule * CLSAN_GRANULE < spot.offset + spot.size);
+    ulong own = clsan_cell(state, place, kind) | CLSAN_WITH_EXTRA(CLSAN_WRITES(place) * CLSAN_WRITING);
+    for (int i = 0; i < clsan_granules(spot); i++)
+        clsan_share_granule(state, spot, spot.offset / CLSAN_GRANULE + i, place, own | clsan_bytes_in(spot, i));
 }
 
-CLSAN_INLINE uint clsan_hash_in(clsan_spot spot, ulong granule, __private const uchar *value, uint value_size, uint place) {
+typedef uint __attribute__((may_alias)) clsan_any_word;
+
+CLSAN_INLINE uint clsan_hash_in(clsan_spot spot, int index, __private const uchar *value, uint value_size, uint place) {
     uint word = 0;
-    long first = granule * CLSAN_GRANULE - spot.offset;
-    if (value_size != spot.size) {
+    if (value_size != spot.size || spot.size < CLSAN_GRANULE) {
         for (uint i = 0; i < value_size; i++)
-            word = word * 257 + value[i];
-        return (word + place) % 251;
+            word = word * 256 + value[i] + (word >> 24);
+        return (word + (value_size != spot.size) * place) % 251;
     }
-    for (long i = 0; i < CLSAN_GRANULE; i++)
-        word |= (ulong)(first + i) < value_size ? (uint)value[first + i] << 8 * i : 0;
+    int first = index * CLSAN_GRANULE - clsan_lead(spot);
+    if (spot.is_aligned)
+        return *(__private const clsan_any_word *)(value + first) % 251;
+    for (int i = 0; i < CLSAN_GRANULE; i++)
+        word |= (uint)(first + i) < value_size ? (uint)value[first + i] << 8 * i : 0;
     return word % 251;
 }
 
 // `value` may be null, or be only some lanes of a vector. `padded` has a bit for each granule of it that has padding.
 CLSAN_INLINE void clsan_check_store(__private clsan_state *state, clsan_spot spot, uint place, uint kind,
                                     __private const uchar *value, uint value_size, ulong padded) {
-    ulong own = clsan_cell(state, place, kind), granule = spot.offset / CLSAN_GRANULE;
-    if (!spot.size)
+    if (!spot.is_there)
         return;
-#pragma nounroll
-    do {
-        bool is_whole = clsan_is_one_granule(spot) && value_size == CLSAN_GRANULE;
-        uint hash = !value_size ? CLSAN_NO_VALUE
-                    : padded & 1 ? 0
-                    : is_whole   ? as_uint(vload4(0, value)) % 251
-                                 : clsan_hash_in(spot, granule, value, value_size, place);
-        clsan_store_granule(state, spot, granule, place,
-                            own | CLSAN_WITH_EXTRA(hash) | CLSAN_WITH_BYTES(is_whole ? 15 : clsan_bytes_in(spot, granule)));
-        padded = (long)padded >> 1;
-    } while (++granule * CLSAN_GRANULE < spot.offset + spot.size);
+    ulong own = clsan_cell(state, place, kind);
+    for (int i = 0; i < clsan_granules(spot); i++, padded = (long)padded >> 1) {
+        uint hash = !value_size ? CLSAN_NO_VALUE : padded & 1 ? 0 : clsan_hash_in(spot, i, value, value_size, place);
+        clsan_store_granule(state, spot, spot.offset / CLSAN_GRANULE + i, place, own | CLSAN_WITH_EXTRA(hash) | clsan_bytes_in(spot, i));
+    }
 }
 
-CLSAN_STEERED(void, share, (__private clsan_state *state, clsan_spot spot, uint place, uint kind), (state, spot, place, kind))
-CLSAN_STEERED(void, store,
-              (__private clsan_state *state, clsan_spot spot, uint place, uint kind, __private const uchar *value,
-               uint value_size, ulong padded),
-              (state, spot, place, kind, value, value_size, padded))
+CLSAN_STEERED(void, any, share, (__private clsan_state *state, clsan_spot spot, uint place, uint kind), (state, spot, place, kind))
+CLSAN_STEERED(void, word, share, (__private clsan_state *state, CLSAN_WORD_PARAMETERS, uint place), (state, CLSAN_WORD, place, CLSAN_PLAIN))
+CLSAN_STEERED(void, any, store,
+              (__private clsan_state *state, clsan_spot spot, uint place, __private const uchar *value, uint value_size, ulong padded),
+              (state, spot, place, CLSAN_PLAIN, value, value_size, padded))
+CLSAN_STEERED(void, word, store, (__private clsan_state *state, CLSAN_WORD_PARAMETERS, uint place, uint value),
+              (state, CLSAN_WORD, place, CLSAN_PLAIN, (__private const uchar *)&value, sizeof value, 0))
+
+// The choices in these are constants.
+CLSAN_INLINE void clsan_steer_share(__private clsan_state *state, clsan_spot spot, uint place, uint kind) {
+    if (CLSAN_IS_WORD(spot) && kind == CLSAN_PLAIN)
+        clsan_word_share(state, CLSAN_WORD_ARGUMENTS(spot), place);
+    else
+        clsan_any_share(state, spot, place, kind);
+}
+
+CLSAN_INLINE void clsan_steer_store(__private clsan_state *state, clsan_spot spot, uint place, uint kind,
+                                    __private const uchar *value, uint value_size, ulong padded) {
+    if (CLSAN_IS_WORD(spot) && value_size == spot.size && !padded)
+        clsan_word_store(state, CLSAN_WORD_ARGUMENTS(spot), place, *(__private const clsan_any_word *)value);
+    else
+        clsan_any_store(state, spot, place, value, value_size, padded);
+}
 
 // The group's work-items share out the elements of one side of an asynchronous copy. The spot is the first.
-CLSAN_APART void clsan_copy_side(__private clsan_state *state, clsan_spot spot, ulong count, ulong stride, uint place) {
+CLSAN_APART void clsan_copy_side(__private clsan_state *state, clsan_spot spot, ulong count, ulong stride, uint place,
+                                 uint rank, uint group_size) {
     ulong first = spot.offset;
-    for (ulong i = state->rank; spot.size && i < count; i += state->group_size) {
+    for (ulong i = rank; spot.is_there && i < count; i += group_size) {
         spot.offset = first + i * stride * spot.size;
         if (CLSAN_WRITES(place))
             clsan_check_store(state, spot, place, CLSAN_BY_GROUP, 0, 0, 0);
@@ -356,7 +410,7 @@ CLSAN_INLINE void clsan_check_hand_over(__private clsan_state *state, bool relea
     state->has_acquired |= acquires;
 }
 
-CLSAN_STEERED(void, hand_over, (__private clsan_state *state, bool releases, bool acquires), (state, releases, acquires))
+CLSAN_STEERED(void, steer, hand_over, (__private clsan_state *state, bool releases, bool acquires), (state, releases, acquires))
 
 #endif
 

@@ -1,12 +1,13 @@
 // Indices into rows and member arrays. The access goes ahead, as far as its whole object allows.
 
 #define CLSAN_INDEX(style) \
-    CLSAN_INLINE long clsan_##style##_index(__private clsan_state *state, long index, ulong length, ulong element, \
+    CLSAN_INLINE long clsan_##style##_index(CLSAN_TAKES_##style, long index, ulong length, ulong element, \
                                             uint object, uint place) { \
-        clsan_##style##_miss(state, (ulong)index >= length, place, object, 0, index * element, length * element); \
+        CLSAN_MISS_##style((ulong)index >= length, place, object, 0, index * element, length * element); \
         return index; \
     }
 
 CLSAN_INDEX(check)
 CLSAN_INDEX(steer)
+CLSAN_INDEX(defer)
 

@@ -17,18 +17,25 @@
 #define CLSAN_HAS_CELLS 4
 #define CLSAN_HAS_MARKS 8
 
+#define CLSAN_LAST_ID 0x3ffffffu
 #define CLSAN_GRANULE 4
 #define CLSAN_CELL_BYTES_PER_BYTE 4
 #define CLSAN_MARK_UNSET 1
 
+#if CLSAN_FRAGILE
+#define CLSAN_IS_LOCAL(space) false
+#else
+#define CLSAN_IS_LOCAL(space) (space == CLSAN_LOCAL)
+#endif
+
 #define CLSAN_ACCESSORS(type) \
     CLSAN_INLINE type clsan_load_##type(uint space, ulong address) { \
-        return space == CLSAN_LOCAL     ? *(volatile CLSAN_LOCAL_SHADOW type *)(size_t)address \
+        return CLSAN_IS_LOCAL(space)    ? *(volatile CLSAN_LOCAL_SHADOW type *)(size_t)address \
                : space == CLSAN_PRIVATE ? *(__private type *)(size_t)address \
                                         : *(volatile __global type *)(size_t)address; \
     } \
     CLSAN_INLINE void clsan_store_##type(uint space, ulong address, type value) { \
-        if (space == CLSAN_LOCAL) \
+        if (CLSAN_IS_LOCAL(space)) \
             *(volatile CLSAN_LOCAL_SHADOW type *)(size_t)address = value; \
         else if (space == CLSAN_PRIVATE) \
             *(__private type *)(size_t)address = value; \
@@ -40,25 +47,39 @@ CLSAN_ACCESSORS(uchar)
 CLSAN_ACCESSORS(uint)
 CLSAN_ACCESSORS(ulong)
 
-// Gives a function named clsan_check_NAME its form for use among barriers.
-#define CLSAN_STEERED(type, name, parameters, arguments) \
-    CLSAN_APART type clsan_steer_##name parameters { return clsan_check_##name arguments; }
+// Gives a function named clsan_check_NAME a form for use among barriers.
+#define CLSAN_STEERED(type, style, name, parameters, arguments) \
+    CLSAN_APART type clsan_##style##_##name parameters { return clsan_check_##name arguments; }
 
-// The bytes of an access, in one of the shadows. The size is 0 if they have none.
+// The bytes of an access, in one of the shadows.
 typedef struct {
     ulong shadow, offset; // the first is that of the object's start
     uint size, space, object;
+    bool is_aligned; // to granules, or it lies inside one
+    bool is_there;
 } clsan_spot;
 
 // `space` is CLSAN_SPACE for a generic pointer.
-CLSAN_INLINE clsan_spot clsan_spot_in(uint which, uint space, ulong address, uint size, clsan_bounds bounds) {
-    bool is_there = ((bounds.traits & which) != 0) & !clsan_is_outside(address, size, bounds);
-    clsan_spot spot = {CLSAN_CHOOSE(CLSAN_MASK(which == CLSAN_HAS_CELLS), bounds.cells, bounds.marks),
-                       address - bounds.start, size & -(uint)is_there,
+CLSAN_INLINE clsan_spot clsan_spot_in(uint which, uint space, ulong address, uint size, uint alignment, clsan_bounds bounds) {
+    uint step = min(size, (uint)CLSAN_GRANULE);
+    bool is_aligned = (alignment >= step) & (size % step == 0) & (size != 3);
+    ulong offset = address - bounds.start;
+    clsan_spot spot = {CLSAN_CHOOSE(CLSAN_MASK(which == CLSAN_HAS_CELLS), bounds.cells, bounds.marks), offset, size,
                        (uint)CLSAN_CHOOSE(CLSAN_MASK(space == CLSAN_SPACE), bounds.traits & CLSAN_SPACE, space),
-                       bounds.object};
+                       bounds.object, is_aligned,
+                       ((bounds.traits & which) != 0) & !clsan_is_outside(address, size, bounds) & !(offset & (step - 1) & CLSAN_MASK(is_aligned))};
     return spot;
 }
+
+// Most accesses are of one aligned word, so a function apart has a form for that, which takes its spot in registers.
+#if CLSAN_FRAGILE
+#define CLSAN_IS_WORD(spot) ((spot).is_aligned && (spot).size == CLSAN_GRANULE && (spot).space != CLSAN_PRIVATE)
+#else
+#define CLSAN_IS_WORD(spot) false
+#endif
+#define CLSAN_WORD_PARAMETERS ulong shadow, ulong offset, uint owner
+#define CLSAN_WORD_ARGUMENTS(spot) (spot).shadow & CLSAN_MASK((spot).is_there), (spot).offset, (spot).object << 1 | (spot).space
+#define CLSAN_WORD ((clsan_spot){shadow, offset, CLSAN_GRANULE, owner & 1, owner >> 1, true, shadow != 0})
 
 // Marks are of no use where the kernel may store through a pointer that has lost its bounds.
 CLSAN_INLINE clsan_bounds clsan_shadowed(__private clsan_state *state, clsan_bounds bounds, uint traits, ulong cells,
@@ -95,20 +116,35 @@ CLSAN_INLINE clsan_bounds clsan_in_private(__private clsan_state *state, clsan_b
 #define clsan_full_local_size get_local_size
 #endif
 
+CLSAN_INLINE ulong clsan_shape(void) {
+    return (clsan_full_local_size(0) - 1) | (ulong)(clsan_full_local_size(1) - 1) << 13 | (ulong)(clsan_full_local_size(2) - 1) << 26;
+}
+
+// A function apart cannot ask for it.
+#if CLSAN_FRAGILE
+#define CLSAN_SHAPE(state) (state)->shape
+#else
+#define CLSAN_SHAPE(state) clsan_shape()
+#endif
+
 // A work-item's id has its group's number above `item_bits`. If the launch was given too few, groups share them.
 CLSAN_INLINE void clsan_begin(__private clsan_state *state, uint first_id, uint id_count, __global uint *handovers) {
     uint width = clsan_full_local_size(0), height = clsan_full_local_size(1), depth = clsan_full_local_size(2);
     state->item_bits = 32 - clz(width * height * depth - 1);
     state->first_id = first_id;
     state->id_count = id_count;
-    state->id = clsan_group() % max(id_count >> state->item_bits, 1u) << state->item_bits |
-                (uint)((get_local_id(2) * height + get_local_id(1)) * width + get_local_id(0));
-    state->shape = (width - 1) | (ulong)(height - 1) << 13 | (ulong)(depth - 1) << 26;
-    state->item = clsan_item();
-    state->rank = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
-    state->group_size = get_local_size(2) * get_local_size(1) * get_local_size(0);
+    state->id = min(clsan_group() & CLSAN_LAST_ID >> state->item_bits, (id_count >> state->item_bits) - 1) << state->item_bits |
+                (((uint)get_local_id(2) * height + (uint)get_local_id(1)) * width + (uint)get_local_id(0));
+#if CLSAN_FRAGILE
+    state->shape = clsan_shape();
+#endif
     state->handovers = handovers;
 }
+
+// Two arguments: the work-item's number in its group, and how many that has.
+#define CLSAN_SHARE \
+    (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)), \
+        (uint)(get_local_size(2) * get_local_size(1) * get_local_size(0))
 
 CLSAN_APART void clsan_clear(CLSAN_LOCAL_SHADOW uint4 *shadow, uint size, uint rank, uint group_size) {
     uint cells = size * CLSAN_CELL_BYTES_PER_BYTE / sizeof(uint4), all = cells + size / sizeof(uint4);
@@ -129,14 +165,25 @@ CLSAN_INLINE void clsan_begin_local(__private clsan_state *state, CLSAN_LOCAL_SH
 #endif
     state->local_shadow = (size_t)shadow;
     state->local_size = size;
-    clsan_clear(shadow, size, state->rank, state->group_size);
+    clsan_clear(shadow, size, CLSAN_SHARE);
 }
 
-// Returns the record of one kind for a line if this is the first work-item to ask for it, and otherwise null.
-CLSAN_INLINE __global clsan_miss *clsan_claim(__private clsan_state *state, uint kind, uint place, uint object, uint detail) {
-    volatile __global clsan_miss *miss = &state->report->misses[CLSAN_LINE(place)][kind];
-    uint tag = clsan_tag(state->launch, place, object, detail);
-    return miss->tag || atomic_cmpxchg(&miss->tag, 0u, tag) ? 0 : (__global clsan_miss *)miss;
+// Who makes a record: a struct miss's `item`, under kernels=full.
+#define CLSAN_WITNESS(state, kind) ((state)->id | (kind) << 26 | CLSAN_SHAPE(state) << 28)
+
+// Only the first of each kind for a line is kept.
+CLSAN_RARE void clsan_record_first(__global clsan_miss *miss, uint tag, ulong offset, ulong size, ulong witness) {
+    if (*(volatile __global uint *)&miss->tag || atomic_cmpxchg(&miss->tag, 0u, tag))
+        return;
+    miss->offset = offset;
+    miss->size = size;
+    miss->item = witness;
+}
+
+CLSAN_INLINE void clsan_note(__private clsan_state *state, uint kind, uint place, uint object, uint detail, ulong offset,
+                             ulong size, uint access_kind) {
+    clsan_record_first(&state->report->misses[CLSAN_LINE(place)][kind], clsan_tag(state->launch, place, object, detail),
+                       offset, size, CLSAN_WITNESS(state, access_kind));
 }
 
 #endif

@@ -77,77 +77,88 @@ CLSAN_INLINE clsan_taint clsan_merged(clsan_taint whole, clsan_taint part, uint 
 CLSAN_INLINE bool clsan_check_use(__private clsan_state *state, clsan_taint taint, ulong needed, uint subject, uint place) {
     if (__builtin_expect(!taint.bytes || (taint.bytes & needed) != needed, 1))
         return false;
-    __global clsan_miss *miss = clsan_claim(state, CLSAN_UNSET, place, subject, 0);
-    if (miss) {
-        miss->offset = taint.offset;
-        miss->size = taint.origin / 2;
-        miss->item = state->item;
-    }
+    clsan_note(state, CLSAN_UNSET, place, subject, 0, taint.offset, taint.origin / 2, 0);
     return true;
 }
 
-CLSAN_INLINE bool clsan_is_in_words(clsan_spot spot) { return (spot.offset | spot.size) % 4 == 0; }
-
-// `size` is the spot's, if that has one.
-CLSAN_INLINE clsan_taint clsan_check_marks(clsan_spot spot, uint size) {
-    ulong marks = spot.shadow + spot.offset;
-    if (!spot.size)
-        return clsan_clean();
-    uint any = 0;
-    if (clsan_is_in_words(spot))
-        for (uint i = 0; i < size; i += 4)
-            any |= clsan_load_uint(spot.space, marks + i);
-    else
-        for (uint i = 0; i < size; i++)
-            any |= clsan_load_uchar(spot.space, marks + i);
-    if (__builtin_expect(!any, 1))
-        return clsan_clean();
+CLSAN_RARE clsan_taint clsan_read_marks(ulong shadow, ulong offset, uint size, uint space, uint object) {
     uint unit = (size + 63) / 64;
     clsan_taint taint = clsan_tainted(CLSAN_ONES((size + unit - 1) / unit), 0, 0);
     for (uint i = size; i--;) {
-        uint mark = clsan_load_uchar(spot.space, marks + i);
+        uint mark = clsan_load_uchar(space, shadow + offset + i);
         if (!mark)
             taint.bytes &= ~(1ul << i / unit);
         else if (mark == CLSAN_MARK_UNSET)
-            taint = clsan_tainted(taint.bytes, 2 * spot.object + (spot.space == CLSAN_PRIVATE), min(spot.offset + i, (ulong)CLSAN_NO_OFFSET));
+            taint = clsan_tainted(taint.bytes, 2 * object + (space == CLSAN_PRIVATE), min(offset + i, (ulong)CLSAN_NO_OFFSET));
         else
             taint = clsan_tainted(taint.bytes, mark - CLSAN_MARK_COPIED, CLSAN_NO_OFFSET);
     }
     return taint;
 }
 
-// The taint is that of a value of `size` bytes.
-CLSAN_INLINE void clsan_check_mark(clsan_spot spot, uint size, clsan_taint taint) {
-    ulong marks = spot.shadow + spot.offset;
-    if (!spot.size)
-        return;
-    if (__builtin_expect(!taint.bytes && clsan_is_in_words(spot), 1)) {
-        for (uint i = 0; i < size; i += 4)
-            clsan_store_uint(spot.space, marks + i, 0);
-        return;
-    }
-    bool keeps_origin = spot.space != CLSAN_GLOBAL && taint.origin + CLSAN_MARK_COPIED <= UCHAR_MAX && taint.origin / 2 != spot.object;
-    uint unit = (size + 63) / 64, mark = keeps_origin ? taint.origin + CLSAN_MARK_COPIED : CLSAN_MARK_UNSET;
-    for (uint i = 0; i < size; i++)
-        clsan_store_uchar(spot.space, marks + i, taint.bytes >> i / unit & 1 ? mark : 0);
+CLSAN_RARE void clsan_write_marks(ulong marks, uint size, uint space, ulong bytes, uint mark) {
+    for (uint i = 0, unit = (size + 63) / 64; i < size; i++)
+        clsan_store_uchar(space, marks + i, bytes >> i / unit & 1 ? mark : 0);
 }
 
-// An update or an atomic uses what it changes. Once that is reported, the result counts as set.
-CLSAN_INLINE void clsan_check_update(__private clsan_state *state, clsan_spot spot, uint size, ulong used, ulong needed,
-                                     uint subject, uint place) {
-    clsan_taint taint = clsan_check_marks(spot, size);
+CLSAN_INLINE bool clsan_is_in_words(clsan_spot spot) { return spot.is_aligned && spot.size >= CLSAN_GRANULE; }
+
+CLSAN_INLINE clsan_taint clsan_check_marks(clsan_spot spot) {
+    if (!spot.is_there)
+        return clsan_clean();
+    uint any = 0;
+    for (uint i = 0; i < spot.size; i += clsan_is_in_words(spot) ? 4 : 1)
+        any |= clsan_is_in_words(spot) ? clsan_load_uint(spot.space, spot.shadow + spot.offset + i)
+                                       : clsan_load_uchar(spot.space, spot.shadow + spot.offset + i);
+    return __builtin_expect(!any, 1) ? clsan_clean() : clsan_read_marks(spot.shadow, spot.offset, spot.size, spot.space, spot.object);
+}
+
+CLSAN_INLINE void clsan_check_mark(clsan_spot spot, clsan_taint taint) {
+    ulong marks = spot.shadow + spot.offset, all = CLSAN_ONES(min(spot.size, 64u));
+    if (!spot.is_there)
+        return;
+    bool keeps_origin = spot.space != CLSAN_GLOBAL && taint.origin + CLSAN_MARK_COPIED <= UCHAR_MAX && taint.origin / 2 != spot.object;
+    uint mark = !taint.bytes ? 0 : keeps_origin ? taint.origin + CLSAN_MARK_COPIED : CLSAN_MARK_UNSET;
+    if (__builtin_expect(taint.bytes && (taint.bytes & all) != all, 0))
+        return clsan_write_marks(marks, spot.size, spot.space, taint.bytes, mark);
+    for (uint i = 0; i < spot.size; i += clsan_is_in_words(spot) ? 4 : 1)
+        clsan_is_in_words(spot) ? clsan_store_uint(spot.space, marks + i, mark * 0x01010101u) : clsan_store_uchar(spot.space, marks + i, mark);
+}
+
+// A use of memory, which counts as set once that has been reported.
+CLSAN_INLINE void clsan_check_use_at(__private clsan_state *state, clsan_spot spot, ulong used, ulong needed, uint subject, uint place) {
+    clsan_taint taint = clsan_check_marks(spot);
     taint.bytes &= used;
     if (clsan_check_use(state, taint, needed, subject, place))
-        clsan_check_mark(spot, size, clsan_clean());
+        clsan_check_mark(spot, clsan_clean());
 }
 
-CLSAN_STEERED(bool, use, (__private clsan_state *state, clsan_taint taint, ulong needed, uint subject, uint place),
+CLSAN_STEERED(bool, steer, use, (__private clsan_state *state, clsan_taint taint, ulong needed, uint subject, uint place),
               (state, taint, needed, subject, place))
-CLSAN_STEERED(clsan_taint, marks, (clsan_spot spot, uint size), (spot, size))
-CLSAN_STEERED(void, mark, (clsan_spot spot, uint size, clsan_taint taint), (spot, size, taint))
-CLSAN_STEERED(void, update,
-              (__private clsan_state *state, clsan_spot spot, uint size, ulong used, ulong needed, uint subject, uint place),
-              (state, spot, size, used, needed, subject, place))
+CLSAN_STEERED(clsan_taint, any, marks, (clsan_spot spot), (spot))
+CLSAN_STEERED(clsan_taint, word, marks, (CLSAN_WORD_PARAMETERS), (CLSAN_WORD))
+CLSAN_STEERED(void, any, mark, (clsan_spot spot, clsan_taint taint), (spot, taint))
+CLSAN_STEERED(void, word, mark, (CLSAN_WORD_PARAMETERS, clsan_taint taint), (CLSAN_WORD, taint))
+CLSAN_STEERED(void, word, use_at, (__private clsan_state *state, CLSAN_WORD_PARAMETERS, uint subject, uint place),
+              (state, CLSAN_WORD, 15, 0, subject, place))
+CLSAN_STEERED(void, any, use_at,
+              (__private clsan_state *state, clsan_spot spot, ulong used, ulong needed, uint subject, uint place),
+              (state, spot, used, needed, subject, place))
+
+CLSAN_INLINE clsan_taint clsan_steer_marks(clsan_spot spot) {
+    return CLSAN_IS_WORD(spot) ? clsan_word_marks(CLSAN_WORD_ARGUMENTS(spot)) : clsan_any_marks(spot);
+}
+
+CLSAN_INLINE void clsan_steer_use_at(__private clsan_state *state, clsan_spot spot, ulong used, ulong needed, uint subject, uint place) {
+    if (CLSAN_IS_WORD(spot) && used == 15 && !needed)
+        clsan_word_use_at(state, CLSAN_WORD_ARGUMENTS(spot), subject, place);
+    else
+        clsan_any_use_at(state, spot, used, needed, subject, place);
+}
+
+CLSAN_INLINE void clsan_steer_mark(clsan_spot spot, clsan_taint taint) {
+    CLSAN_IS_WORD(spot) ? clsan_word_mark(CLSAN_WORD_ARGUMENTS(spot), taint) : clsan_any_mark(spot, taint);
+}
 
 // What a number that leaves for global memory is judged by: a private variable has no halo to be copied.
 CLSAN_INLINE clsan_taint clsan_if_private(clsan_taint taint, clsan_spot spot) {
@@ -161,13 +172,13 @@ CLSAN_INLINE clsan_taint clsan_unless(bool is_reported, clsan_taint taint) {
 }
 
 // The spots are the first elements. Each side's stride is in elements.
-CLSAN_APART void clsan_copy_marks(__private clsan_state *state, clsan_spot to, ulong to_stride, clsan_spot from,
-                                  ulong from_stride, ulong count) {
+CLSAN_APART void clsan_copy_marks(clsan_spot to, ulong to_stride, clsan_spot from,
+                                  ulong from_stride, ulong count, uint rank, uint group_size) {
     ulong to_first = to.offset, from_first = from.offset;
-    for (ulong i = state->rank; to.size && i < count; i += state->group_size) {
+    for (ulong i = rank; to.is_there && i < count; i += group_size) {
         to.offset = to_first + i * to_stride * to.size;
         from.offset = from_first + i * from_stride * to.size;
-        clsan_check_mark(to, to.size, clsan_check_marks(from, to.size));
+        clsan_check_mark(to, clsan_check_marks(from));
     }
 }
 

@@ -47,6 +47,16 @@ static void add_access(struct text *text, const struct noted_miss *noted) {
     }
 }
 
+static void add_numbered_item(struct text *text, const struct noted_miss *noted) {
+    const struct work *work = &noted->launch->command->work;
+    uint64_t item[3], rest = noted->miss->item;
+    for (size_t i = 0; i < COUNT_OF(item); i++) {
+        item[i] = work->offset[i] + rest % larger(work->global[i], 1);
+        rest /= larger(work->global[i], 1);
+    }
+    text_add(text, "work-item (%lu, %lu, %lu)", item[0], item[1], item[2]);
+}
+
 static void add_item(struct text *text, const struct noted_miss *noted) {
     uint32_t count = noted->miss->count;
     add_numbered_item(text, noted);

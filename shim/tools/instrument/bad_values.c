@@ -40,7 +40,7 @@ static struct finding *open_unset(const struct noted_miss *noted, uint64_t subje
     return finding;
 }
 
-const struct wording unset_wording = {unset_rule, add_unset, add_numbered_item, open_unset};
+const struct wording unset_wording = {unset_rule, add_unset, add_witness, open_unset};
 
 static enum rule not_finite_rule(const struct noted_miss *noted) {
     (void)noted;
@@ -64,4 +64,4 @@ static struct finding *open_not_finite(const struct noted_miss *noted, uint64_t 
     return finding;
 }
 
-const struct wording not_finite_wording = {not_finite_rule, add_not_finite, add_numbered_item, open_not_finite};
+const struct wording not_finite_wording = {not_finite_rule, add_not_finite, add_witness, open_not_finite};

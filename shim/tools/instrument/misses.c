@@ -11,14 +11,31 @@ void add_line(struct text *text, const struct command *launch, const char *const
     text_add(text, ", line %s", line[LINE_NUMBER]);
 }
 
-void add_numbered_item(struct text *text, const struct noted_miss *noted) {
+struct race_sides sides_of(const struct noted_miss *noted) {
+    struct race_sides sides;
+    memcpy(&sides, &noted->miss->size, sizeof sides);
+    return sides;
+}
+
+// An id has the group's number above the work-item's, in as few bits as hold that.
+void add_item_by_id(struct text *text, const struct noted_miss *noted, uint64_t id) {
     const struct work *work = &noted->launch->command->work;
-    uint64_t item[3], rest = noted->miss->item;
-    for (size_t i = 0; i < COUNT_OF(item); i++) {
-        item[i] = work->offset[i] + rest % larger(work->global[i], 1);
-        rest /= larger(work->global[i], 1);
+    struct race_sides sides = sides_of(noted);
+    uint64_t local[] = {sides.last_x + 1, sides.last_y + 1, sides.last_z + 1}, per_group = 1, global_id[3];
+    while (per_group < local[0] * local[1] * local[2])
+        per_group *= 2;
+    uint64_t item = id % per_group, group = id / per_group;
+    for (size_t i = 0; i < COUNT_OF(local); i++) {
+        uint64_t groups = (work->global[i] + local[i] - 1) / local[i];
+        global_id[i] = work->offset[i] + group % groups * local[i] + item % local[i];
+        group /= groups;
+        item /= local[i];
     }
-    text_add(text, "work-item (%lu, %lu, %lu)", item[0], item[1], item[2]);
+    text_add(text, "work-item (%lu, %lu, %lu) of group %lu", global_id[0], global_id[1], global_id[2], id / per_group);
+}
+
+void add_witness(struct text *text, const struct noted_miss *noted) {
+    add_item_by_id(text, noted, sides_of(noted).own_id);
 }
 
 struct object *memory_named(const struct noted_miss *noted, const char *const *object) {

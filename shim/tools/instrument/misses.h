@@ -29,8 +29,10 @@ extern const struct wording bad_access_wording, race_wording, unset_wording, not
 
 // "blur source, line 12"
 void add_line(struct text *text, const struct command *launch, const char *const *line);
-// "work-item (3, 1, 0)", for a miss whose `item` is a number.
-void add_numbered_item(struct text *text, const struct noted_miss *noted);
+// For the kinds of kernels=full: "work-item (3, 1, 0) of group 0". The witness is the one that made the record.
+struct race_sides sides_of(const struct noted_miss *noted);
+void add_item_by_id(struct text *text, const struct noted_miss *noted, uint64_t id);
+void add_witness(struct text *text, const struct noted_miss *noted);
 // "tile[3][1]", for an offset from the object's start.
 void add_element(struct text *text, const struct noted_miss *noted, const char *const *object, uint64_t offset);
 // The memory that an object is, if it is an argument.

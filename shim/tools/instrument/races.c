@@ -1,35 +1,8 @@
 // Findings for data races.
 #include "tools/instrument/misses.h"
 
-static struct race_sides sides_of(const struct noted_miss *noted) {
-    struct race_sides sides;
-    memcpy(&sides, &noted->miss->size, sizeof sides);
-    return sides;
-}
-
 static bool is_local(const struct noted_miss *noted) {
     return starts_with(noted->object[OBJECT_KIND], "local");
-}
-
-// An id has the group's number above the work-item's, in as few bits as hold that.
-static void add_item_by_id(struct text *text, const struct noted_miss *noted, uint64_t id) {
-    const struct work *work = &noted->launch->command->work;
-    struct race_sides sides = sides_of(noted);
-    uint64_t local[] = {sides.last_x + 1, sides.last_y + 1, sides.last_z + 1}, per_group = 1, global_id[3];
-    while (per_group < local[0] * local[1] * local[2])
-        per_group *= 2;
-    uint64_t item = id % per_group, group = id / per_group;
-    for (size_t i = 0; i < COUNT_OF(local); i++) {
-        uint64_t groups = (work->global[i] + local[i] - 1) / local[i];
-        global_id[i] = work->offset[i] + group % groups * local[i] + item % local[i];
-        group /= groups;
-        item /= local[i];
-    }
-    text_add(text, "work-item (%lu, %lu, %lu) of group %lu", global_id[0], global_id[1], global_id[2], id / per_group);
-}
-
-static void add_own_item(struct text *text, const struct noted_miss *noted) {
-    add_item_by_id(text, noted, sides_of(noted).own_id);
 }
 
 static const char *verb_for(enum access_kind kind, bool writes) {
@@ -133,4 +106,4 @@ static struct finding *open_finding(const struct noted_miss *noted, uint64_t sub
     return finding;
 }
 
-const struct wording race_wording = {rule_of, add_summary, add_own_item, open_finding};
+const struct wording race_wording = {rule_of, add_summary, add_witness, open_finding};

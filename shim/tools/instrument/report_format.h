@@ -53,7 +53,8 @@ enum race_cause {
 
 enum access_kind { ACCESS_PLAIN, ACCESS_ATOMIC, ACCESS_COMPARING, ACCESS_BY_GROUP };
 
-// A race's `size` and `item`. The count of a line's doubtful one is set if the line has had equal stores.
+// A race's `size`, and the `item` of any kind of kernels=full. The count of a line's doubtful one is set if the line
+// has had equal stores.
 struct race_sides {
     uint64_t other_id : ID_BITS, : 13, other_kind : 2, : 4, other_line : 11, other_writes : 8;
     uint64_t own_id : ID_BITS, own_kind : 2, last_x : 13, last_y : 13, last_z : 10; // the last local ids

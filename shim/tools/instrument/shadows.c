@@ -187,9 +187,9 @@ void shadows_after_fork(void) {
         *((struct shadow_buffer *)link)->slot = NULL;
 }
 
-// A driver may fill a pattern at a time.
+// A CPU fills a pattern at a time, and NVIDIA takes a pass for each word of one.
 bool zero_ahead(struct call *call, const struct shadow_buffer *buffer, size_t offset, size_t size) {
-    static const char zeros[128];
+    static const char zeros[sizeof(cl_uint)];
     size_t bits = offset | size | sizeof zeros;
     return ENQUEUE_AHEAD(call, clEnqueueFillBuffer, buffer->handle, zeros, bits & -bits, offset, size);
 }

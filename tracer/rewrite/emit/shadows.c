@@ -53,11 +53,12 @@ const char *with_shadows(const struct variable *variable, const char *bounds) {
     return format_string("clsan_in_private(clsan, %s, &%s)", bounds, private_marks(variable));
 }
 
-const char *spot_at(enum shadow shadow, enum space space, const char *address, const char *size, const char *bounds) {
+const char *spot_at(enum shadow shadow, enum space space, const char *address, const char *size, size_t alignment,
+                    const char *bounds) {
     static const char *const spaces[SPACES] = {"", "GLOBAL", "LOCAL", "GLOBAL", "PRIVATE", "SPACE"};
-    return format_string("clsan_spot_in(CLSAN_HAS_%s, CLSAN_%s, clsan_address_%s(%s), %s, %s)",
+    return format_string("clsan_spot_in(CLSAN_HAS_%s, CLSAN_%s, clsan_address_%s(%s), %s, %zu, %s)",
                          shadow == SHADOW_CELLS ? "CELLS" : "MARKS", spaces[space], space_name(space), address, size,
-                         bounds);
+                         alignment, bounds);
 }
 
 const char *spot_of(enum shadow shadow, struct operation *access, size_t offset, size_t size) {
@@ -67,7 +68,8 @@ const char *spot_of(enum shadow shadow, struct operation *access, size_t offset,
         return NULL;
     const char *bounds = access_bounds(access);
     return bounds ? spot_at(shadow, access->space, format_string("%s + %zu", access_address(access), offset),
-                            format_string("%zu", size), bounds)
+                            format_string("%zu", size),
+                            smaller(access->alignment, offset ? offset & -offset : SIZE_MAX), bounds)
                   : NULL;
 }
 

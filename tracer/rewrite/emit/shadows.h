@@ -13,7 +13,8 @@ bool has_marks(const struct variable *variable);
 enum shadow { SHADOW_CELLS, SHADOW_MARKS };
 
 // An expression for some bytes in a shadow. That for an access is NULL if it certainly has none.
-const char *spot_at(enum shadow shadow, enum space space, const char *address, const char *size, const char *bounds);
+const char *spot_at(enum shadow shadow, enum space space, const char *address, const char *size, size_t alignment,
+                    const char *bounds);
 const char *spot_of(enum shadow shadow, struct operation *access, size_t offset, size_t size);
 
 bool has_local_memory(const struct function *kernel);

@@ -1,14 +1,15 @@
 // Each access must lie in the object that its pointer came from, and be aligned.
 #include "rewrite/emit/tables.h"
-#include "rewrite/passes/pass.h"
+#include "rewrite/passes/deferral.h"
 
 static void check_access(struct operation *access) {
     const char *bounds = access->is_fixed || !access->size ? NULL : access_bounds(access);
     if (!bounds)
         return;
     sink_must_hold(access->space, larger(access->size, access->stride), access->alignment);
-    before_access(access, "%1$s = clsan_%2$s_%3$s(clsan, %1$s, %4$zu, %5$zu, %6$s, %7$zu)", access_address(access),
-                  check_style(), space_name(access->space), access->size, access->alignment, bounds, place_of(access));
+    before_access(access, "%1$s = %2$s%1$s, %3$zu, %4$zu, %5$s, %6$zu)", access_address(access),
+                  call_to_check(space_name(access->space), access), access->size, access->alignment, bounds,
+                  place_of(access));
 }
 
 // It copies nothing if either side is too short.

@@ -64,9 +64,9 @@ static void note_copy(struct operation *operation) {
     const struct copy *copy = copy_parts(operation);
     for (int writes = 0; writes < 2; writes++) {
         const struct copy_side *side = writes ? &copy->to : &copy->from;
-        before_access(operation, "clsan_copy_side(clsan, %s, %s, %s, %zu)",
-                      spot_at(SHADOW_CELLS, side->space, side->address, copy->element_size, side->bounds), copy->count,
-                      side->stride, place_at(operation->node->start, writes));
+        before_access(operation, "clsan_copy_side(clsan, %s, %s, %s, %zu, CLSAN_SHARE)",
+                      spot_at(SHADOW_CELLS, side->space, side->address, copy->element_size, 1, side->bounds),
+                      copy->count, side->stride, place_at(operation->node->start, writes));
     }
 }
 

@@ -1,6 +1,6 @@
 // An index must stay in its row, or in the array that is a struct's member.
 #include "rewrite/emit/tables.h"
-#include "rewrite/passes/pass.h"
+#include "rewrite/passes/deferral.h"
 #include "tools/instrument/report_format.h"
 
 static bool is_last_member(const struct node *member) {
@@ -30,7 +30,7 @@ static void check_index(const struct operation *access, struct node *array, stru
         return;
     size_t element = size_of(pointee_of(array->type));
     wrap(
-        index, LAYER_VALUE, format_string("clsan_%s_index(clsan, (long)(", check_style()),
+        index, LAYER_VALUE, format_string("%s(long)(", call_to_check("index", access)),
         format_string("), %lld, %zu, %zu, %zu)", length, element, part_number(array, kind, element), place_of(access)));
 }
 

@@ -84,8 +84,8 @@ static bool add_holders_in(struct node *node) {
     return has_added;
 }
 
-static const char *marking(const char *spot, size_t size, const char *taint) {
-    return format_string("clsan_%s_mark(%s, %zu, %s)", check_style(), spot, size, or_clean(taint));
+static const char *marking(const char *spot, const char *taint) {
+    return format_string("clsan_%s_mark(%s, %s)", check_style(), spot, or_clean(taint));
 }
 
 // The name may be out of scope, so the marks are given bounds of their own.
@@ -93,8 +93,7 @@ static const char *marking_whole(const struct variable *variable, const char *ta
     size_t size = size_of(variable->node->type);
     const char *bounds =
         with_shadows(variable, format_string("clsan_object(0, %zu, %zu)", size, variable_number(variable)));
-    return marking(format_string("clsan_spot_in(CLSAN_HAS_MARKS, CLSAN_PRIVATE, 0, %zu, %s)", size, bounds), size,
-                   taint);
+    return marking(format_string("clsan_spot_in(CLSAN_HAS_MARKS, CLSAN_PRIVATE, 0, %zu, 4, %s)", size, bounds), taint);
 }
 
 static bool can_skip_declaration(const struct node *node) {
@@ -166,12 +165,12 @@ const char *taint_of_load(struct node *node) {
     const char *spot = marks_of(load, &size);
     if (!spot || (size > WIDEST_TAINT && node->type.kind != CXType_Record))
         return NULL;
-    if (is_vector(load->type) && load->lvalue)
-        size = lane_count(load->type) * size_of(lane_of(load->type));
     const char *taint = temporary(taint_companion.type);
-    before_access(load, "%s = clsan_%s_marks(%s, %zu)", taint, check_style(), spot, size);
+    before_access(load, "%s = clsan_%s_marks(%s)", taint, check_style(), spot);
     if (load->type.kind == CXType_Half && load->index)
         return taint_of_lanes(taint, size_of(load->type), sizeof(float), lane_count(node->type), LANES_IN_ORDER);
+    if (lane_count(node->type) == 3 && !lanes_accessed(load).vector)
+        return format_string("clsan_part(%s, 0, %zu, 0)", taint, 3 * size_of(lane_of(node->type)));
     return taint_of_part(taint, lanes_accessed(load));
 }
 
@@ -188,8 +187,8 @@ static void store_in_memory(struct operation *store, const char *value) {
     const char *spot = marks_of(store, &size);
     if (!spot) {
         // An element of a packed member, so all of the struct counts as set.
-        spot = spot_of(SHADOW_MARKS, store, 0, size = store->size);
-        return spot ? after_access(store, "%s", marking(spot, size, NULL)) : (void)0;
+        spot = spot_of(SHADOW_MARKS, store, 0, store->size);
+        return spot ? after_access(store, "%s", marking(spot, NULL)) : (void)0;
     }
     struct lanes lanes = lanes_accessed(store);
     const struct node *source = store->value;
@@ -198,10 +197,9 @@ static void store_in_memory(struct operation *store, const char *value) {
             "clsan_unless(%s, %s)",
             use_of(format_string("clsan_if_private(%s, %s)", value, spot), bytes_of(source->type), source), value);
     if (lanes.vector)
-        value = size > WIDEST_TAINT
-                    ? NULL
-                    : merged(format_string("clsan_%s_marks(%s, %zu)", check_style(), spot, size), value, lanes);
-    after_access(store, "%s", marking(spot, size, value));
+        value =
+            size > WIDEST_TAINT ? NULL : merged(format_string("clsan_%s_marks(%s)", check_style(), spot), value, lanes);
+    after_access(store, "%s", marking(spot, value));
 }
 
 const char *taint_store(struct node *node, const char *value) {
@@ -223,12 +221,12 @@ const char *taint_store(struct node *node, const char *value) {
     return taint_of_part(holder, lanes);
 }
 
-void taint_update(struct node *node, bool needs_all) {
-    struct operation *update = node->operation;
-    struct node *subject = update && !update->lvalue ? argument_of(node, 0) : node->children[0];
-    CXType type = update && !update->lvalue ? update->type : subject->type;
+void use_in_place(struct node *node, bool needs_all) {
+    struct operation *access = node->operation;
+    struct node *subject = !access ? node->children[0] : access->lvalue ? access->lvalue : argument_of(node, 0);
+    CXType type = access && !access->lvalue ? access->type : subject->type;
     struct lanes lanes = lanes_of(subject);
-    if (!update) {
+    if (!access) {
         const char *taint = taint_of_part(holder_of(register_of(subject)), lanes);
         if (taint)
             wrap(node, LAYER_PLACE, format_string("(%s, ", use_of(taint, needs_all ? bytes_of(type) : 0, subject)),
@@ -236,18 +234,18 @@ void taint_update(struct node *node, bool needs_all) {
         return;
     }
     size_t size;
-    const char *spot = marks_of(update, &size);
+    const char *spot = marks_of(access, &size);
     uint64_t used = lanes.vector ? bytes_of_lanes(lanes) : bytes_of(type);
     if (spot && size <= WIDEST_TAINT)
-        before_access(update, "clsan_%s_update(clsan, %s, %zu, %#lxul, %#lxul, %zu, %zu)", check_style(), spot, size,
-                      used, needs_all ? used : 0, value_number(subject), place_at(subject->start, false));
+        before_access(access, "clsan_%s_use_at(clsan, %s, %#lxul, %#lxul, %zu, %zu)", check_style(), spot, used,
+                      needs_all ? used : 0, value_number(subject), place_at(subject->start, false));
 }
 
 void taint_copy(struct operation *operation) {
     const struct copy *copy = copy_parts(operation);
-    before_access(operation, "clsan_copy_marks(clsan, %s, %s, %s, %s, %s)",
-                  spot_at(SHADOW_MARKS, copy->to.space, copy->to.address, copy->element_size, copy->to.bounds),
+    before_access(operation, "clsan_copy_marks(%s, %s, %s, %s, %s, CLSAN_SHARE)",
+                  spot_at(SHADOW_MARKS, copy->to.space, copy->to.address, copy->element_size, 1, copy->to.bounds),
                   copy->to.stride,
-                  spot_at(SHADOW_MARKS, copy->from.space, copy->from.address, copy->element_size, copy->from.bounds),
+                  spot_at(SHADOW_MARKS, copy->from.space, copy->from.address, copy->element_size, 1, copy->from.bounds),
                   copy->from.stride, copy->count);
 }

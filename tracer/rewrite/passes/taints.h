@@ -25,6 +25,6 @@ void taint_declared(const struct variable *variable, const char *value);
 // Each of these is for a node whose operands have been visited, and returns the taint of the node's own value.
 const char *taint_of_load(struct node *node);
 const char *taint_store(struct node *node, const char *value);
-// For +=, ++ and their like, and for an atomic.
-void taint_update(struct node *node, bool needs_all);
+// For +=, ++ and their like, an atomic, and a load whose value is used at once.
+void use_in_place(struct node *node, bool needs_all);
 void taint_copy(struct operation *operation);

@@ -25,12 +25,24 @@ static void report_after(const struct node *node, const char *taint, enum strict
     }
 }
 
+static const char *visit_place(struct node *lvalue);
+
+static bool keeps_all_bytes(const struct node *node) {
+    return node->kind == CXCursor_ParenExpr ||
+           (is_implicit_conversion(node) && number_type_name(node->children[0]->type) &&
+            size_of(node->children[0]->type) <= size_of(node->type));
+}
+
 static void use(struct node *node, enum strictness strictness) {
-    // Widening would make one byte's taint that of all.
-    while (strictness == ALL_UNSET && (node->kind == CXCursor_ParenExpr || is_implicit_conversion(node)) &&
-           !is_lvalue_form(without_parentheses(node->children[0])) && number_type_name(node->children[0]->type))
+    while (node->children && keeps_all_bytes(node))
         node = node->children[0];
-    report_after(node, carry(node), strictness);
+    const struct operation *load = node->operation;
+    if (load && load->kind == OPERATION_LOAD && load->lvalue) {
+        visit_place(node);
+        use_in_place(node, strictness == ALL_UNSET);
+    } else {
+        report_after(node, carry(node), strictness);
+    }
 }
 
 static const char *either(const char *function, const char *first, const char *second) {
@@ -176,7 +188,7 @@ static const char *carry_operation(struct node *call, struct operation *operatio
     else if (is_access(operation) && only_sets)
         taint_store(call, operation->type.kind == CXType_Half ? NULL : value);
     else if (is_access(operation))
-        taint_update(call, false);
+        use_in_place(call, false);
     return NULL;
 }
 
@@ -211,7 +223,7 @@ static const char *carry_store(struct node *node) {
     else if (arrlen(node->children) > 1)
         use(node->children[1], needs_all ? ALL_UNSET : ANY_UNSET);
     visit_place(node->children[0]);
-    taint_update(node, needs_all);
+    use_in_place(node, needs_all);
     return NULL;
 }
 
