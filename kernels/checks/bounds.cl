@@ -8,7 +8,7 @@ CLSAN_INLINE bool clsan_is_misaligned(ulong address, ulong alignment, clsan_boun
 }
 
 #define CLSAN_MISS(style, address) \
-    CLSAN_MISS_##style(clsan_is_outside(address, size, bounds) | clsan_is_misaligned(address, alignment, bounds), \
+    clsan_##style##_miss(CLSAN_KEEPER_##style, clsan_is_outside(address, size, bounds) | clsan_is_misaligned(address, alignment, bounds), \
                          place, bounds.object, \
                          min(31 - clz(alignment), 7u) & ((uint)clsan_is_outside(address, size, bounds) - 1), \
                          address - bounds.start, bounds.size)
@@ -67,7 +67,7 @@ CLSAN_STEER(defer, generic, __generic)
 CLSAN_INLINE ulong clsan_copyable(__private clsan_state *state, ulong address, ulong count, ulong stride, ulong element,
                                   clsan_bounds bounds, uint place) {
     ulong size = mad_sat(mad_sat(count - 1, stride, (ulong)1), element, (ulong)0);
-    return count & ~CLSAN_MISS_steer((count != 0) & clsan_is_outside(address, size, bounds), place, bounds.object,
+    return count & ~clsan_steer_miss(state, (count != 0) & clsan_is_outside(address, size, bounds), place, bounds.object,
                                      0, address - bounds.start, bounds.size);
 }
 

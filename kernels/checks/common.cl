@@ -95,6 +95,16 @@ typedef struct {
 #endif
 } clsan_state;
 
+// Member by member, here and wherever it is copied: NVIDIA keeps a large struct in memory if it is ever set whole.
+CLSAN_INLINE void clsan_start(__private clsan_state *state, __global clsan_report *report, uint launch,
+                              __global const ulong *allocations) {
+    state->report = report;
+    state->launch = launch;
+    state->allocations = allocations;
+    state->buffers = 0;
+    state->buffer_count = 0;
+}
+
 // A generic pointer's number can differ from that of the pointer it was made from.
 #if CLSAN_GENERIC
 #define CLSAN_ADDRESS(pointer) ((clsan_size)(size_t)(__generic char *)(pointer))
@@ -237,14 +247,15 @@ CLSAN_INLINE void clsan_record_deferred(__private clsan_state *state, clsan_defe
     clsan_steer_miss(state, deferred.object, deferred.place, (deferred.object >> 3) - 1,
                      deferred.object & 7, deferred.offset, deferred.size);
 }
-#define CLSAN_MISS_steer(...) clsan_steer_miss(state, __VA_ARGS__)
-#define CLSAN_MISS_defer(...) clsan_defer_miss(deferred, __VA_ARGS__)
+#define CLSAN_KEEPER_defer deferred
 #else
-#define CLSAN_MISS_steer CLSAN_MISS_check
-#define CLSAN_MISS_defer CLSAN_MISS_check
+#define clsan_steer_miss clsan_check_miss
+#define clsan_defer_miss clsan_check_miss
+#define CLSAN_KEEPER_defer state
 #define clsan_record_deferred(state, deferred)
 #endif
-#define CLSAN_MISS_check(...) clsan_check_miss(state, __VA_ARGS__)
+#define CLSAN_KEEPER_check state
+#define CLSAN_KEEPER_steer state
 
 // The first parameters of each form.
 #define CLSAN_TAKES_check __private clsan_state *state

@@ -7,7 +7,7 @@ CLSAN_INLINE clsan_bounds clsan_sampler(bool lacks_addressing) { return clsan_ob
     CLSAN_INLINE int clsan_##style##_pixel(__private clsan_state *state, int4 at, int4 extent, clsan_bounds sampler, \
                                            clsan_bounds image, uint place) { \
         bool is_outside = ((uint)at.x >= (uint)extent.x) | ((uint)at.y >= (uint)extent.y) | ((uint)at.z >= (uint)extent.z); \
-        return (int)CLSAN_MISS_##style(is_outside & !sampler.size & !image.size, place, image.object, 0, \
+        return (int)clsan_##style##_miss(CLSAN_KEEPER_##style, is_outside & !sampler.size & !image.size, place, image.object, 0, \
                                          upsample((uint)at.y, (uint)at.x), (uint)at.z); \
     }
 

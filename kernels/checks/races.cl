@@ -31,6 +31,7 @@
 #define CLSAN_MANY_ITEMS 2 // another of the group did the same, in the same epoch
 #define CLSAN_MANY_GROUPS 4
 #define CLSAN_MAY_HAVE_STORED 8 // the reader itself
+#define CLSAN_MIXED 16          // its work-item has both read it plainly and changed it atomically
 
 // enum race_cause
 #define CLSAN_NO_BARRIER 1
@@ -176,15 +177,36 @@ CLSAN_INLINE bool clsan_is_plain(ulong cell) {
     return CLSAN_KIND(cell) == CLSAN_PLAIN || CLSAN_KIND(cell) == CLSAN_BY_GROUP;
 }
 
+CLSAN_INLINE bool clsan_clash(ulong first, ulong second) {
+    return (clsan_is_plain(first) && clsan_is_atomic_store(second)) || (clsan_is_atomic_store(first) && clsan_is_plain(second));
+}
+
+// The other of the two accesses that a mixed cell stands for.
+CLSAN_INLINE ulong clsan_other_half(ulong cell) {
+    return (cell ^ ((ulong)CLSAN_ATOMIC << 39 | CLSAN_WITH_EXTRA(CLSAN_WRITING))) & ~CLSAN_WITH_EXTRA(CLSAN_MANY_ITEMS | CLSAN_MANY_GROUPS) |
+           (ulong)CLSAN_NO_LINE << 45;
+}
+
 CLSAN_RARE void clsan_judge_share(__private clsan_state *state, uint space, ulong granule, uint object, uint place,
                                   ulong own, ulong store, ulong shared) {
     uint cause;
-    if (((clsan_is_plain(own) && clsan_is_atomic_store(shared)) || (clsan_is_atomic_store(own) && clsan_is_plain(shared))) &&
-        (cause = clsan_disorder_of_many(state, space, shared, own)))
+    if (CLSAN_EXTRA(shared) & CLSAN_MIXED && !clsan_clash(own, shared))
+        shared = clsan_other_half(shared);
+    if (clsan_clash(own, shared) && (cause = clsan_disorder_of_many(state, space, shared, own)))
         clsan_race(state, granule, object, place, cause, shared, CLSAN_EXTRA(shared) & CLSAN_WRITING, own, false);
     if ((cause = clsan_disorder(state, space, store, own, false)))
         clsan_race(state, granule, object, place, cause, store, true, own,
                    CLSAN_EXTRA(own) & CLSAN_MAY_HAVE_STORED && CLSAN_EXTRA(store) != CLSAN_NO_VALUE);
+}
+
+CLSAN_INLINE void clsan_copy_for_judging(__private clsan_state *copy, __private clsan_state *state) {
+#define CLSAN_COPY(member) copy->member = state->member
+    CLSAN_COPY(report), CLSAN_COPY(launch), CLSAN_COPY(id), CLSAN_COPY(first_id), CLSAN_COPY(id_count);
+    CLSAN_COPY(item_bits), CLSAN_COPY(handovers), CLSAN_COPY(stamp), CLSAN_COPY(waited), CLSAN_COPY(ordered);
+    CLSAN_COPY(sub_group_size), CLSAN_COPY(has_acquired);
+#if CLSAN_FRAGILE
+    CLSAN_COPY(shape);
+#endif
 }
 
 CLSAN_INLINE bool clsan_concerns(__private clsan_state *state, ulong earlier, ulong own) {
@@ -221,15 +243,18 @@ CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot s
     if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
                          clsan_is_settled(state, spot.space, shared, own, CLSAN_MANY_ITEMS | CLSAN_MANY_GROUPS), 1))
         return;
-    clsan_state copy = *state;
+    clsan_state copy;
+    clsan_copy_for_judging(&copy, state);
     clsan_judge_store(&copy, spot.space, granule, spot.object, place, own, store, shared);
 }
 
 // What a second cell becomes. The first of those that it stands for stays, since a later one is likelier to come again.
 CLSAN_INLINE ulong clsan_joined(__private clsan_state *state, uint space, ulong earlier, ulong own) {
-    if (!clsan_concerns(state, earlier, own) || (earlier ^ own) & (3ul << 39 | CLSAN_WITH_EXTRA(CLSAN_WRITING)))
+    if (!clsan_concerns(state, earlier, own))
         return own;
     ulong common = earlier & (own | ~CLSAN_WITH_BYTES(15));
+    if ((earlier ^ own) & (3ul << 39 | CLSAN_WITH_EXTRA(CLSAN_WRITING)))
+        return !CLSAN_ID(earlier ^ own) && !CLSAN_STAMP(earlier ^ own) && CLSAN_KIND(earlier ^ own) == CLSAN_ATOMIC && clsan_clash(earlier, own) ? common | CLSAN_WITH_EXTRA(CLSAN_MIXED) : own;
     if (space != CLSAN_LOCAL && (CLSAN_EXTRA(earlier) & CLSAN_MANY_GROUPS || !clsan_is_in_group(state, CLSAN_ID(earlier) - state->first_id)))
         return common | CLSAN_WITH_EXTRA(CLSAN_MANY_GROUPS);
     if (CLSAN_EPOCH(CLSAN_STAMP(earlier ^ own)))
@@ -252,9 +277,10 @@ CLSAN_INLINE void clsan_share_granule(__private clsan_state *state, clsan_spot s
 #endif
     }
     if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
-                         (!CLSAN_KIND(shared ^ own) || !clsan_concerns(state, shared, own)), 1))
+                         (!(CLSAN_KIND(shared ^ own) | (CLSAN_EXTRA(shared) & CLSAN_MIXED)) || !clsan_concerns(state, shared, own)), 1))
         return;
-    clsan_state copy = *state;
+    clsan_state copy;
+    clsan_copy_for_judging(&copy, state);
     clsan_judge_share(&copy, spot.space, granule, spot.object, place, own, store, shared);
 }
 
@@ -392,7 +418,7 @@ CLSAN_APART uint clsan_fence(__private clsan_state *state, uint flags) {
     return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
 }
 
-// A barrier has to follow, so that all of the copy has been noted before any work-item goes on.
+// clsan_finish_copies has to follow, so that all of the copy has been noted before any work-item goes on.
 CLSAN_INLINE void clsan_waited(__private clsan_state *state) {
     state->waits += state->waits != CLSAN_LAST_TURN;
     state->waited = (state->stamp & ~CLSAN_LAST_TURN) | state->waits;

@@ -3,7 +3,7 @@
 #define CLSAN_INDEX(style) \
     CLSAN_INLINE long clsan_##style##_index(CLSAN_TAKES_##style, long index, ulong length, ulong element, \
                                             uint object, uint place) { \
-        CLSAN_MISS_##style((ulong)index >= length, place, object, 0, index * element, length * element); \
+        clsan_##style##_miss(CLSAN_KEEPER_##style, (ulong)index >= length, place, object, 0, index * element, length * element); \
         return index; \
     }
 

@@ -139,12 +139,24 @@ CLSAN_INLINE void clsan_begin(__private clsan_state *state, uint first_id, uint 
     state->shape = clsan_shape();
 #endif
     state->handovers = handovers;
+    state->stamp = state->waits = state->waited = state->ordered = state->fenced = state->sub_group_size = 0;
+    state->stored = 0;
+    state->has_acquired = state->has_met_infinity = false;
 }
 
 // Two arguments: the work-item's number in its group, and how many that has.
 #define CLSAN_SHARE \
     (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)), \
         (uint)(get_local_size(2) * get_local_size(1) * get_local_size(0))
+
+// Likewise for an asynchronous copy. PoCL has the first work-item do all of it, and no barrier where that is awaited.
+#if CLSAN_FRAGILE
+#define CLSAN_SHARE_OF_COPY -(uint)((get_local_id(0) | get_local_id(1) | get_local_id(2)) != 0), 1
+#define clsan_finish_copies() (void)0
+#else
+#define CLSAN_SHARE_OF_COPY CLSAN_SHARE
+#define clsan_finish_copies() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 
 CLSAN_APART void clsan_clear(CLSAN_LOCAL_SHADOW uint4 *shadow, uint size, uint rank, uint group_size) {
     uint cells = size * CLSAN_CELL_BYTES_PER_BYTE / sizeof(uint4), all = cells + size / sizeof(uint4);

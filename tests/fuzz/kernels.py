@@ -1,9 +1,11 @@
 """kernels.py REWRITER CLANG SEED SECONDS: mutates the tests' kernels, and has the rewriter read each mutant.
 
-The rewriter must not fail, and where clang takes the mutant it must take the checked program too. A mutant that breaks
-either rule is left in the working folder. With a negative number of seconds, that many mutants are tried.
+The rewriter must not fail, and where clang takes the mutant it must take the checked program too. If RUN_WITH names a
+build folder, mutants are also run: one that gets no finding under kernels=full must print what it does bare. A mutant
+that breaks a rule is left in the working folder. With a negative number of seconds, that many mutants are tried.
 """
 
+import os
 import random
 import re
 import subprocess
@@ -63,6 +65,16 @@ def problem(rewriter: str, clang: str, path: Path, mode: str, options: list[str]
     return compiler_errors(clang, result.stdout, options) if is_checked else ""
 
 
+def changed_result(build: str, path: Path) -> str:
+    command = ["timeout", "20", f"{build}/tests/programs/run_kernel", str(path)]
+    checked = subprocess.run([f"{build}/clsan", "run", "--kernels=full", "--trace=off", "--", *command],
+                             capture_output=True, text=True)
+    if checked.returncode or "0 errors, 0 warnings" not in checked.stderr:
+        return ""
+    bare = subprocess.run(command, capture_output=True, text=True)
+    return "" if bare.returncode or bare.stdout == checked.stdout else f"bare:\n{bare.stdout}checked:\n{checked.stdout}"
+
+
 def main() -> int:
     rewriter, clang, seed, limit = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
     chance, deadline = random.Random(seed), time.monotonic() + limit
@@ -80,10 +92,13 @@ def main() -> int:
                 tokens = mutant
         keeps_last = chance.random() < 0.1
         path = Path(f"mutant-{seed}-{tried}.cl")
-        path.write_text(source if keeps_last else " ".join(tokens).replace(" #", "\n#"))
+        directives = "".join(re.findall("// (?:build|launch|buffer): .*\n", text))
+        path.write_text(directives + (source if keeps_last else " ".join(tokens).replace(" #", "\n#")))
         tried += 1
         valid += not keeps_last or tokens is mutant
         what = problem(rewriter, clang, path, chance.choice(["facts", "exact", "full", "full"]), options)
+        if not what and os.environ.get("RUN_WITH"):
+            what = changed_result(os.environ["RUN_WITH"], path)
         if what:
             failed += 1
             print(f"{path}: {what[:1500]}", flush=True)

@@ -130,6 +130,7 @@ struct contents {
     const struct miss *misses;
     struct checked_launch *const *launches;
     size_t count;
+    bool *is_at_fault; // for each object
 };
 
 static const struct miss *miss_at(const struct contents *contents, size_t line, enum miss_kind kind) {
@@ -160,6 +161,9 @@ static size_t list_misses(const struct contents *contents, enum miss_kind kind, 
         // An unchecked access may have hit the report itself.
         if (!miss || miss->launch >= contents->count || miss->object >= checked->objects.count)
             continue;
+        // A race or a write that was left out leaves its object unset.
+        if (kind == MISS_UNSET && miss->size < checked->objects.count && contents->is_at_fault[miss->size])
+            continue;
         size_t other = kind == MISS_RACE ? other_line_of(contents, miss) : SIZE_MAX, at = count++;
         for (;
              at && strtoul(list[at - 1].line[LINE_NUMBER], NULL, 10) > row_number(&checked->lines.rows[i], LINE_NUMBER);
@@ -187,7 +191,7 @@ static bool report_misses(const struct contents *contents, enum miss_kind kind, 
         enum rule rule = wording->rule(noted);
         if (is_line_suppressed(rule, launch, noted->line) || is_line_suppressed(rule, launch, noted->other_line))
             continue;
-        has_any = true;
+        has_any = contents->is_at_fault[noted->miss->object] = true;
         if ((first && subject_of(first) == subject_of(noted)) || is_listed(noted, rule, finding))
             continue;
         if (finding)
@@ -249,16 +253,20 @@ bool report_is_empty(const struct checked_program *checked, const uint8_t *bytes
     return is_empty;
 }
 
-// A divergent barrier makes races, and either of those or a write that was left out makes unset values.
+// A divergent barrier makes races and unset values, and any of the others may make a NaN.
 bool report_contents(const struct checked_program *checked, const uint8_t *bytes,
                      struct checked_launch *const *launches, size_t count) {
-    struct contents contents = {checked, (const struct miss *)bytes, launches, count};
     if (!*bytes && memcmp(bytes, bytes + 1, findings_size(checked) - 1) == 0)
         return true;
-    bool has_bad_access = report_misses(&contents, MISS_BAD_ACCESS, &bad_access_wording);
-    if (!report_tallies(&contents) && checked->variant != VARIANT_EXACT &&
-        !report_misses(&contents, MISS_RACE, &race_wording) && !has_bad_access &&
-        !report_misses(&contents, MISS_UNSET, &unset_wording))
-        report_misses(&contents, MISS_NOT_FINITE, &not_finite_wording);
+    struct contents contents = {checked, (const struct miss *)bytes, launches, count,
+                                arena_allocate(checked->objects.count)};
+    bool has_any = report_misses(&contents, MISS_BAD_ACCESS, &bad_access_wording);
+    if (!report_tallies(&contents) && checked->variant != VARIANT_EXACT) {
+        has_any |= report_misses(&contents, MISS_RACE, &race_wording);
+        has_any |= report_misses(&contents, MISS_UNSET, &unset_wording);
+        if (!has_any)
+            report_misses(&contents, MISS_NOT_FINITE, &not_finite_wording);
+    }
+    arena_free(contents.is_at_fault);
     return false;
 }

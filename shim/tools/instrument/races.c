@@ -22,8 +22,8 @@ static void add_summary(struct text *text, const struct noted_miss *noted) {
     text_add(text, ": %s %s, and %s %s", sides.own_kind == ACCESS_BY_GROUP ? "a group" : "one work-item",
              verb_for(sides.own_kind, noted->miss->writes),
              sides.other_kind == ACCESS_BY_GROUP ? is_of_other_group ? "another group" : "its group"
-             : is_of_other_group                 ? "one of another group"
-                                                 : "one of the same group",
+             : is_of_other_group                 ? "a work-item of another group"
+                                                 : "a work-item of the same group",
              verb_for(sides.other_kind, sides.other_writes));
 }
 

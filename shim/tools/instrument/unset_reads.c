@@ -52,7 +52,9 @@ static void report(const struct host_read *read, struct unset_elements found) {
                  found.last / read->element);
     finding_note_object(finding, memory);
     finding_note_writers(finding, memory->memory.root, NULL);
-    finding_note(finding, "help", "does the launch cover every element? Otherwise read only those that are written");
+    finding_note(finding, "help",
+                 "does the launch cover every element, or copy unset values into some? Otherwise read only those that "
+                 "are written");
     finding_close(finding);
 }
 

@@ -14,6 +14,8 @@ static void add(size_t offset, enum phase phase, unsigned depth, enum layer laye
 }
 
 void wrap(const struct node *node, enum layer layer, const char *before, const char *after) {
+    if (source.nesting[node->start] != source.nesting[node->end])
+        decline("line %u has an expression whose extent clang gets wrong; split it", line_at(node->start)->number);
     add(node->start, OPENING, node->depth, layer, 0, before);
     add(node->end, CLOSING, node->depth, layer, 0, after);
 }

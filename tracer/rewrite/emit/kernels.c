@@ -77,8 +77,9 @@ struct kernel_entry kernel_entry_for(struct function *kernel) {
     size_t buffer_count = 0;
     append(&parameters, "__global clsan_report *clsan_report_of_launch, uint clsan_launch, "
                         "__global const ulong *clsan_allocations");
-    append(&code, " clsan_state clsan_own = {clsan_report_of_launch, clsan_launch, clsan_allocations};"
-                  " __private clsan_state *clsan = &clsan_own;");
+    append(&code, " clsan_state clsan_own;"
+                  " __private clsan_state *clsan = &clsan_own;"
+                  " clsan_start(clsan, clsan_report_of_launch, clsan_launch, clsan_allocations);");
     append(&row, "K\t%s\t", kernel->name);
     EACH (parameter, kernel->parameters) {
         CXType type = parameter->node->type;

@@ -67,16 +67,27 @@ size_t argument_number(const struct variable *parameter) {
                          parameter->name);
 }
 
-size_t part_number(const struct node *array, const char *kind, size_t element) {
+static const char *short_text(const struct node *node) {
     enum { LONGEST = 80 };
     char *name = NULL;
-    for (const char *at = source.text + array->start; at < source.text + array->end && arrlen(name) < LONGEST; at++)
+    for (const char *at = source.text + node->start; at < source.text + node->end && arrlen(name) < LONGEST; at++)
         append(&name, "%c", strchr("\t\r\n", *at) ? ' ' : *at);
-    return object_number(-1, format_string("%zu", element), kind, name);
+    return or_empty(name);
+}
+
+size_t part_number(const struct node *array, const char *kind, size_t element) {
+    return object_number(-1, format_string("%zu", element), kind, short_text(array));
 }
 
 size_t value_number(const struct node *expression) {
-    return part_number(expression, "value", 0);
+    return object_number(-1, "", "value", short_text(expression));
+}
+
+size_t pointee_number(struct node *pointer) {
+    pointer = bare(pointer);
+    return is_unary(pointer, "&")
+               ? value_number(pointer->children[0])
+               : object_number(-1, "", "value", format_string("what %s points to", short_text(pointer)));
 }
 
 size_t shared_allocation_number(void) {

@@ -14,6 +14,7 @@ size_t variable_number(const struct variable *variable);
 size_t argument_number(const struct variable *parameter);
 size_t part_number(const struct node *array, const char *kind, size_t element);
 size_t value_number(const struct node *expression);
+size_t pointee_number(struct node *pointer);
 size_t shared_allocation_number(void);
 
 size_t line_count(void);

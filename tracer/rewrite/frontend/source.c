@@ -42,6 +42,15 @@ static void add_unit(const struct unit *unit) {
     }
 }
 
+static void count_brackets(void) {
+    struct tokenizer tokenizer = tokenizer_over(source.text);
+    source.nesting = allocate((arrlen(source.text) + 1) * sizeof *source.nesting);
+    for (struct token token; (token = next_token(&tokenizer)).length;)
+        source.nesting[token.text + 1 - source.text] = !!strchr("([{", *token.text) - !!strchr(")]}", *token.text);
+    for (ptrdiff_t i = 0; i < arrlen(source.text); i++)
+        source.nesting[i + 1] += source.nesting[i];
+}
+
 void join_units(struct unit **units) {
     source = (struct source){0};
     arrput(source.unit_starts, 0);
@@ -49,6 +58,7 @@ void join_units(struct unit **units) {
         add_unit(unit);
         arrput(source.unit_starts, arrlen(source.text));
     }
+    count_brackets();
 }
 
 const struct source_line *line_at(size_t offset) {

@@ -13,6 +13,7 @@ struct source_line {
 extern struct source {
     char *text;
     struct source_line *lines; // an stb array
+    int *nesting;              // for each offset, how many brackets are open before it
     size_t *unit_starts;       // likewise, and then the end
 } source;
 

@@ -46,6 +46,12 @@ static bool is_repeat(const struct node *parent, const struct node *node) {
            node->start < arrlast(parent->children)->end;
 }
 
+// clang ends `(float4)(x)`, and all that ends with that, before the last parenthesis.
+static void close_brackets(struct node *node) {
+    while (source.text[node->end] && source.nesting[node->end] > source.nesting[node->start])
+        node->end++;
+}
+
 static bool has_extent_of(const struct node *node, const struct node *other) {
     return node->start == other->start && node->end == other->end;
 }
@@ -86,6 +92,7 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor unused, CXClie
         decline("line %u is nested more than %d deep; split it", line_at(node->start)->number, DEEPEST_NESTING);
     arrput(parent->children, node);
     clang_visitChildren(cursor, add_node, node);
+    close_brackets(node);
     hide_expansion(node);
     if (node->children)
         read_symbol(node);

@@ -5,6 +5,9 @@
 #include "rewrite/passes/next_turn.h"
 #include "rewrite/passes/pass.h"
 
+#define FOR_WHOLE_GROUP \
+    "barrier work_group_barrier async_work_group_copy async_work_group_strided_copy wait_group_events"
+
 static bool is_jump(const struct node *node) {
     return node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt;
 }
@@ -48,11 +51,14 @@ static const struct node *certain_barrier(const struct node *statement) {
         return certain_barrier_from(statement, 0);
     if (statement->kind == CXCursor_DoStmt)
         return certain_barrier(statement->children[0]);
+    if (statement->children && (statement->kind == CXCursor_DeclStmt || statement->kind == CXCursor_VarDecl ||
+                                is_binary(statement, "=") || is_implicit_conversion(statement)))
+        return certain_barrier(arrlast(statement->children));
     if (statement->kind != CXCursor_CallExpr)
         return NULL;
     const struct function *callee = function_of(statement);
     bool leads_there =
-        callee ? certainly_reaches_barrier(callee) : is_one_of(builtin_called(statement), "barrier work_group_barrier");
+        callee ? certainly_reaches_barrier(callee) : is_one_of(builtin_called(statement), FOR_WHOLE_GROUP);
     return leads_there ? statement : NULL;
 }
 

@@ -64,7 +64,7 @@ static void note_copy(struct operation *operation) {
     const struct copy *copy = copy_parts(operation);
     for (int writes = 0; writes < 2; writes++) {
         const struct copy_side *side = writes ? &copy->to : &copy->from;
-        before_access(operation, "clsan_copy_side(clsan, %s, %s, %s, %zu, CLSAN_SHARE)",
+        before_access(operation, "clsan_copy_side(clsan, %s, %s, %s, %zu, CLSAN_SHARE_OF_COPY)",
                       spot_at(SHADOW_CELLS, side->space, side->address, copy->element_size, 1, side->bounds),
                       copy->count, side->stride, place_at(operation->node->start, writes));
     }
@@ -96,8 +96,7 @@ static void note(struct operation *operation) {
     case OPERATION_FENCE:
         return strcmp(name, "read_mem_fence") == 0 ? (void)0 : around_flags(operation, "clsan_fence", "");
     case OPERATION_WAIT:
-        return wrap(operation->node, LAYER_VALUE, "(",
-                    ", clsan_waited(clsan), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))");
+        return wrap(operation->node, LAYER_VALUE, "(", ", clsan_waited(clsan), clsan_finish_copies())");
     default:
         return;
     }

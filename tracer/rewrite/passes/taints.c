@@ -238,12 +238,13 @@ void use_in_place(struct node *node, bool needs_all) {
     uint64_t used = lanes.vector ? bytes_of_lanes(lanes) : bytes_of(type);
     if (spot && size <= WIDEST_TAINT)
         before_access(access, "clsan_%s_use_at(clsan, %s, %#lxul, %#lxul, %zu, %zu)", check_style(), spot, used,
-                      needs_all ? used : 0, value_number(subject), place_at(subject->start, false));
+                      needs_all ? used : 0, access->lvalue ? value_number(subject) : pointee_number(subject),
+                      place_at(subject->start, false));
 }
 
 void taint_copy(struct operation *operation) {
     const struct copy *copy = copy_parts(operation);
-    before_access(operation, "clsan_copy_marks(%s, %s, %s, %s, %s, CLSAN_SHARE)",
+    before_access(operation, "clsan_copy_marks(%s, %s, %s, %s, %s, CLSAN_SHARE_OF_COPY)",
                   spot_at(SHADOW_MARKS, copy->to.space, copy->to.address, copy->element_size, 1, copy->to.bounds),
                   copy->to.stride,
                   spot_at(SHADOW_MARKS, copy->from.space, copy->from.address, copy->element_size, 1, copy->from.bounds),

@@ -172,10 +172,13 @@ static const char *carry_own_call(struct node *call, const struct function *call
 
 static const char *carry_operation(struct node *call, struct operation *operation) {
     const char *name = builtin_called(call), *value = NULL;
+    bool has_two_results = operation->kind == OPERATION_STORE && is_vector(call->type);
     for (ptrdiff_t i = 0; i < argument_count(call); i++) {
         struct node *argument = argument_of(call, i);
         if (argument == operation->value && operation->kind == OPERATION_STORE)
             value = carry(argument);
+        else if (has_two_results && is_vector(argument->type))
+            value = either("clsan_in_any", value, carry_lanes(argument, call->type));
         else
             use(argument, is_vector(argument->type) ? ALL_UNSET : ANY_UNSET);
     }
@@ -186,10 +189,10 @@ static const char *carry_operation(struct node *call, struct operation *operatio
     if (operation->kind == OPERATION_COPY)
         taint_copy(operation);
     else if (is_access(operation) && only_sets)
-        taint_store(call, operation->type.kind == CXType_Half ? NULL : value);
+        taint_store(call, operation->type.kind == CXType_Half || has_two_results ? NULL : value);
     else if (is_access(operation))
         use_in_place(call, false);
-    return NULL;
+    return has_two_results ? value : NULL;
 }
 
 static const char *carry_call(struct node *call) {
