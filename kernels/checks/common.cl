@@ -1,6 +1,6 @@
 // What goes in front of a rewritten program, before the passes' own code. The rewriter first defines CLSAN_LINES,
-// CLSAN_TALLIES, CLSAN_SINK_SIZE, CLSAN_GENERIC, CLSAN_OWN and CLSAN_FULL. The library may define CLSAN_FRAGILE and
-// CLSAN_SPILLS.
+// CLSAN_TALLIES, CLSAN_SINK_SIZE, CLSAN_GENERIC, CLSAN_OWN and CLSAN_FULL. The library may define CLSAN_FRAGILE,
+// CLSAN_ALIASED and CLSAN_SPILLS.
 // shim/tools/instrument/report_format.h has the host's view of a report.
 
 // CLSAN_OWN is `static` only where units are linked, since OpenCL C 1.1 lacks that.
@@ -90,6 +90,7 @@ typedef struct {
     uint sub_group_size;  // 0 until it has met a sub-group's barrier
     ulong stored;         // a filter of the granules that it has stored to
     bool has_acquired;
+    bool is_plain; // the kernel has no atomic and no asynchronous copy
     // finite.cl
     bool has_met_infinity;
 #endif

@@ -45,11 +45,21 @@
 // Work-items in lock-step would all load a cell before any had stored it.
 #if defined cl_khr_int64_base_atomics && !CLSAN_FRAGILE
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define CLSAN_SWAPS 1
+
+// On NVIDIA, a store to a part of a sector that a load has brought in takes four times as long.
+CLSAN_INLINE ulong clsan_peek(uint space, ulong address) {
+    return space == CLSAN_LOCAL ? clsan_load_ulong(space, address) : atom_add((volatile __global ulong *)(size_t)address, 0ul);
+}
+
 CLSAN_INLINE ulong clsan_swap(uint space, ulong address, ulong cell) {
     return space == CLSAN_LOCAL ? atom_xchg((volatile CLSAN_LOCAL_SHADOW ulong *)(size_t)address, cell)
                                 : atom_xchg((volatile __global ulong *)(size_t)address, cell);
 }
 #else
+#define CLSAN_SWAPS 0
+#define clsan_peek clsan_load_ulong
+
 CLSAN_INLINE ulong clsan_swap(uint space, ulong address, ulong cell) {
     ulong old = clsan_load_ulong(space, address);
     clsan_store_ulong(space, address, cell);
@@ -209,16 +219,16 @@ CLSAN_INLINE void clsan_copy_for_judging(__private clsan_state *copy, __private 
 #endif
 }
 
-CLSAN_INLINE bool clsan_concerns(__private clsan_state *state, ulong earlier, ulong own) {
-    return CLSAN_ID(earlier) - state->first_id < state->id_count && earlier & own & CLSAN_WITH_BYTES(15);
+CLSAN_INLINE bool clsan_concerns(__private clsan_state *state, uint space, ulong earlier, ulong own) {
+    return (space == CLSAN_LOCAL || CLSAN_ID(earlier) - state->first_id < state->id_count) && earlier & own & CLSAN_WITH_BYTES(15);
 }
 
 // The usual ways for a cell to need no judging. `many` has those of its flags that count.
 CLSAN_INLINE bool clsan_is_settled(__private clsan_state *state, uint space, ulong earlier, ulong own, uint many) {
     uint flags = CLSAN_EXTRA(earlier) & many, other = CLSAN_ID(earlier) - state->first_id;
-    if (!clsan_concerns(state, earlier, own))
+    if (!clsan_concerns(state, space, earlier, own))
         return true;
-    if (CLSAN_KIND(earlier) == CLSAN_BY_GROUP || flags & CLSAN_MANY_GROUPS || (space != CLSAN_LOCAL && !clsan_is_in_group(state, other)))
+    if ((!state->is_plain && CLSAN_KIND(earlier) == CLSAN_BY_GROUP) || flags & CLSAN_MANY_GROUPS || (space != CLSAN_LOCAL && !clsan_is_in_group(state, other)))
         return false;
     return CLSAN_STAMP(earlier) < CLSAN_OF_SPACE(state->ordered, space) || (other == state->id && !flags && CLSAN_KIND(own) != CLSAN_BY_GROUP);
 }
@@ -236,8 +246,8 @@ CLSAN_INLINE void clsan_look_ahead(uint space, ulong cells) {
 }
 
 CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
-    ulong cells = spot.shadow + granule * 16, shared = clsan_load_ulong(spot.space, cells + 8);
-    ulong store = clsan_swap(spot.space, cells, own);
+    ulong cells = spot.shadow + granule * 16, store = clsan_swap(spot.space, cells, own);
+    ulong shared = clsan_peek(spot.space, cells + 8);
     clsan_look_ahead(spot.space, cells);
     state->stored |= CLSAN_EXTRA(own) != CLSAN_NO_VALUE ? clsan_filter_bit(cells) : 0;
     if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
@@ -250,10 +260,10 @@ CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot s
 
 // What a second cell becomes. The first of those that it stands for stays, since a later one is likelier to come again.
 CLSAN_INLINE ulong clsan_joined(__private clsan_state *state, uint space, ulong earlier, ulong own) {
-    if (!clsan_concerns(state, earlier, own))
+    if (!clsan_concerns(state, space, earlier, own))
         return own;
     ulong common = earlier & (own | ~CLSAN_WITH_BYTES(15));
-    if ((earlier ^ own) & (3ul << 39 | CLSAN_WITH_EXTRA(CLSAN_WRITING)))
+    if (!state->is_plain && (earlier ^ own) & (3ul << 39 | CLSAN_WITH_EXTRA(CLSAN_WRITING)))
         return !CLSAN_ID(earlier ^ own) && !CLSAN_STAMP(earlier ^ own) && CLSAN_KIND(earlier ^ own) == CLSAN_ATOMIC && clsan_clash(earlier, own) ? common | CLSAN_WITH_EXTRA(CLSAN_MIXED) : own;
     if (space != CLSAN_LOCAL && (CLSAN_EXTRA(earlier) & CLSAN_MANY_GROUPS || !clsan_is_in_group(state, CLSAN_ID(earlier) - state->first_id)))
         return common | CLSAN_WITH_EXTRA(CLSAN_MANY_GROUPS);
@@ -262,22 +272,29 @@ CLSAN_INLINE ulong clsan_joined(__private clsan_state *state, uint space, ulong 
     return CLSAN_ID(earlier ^ own) ? common | CLSAN_WITH_EXTRA(CLSAN_MANY_ITEMS) : earlier;
 }
 
+// Returns what the second cell was.
+CLSAN_INLINE ulong clsan_join(__private clsan_state *state, uint space, ulong cell, ulong own) {
+    bool swaps = CLSAN_SWAPS && space == CLSAN_GLOBAL && CLSAN_KIND(own) == CLSAN_PLAIN;
+    ulong earlier = swaps ? clsan_swap(space, cell, own) : clsan_load_ulong(space, cell);
+    ulong joined = clsan_joined(state, space, earlier, own);
+    if (joined == (swaps ? own : earlier))
+        return earlier;
+    clsan_store_ulong(space, cell, joined);
+    // Of those that store in lock-step, only one is left.
+    ulong left = CLSAN_SWAPS && joined == own ? clsan_load_ulong(space, cell) : own;
+    if (left != own)
+        clsan_store_ulong(space, cell, clsan_joined(state, space, left, own));
+    return earlier;
+}
+
 CLSAN_INLINE void clsan_share_granule(__private clsan_state *state, clsan_spot spot, ulong granule, uint place, ulong own) {
-    ulong cells = spot.shadow + granule * 16, shared = clsan_load_ulong(spot.space, cells + 8), store = clsan_load_ulong(spot.space, cells);
+    ulong cells = spot.shadow + granule * 16;
     if (CLSAN_KIND(own) == CLSAN_PLAIN && state->stored & clsan_filter_bit(cells))
         own |= CLSAN_WITH_EXTRA(CLSAN_MAY_HAVE_STORED);
-    ulong joined = clsan_joined(state, spot.space, shared, own);
-    if (joined != shared) {
-        clsan_store_ulong(spot.space, cells + 8, joined);
-#if !CLSAN_FRAGILE
-        // Of those that store in lock-step, only one is left.
-        ulong left = clsan_load_ulong(spot.space, cells + 8);
-        if (joined == own && left != own)
-            clsan_store_ulong(spot.space, cells + 8, clsan_joined(state, spot.space, left, own));
-#endif
-    }
+    ulong shared = clsan_join(state, spot.space, cells + 8, own);
+    ulong store = CLSAN_KIND(own) == CLSAN_PLAIN ? clsan_peek(spot.space, cells) : clsan_load_ulong(spot.space, cells);
     if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
-                         (!(CLSAN_KIND(shared ^ own) | (CLSAN_EXTRA(shared) & CLSAN_MIXED)) || !clsan_concerns(state, shared, own)), 1))
+                         (state->is_plain || !(CLSAN_KIND(shared ^ own) | (CLSAN_EXTRA(shared) & CLSAN_MIXED)) || !clsan_concerns(state, spot.space, shared, own)), 1))
         return;
     clsan_state copy;
     clsan_copy_for_judging(&copy, state);

@@ -97,6 +97,13 @@ CLSAN_INLINE clsan_bounds clsan_in_global(__private clsan_state *state, clsan_bo
                           (size_t)cells + offset * CLSAN_CELL_BYTES_PER_BYTE, (size_t)marks + offset);
 }
 
+// For one that the kernel only reads. It has cells only if another argument writes there, which needs this option.
+#if CLSAN_ALIASED
+#define clsan_if_aliased(cells) cells
+#else
+#define clsan_if_aliased(cells) 0
+#endif
+
 // A group's shadow has the cells of all its local memory, and then the marks.
 CLSAN_INLINE clsan_bounds clsan_in_local(__private clsan_state *state, clsan_bounds bounds, ulong offset) {
     return clsan_shadowed(state, bounds, CLSAN_LOCAL | CLSAN_HAS_CELLS | CLSAN_HAS_MARKS,

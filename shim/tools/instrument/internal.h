@@ -32,8 +32,9 @@ static inline void *spare_take(struct spare **spares) {
 
 enum { MOST_TRIALS = 4 };
 
-// Under kernels=full, a launch takes the first of these that fits.
-enum variant { VARIANT_FULL, VARIANT_SPILLED, VARIANT_EXACT, VARIANTS };
+// Under kernels=full, a launch takes the first of these that fits. The second allows for an argument that is only read
+// to be memory that another writes, and the third also keeps the shadow of local memory in global memory.
+enum variant { VARIANT_FULL, VARIANT_ALIASED, VARIANT_SPILLED, VARIANT_EXACT, VARIANTS };
 
 static inline enum variant wanted_variant(void) {
     return options.kernels == KERNELS_FULL ? VARIANT_FULL : VARIANT_EXACT;

@@ -25,6 +25,8 @@ struct substitution {
 static const char *const lacks_local_memory =
     "its checked copy needs more local memory than the device has; give it less";
 
+static const char *const has_aliases = "it reads through one argument what it writes through another";
+
 // `reason` is why it has no checks, and `not_full` why it has no full ones.
 static void count_kernel(const struct call *call, const char *reason, const char *not_full) {
     const struct signature *signature = call->kernel->kernel.signature;
@@ -110,10 +112,15 @@ static const char *check_fit(const struct call *call, struct substitution *with)
     uint64_t local_memory = with->kernel->local_memory;
     for (size_t i = 0; i < kernel->signature->count; i++)
         local_memory += kernel->arguments[i].state == ARGUMENT_LOCAL ? kernel->arguments[i].size : 0;
-    if (with->checked->variant == VARIANT_FULL && local_room_of(kernel, with->kernel))
+    if (with->checked->variant <= VARIANT_ALIASED && local_room_of(kernel, with->kernel))
         local_memory += local_room_of(kernel, with->kernel) * (CELL_BYTES + MARK_BYTES) + LOCAL_ROOM;
     if (local_memory > with->checked->device->device.local_memory)
         return lacks_local_memory;
+    for (size_t i = 0; with->checked->variant == VARIANT_FULL && !(with->checked->traits & PROGRAM_HAS_VARIABLES) &&
+                       i < kernel->signature->count;
+         i++)
+        if (with->kernel->passings[i] == PASSING_READ && writer_of(kernel, with->kernel->passings, i) != SIZE_MAX)
+            return has_aliases;
     with->group = work->has_local ? work->local[0] * work->local[1] * work->local[2] : 0;
     // NVIDIA launches larger groups than it says it can.
     with->is_risky = with->group > with->kernel->group_limit;
@@ -189,7 +196,9 @@ static struct substitution best_substitution(struct call *call) {
             take_plain_copy(call, &with);
         if (has_variables || !with.checked || !with.checked->is_made || variant == VARIANT_EXACT)
             return with;
-        variant = variant == VARIANT_FULL && with.reason == lacks_local_memory ? VARIANT_SPILLED : VARIANT_EXACT;
+        variant = with.reason == has_aliases                                       ? VARIANT_ALIASED
+                  : variant < VARIANT_SPILLED && with.reason == lacks_local_memory ? VARIANT_SPILLED
+                                                                                   : VARIANT_EXACT;
         not_full = variant == VARIANT_EXACT ? with.reason : NULL;
         checked_program_let_go(with.checked);
     }

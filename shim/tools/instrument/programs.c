@@ -83,7 +83,12 @@ static void build(struct checked_program *checked) {
     bool is_fragile = quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
     struct own_unit *units = arena_copy(checked->units, checked->unit_count * sizeof *units);
     LOCAL_TEXT(added, 256);
-    text_add(&added, "%s%s", is_fragile ? FRAGILE_OPTION : "", checked->variant == VARIANT_SPILLED ? SPILL_OPTION : "");
+    text_add(&added, "%s", is_fragile ? FRAGILE_OPTION : "");
+    // Its variables keep a program to its first variant.
+    if (checked->variant != VARIANT_FULL || checked->traits & PROGRAM_HAS_VARIABLES)
+        text_add(&added, ALIASED_OPTION "%s", checked->variant == VARIANT_SPILLED ? SPILL_OPTION : "");
+    if (checked->variant != VARIANT_EXACT && quirks_of(device)->register_option)
+        text_add(&added, " %s", quirks_of(device)->register_option);
     for (size_t i = 0; i < checked->unit_count; i++)
         units[i].options = arena_join(units[i].options, added.data);
     checked->handle = build_for(checked, units, checked->unit_count, checked->link_options);

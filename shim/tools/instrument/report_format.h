@@ -7,6 +7,7 @@
 
 // Makes checks among barriers fit for a driver with the quirk `is_fragile_near_barriers`, on a CPU.
 #define FRAGILE_OPTION " -DCLSAN_FRAGILE=1"
+#define ALIASED_OPTION " -DCLSAN_ALIASED=1"
 #define SPILL_OPTION " -DCLSAN_SPILLS=1"
 
 enum { LAUNCHES_PER_REPORT = 256, REPORT_SLOTS = 64, REPORT_ALIGNMENT = 128 };

@@ -8,11 +8,10 @@
 
 static enum passing passing_of(const struct variable *parameter, const struct aliases *aliases) {
     CXType type = parameter->node->type;
-    bool is_written = aliases->may_write & parameter_bit(parameter->parameter);
     if (is_pointer(type) && pointee_space(type) == SPACE_LOCAL)
         return PASSING_LOCAL;
     if (is_pointer(type))
-        return is_written && pointee_space(type) != SPACE_CONSTANT ? PASSING_WRITTEN : PASSING_READ;
+        return is_written(parameter, aliases) ? PASSING_WRITTEN : PASSING_READ;
     if (is_image(type))
         return type.kind <= CXType_OCLImage3dRO ? PASSING_VALUE : PASSING_IMAGE;
     return type.kind == CXType_OCLSampler ? PASSING_SAMPLER : PASSING_VALUE;

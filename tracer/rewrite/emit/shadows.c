@@ -94,10 +94,17 @@ static unsigned blind_spaces(const struct aliases *aliases) {
     return aliases->has_lost_pointers | (escaped >> SPACE_LOCAL & 1) << 1 | (escaped >> SPACE_PRIVATE & 1) << 2;
 }
 
+static bool is_atomic_or_copy(const struct node *node) {
+    const struct operation *operation = node->operation;
+    return operation &&
+           (operation->kind == OPERATION_ATOMIC || operation->kind == OPERATION_COPY || is_polling(operation));
+}
+
 void append_shadow_entry(struct function *kernel, const struct aliases *aliases, char **parameters, char **code) {
     append(parameters, ", uint clsan_first_id, uint clsan_id_count, __global uint *clsan_handovers");
-    append(code, " clsan->blind_spaces = %u; clsan_begin(clsan, clsan_first_id, clsan_id_count, %s);",
-           blind_spaces(aliases), may_hand_over(kernel) ? "clsan_handovers" : "0");
+    append(code,
+           " clsan->blind_spaces = %u; clsan->is_plain = %d; clsan_begin(clsan, clsan_first_id, clsan_id_count, %s);",
+           blind_spaces(aliases), !reaches(kernel, is_atomic_or_copy), may_hand_over(kernel) ? "clsan_handovers" : "0");
     if (has_local_memory(kernel)) {
         append(parameters, ", CLSAN_LOCAL_SHADOW uint4 *clsan_local_shadow, uint clsan_local_size");
         append(code,
@@ -116,9 +123,9 @@ void append_shadow_entry(struct function *kernel, const struct aliases *aliases,
                    ", __global ulong *clsan_cells%1$d, __global uchar *clsan_marks%1$d, ulong clsan_offset%1$d",
                    parameter->parameter);
             append(code,
-                   " clsan_argument%1$d = clsan_in_global(clsan, clsan_argument%1$d, clsan_cells%1$d, clsan_marks%1$d,"
-                   " clsan_offset%1$d);",
-                   parameter->parameter);
+                   " clsan_argument%1$d = clsan_in_global(clsan, clsan_argument%1$d, %2$s(clsan_cells%1$d), "
+                   "clsan_marks%1$d, clsan_offset%1$d);",
+                   parameter->parameter, is_written(parameter, aliases) ? "" : "clsan_if_aliased");
         }
     }
 }

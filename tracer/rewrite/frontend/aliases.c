@@ -114,3 +114,8 @@ struct aliases find_aliases(struct function *kernel) {
     aliases.may_write |= aliases.may_overwrite;
     return aliases;
 }
+
+bool is_written(const struct variable *pointer_parameter, const struct aliases *aliases) {
+    return aliases->may_write & parameter_bit(pointer_parameter->parameter) &&
+           pointee_space(pointer_parameter->node->type) != SPACE_CONSTANT;
+}

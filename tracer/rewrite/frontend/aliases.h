@@ -21,3 +21,4 @@ struct aliases {
 
 struct aliases find_aliases(struct function *kernel);
 parameter_set parameters_behind(const struct aliases *aliases, struct origin origin);
+bool is_written(const struct variable *pointer_parameter, const struct aliases *aliases);
