@@ -8,12 +8,13 @@ SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S)
 # What the command shares with the library.
 SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c \
     shim/finding/rules.c shim/finding/suppressions.c
-TRACER_SOURCES := $(filter-out tracer/rewrite/%,$(wildcard tracer/*.c tracer/*/*.c)) $(SHARED_SOURCES)
+TRACER_SOURCES := $(filter-out tracer/rewrite/% tracer/rehearse/%,$(wildcard tracer/*.c tracer/*/*.c)) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
 # Without clang the rewriter is left out, and the checks that need it stand down.
 LLVM ?= $(lastword $(patsubst %/include/clang-c/Index.h,%,$(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
-REWRITER := $(if $(wildcard $(LLVM)/include/clang-c/Index.h),$(BUILD)/clsan-rewrite)
+HAS_CLANG := $(wildcard $(LLVM)/include/clang-c/Index.h)
+HELPERS := $(BUILD)/clsan-rehearse $(if $(HAS_CLANG),$(BUILD)/clsan-rewrite)
 REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c tracer/rewrite/*/*.c) tracer/support.c \
     $(addprefix shim/base/,cache.c text.c tokens.c)
 REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
@@ -33,7 +34,7 @@ INSTALL = missing=$$(for name in $1; do dpkg-query -Wf '$${Status}\n' $$name 2>/
 MAKE_IN_PARALLEL = $(MAKE) -s -j$$(nproc)
 
 .PHONY: all clean deb deps docs install lint uninstall
-all: $(BUILD)/libclsan.so $(BUILD)/clsan $(REWRITER)
+all: $(BUILD)/libclsan.so $(BUILD)/clsan $(HELPERS)
 
 # The hooks must not be turned into calls to one another, as malloc and memset into calloc.
 LIBRARY_FLAGS = -fPIC -fvisibility=hidden -fno-plt -fno-builtin-malloc -fno-builtin-free $(LTO)
@@ -61,6 +62,9 @@ $(BUILD)/command/tracer/rewrite/checked_program.c.o: $(wildcard kernels/checks/*
 $(BUILD)/clsan-rewrite: $(REWRITER_SOURCES:%=$(BUILD)/command/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -L$(LLVM)/lib -lclang -lm -o $@
 
+$(BUILD)/clsan-rehearse: $(patsubst %,$(BUILD)/command/%.c.o,tracer/rehearse/main tracer/support shim/base/text)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+
 deps:
 	@$(call INSTALL,$(PACKAGES))
 
@@ -69,7 +73,7 @@ docs: $(BUILD)/clsan
 	$(BUILD)/clsan manual commands >docs/commands.md
 
 PREFIX ?= /usr/local
-INSTALLED := bin/clsan bin/clsan-rewrite lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
+INSTALLED := bin/clsan bin/clsan-rehearse bin/clsan-rewrite lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
     share/doc/clsan/copyright
 CLANG_PACKAGES = $(patsubst llvm%,$(COMMA) clang%,$(notdir $(LLVM)))$(patsubst llvm%,$(COMMA) libclang1%,$(notdir $(LLVM)))
 COMMA := ,
@@ -84,7 +88,7 @@ $(BUILD)/clsan.bash: $(BUILD)/clsan
 install deb: all $(BUILD)/clsan.1 $(BUILD)/clsan.bash
 
 install:
-	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/clsan $(REWRITER)
+	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/clsan $(HELPERS)
 	install -D -m 644 $(BUILD)/libclsan.so '$(DESTDIR)$(PREFIX)/lib/libclsan.so'
 	install -D -m 644 $(BUILD)/clsan.1 '$(DESTDIR)$(PREFIX)/share/man/man1/clsan.1'
 	install -D -m 644 $(BUILD)/clsan.bash '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/clsan'
@@ -101,7 +105,7 @@ deb:
 	printf '%s\n' 'Package: clsan' 'Version: $(VERSION)' "Architecture: $$(dpkg --print-architecture)" \
 	    'Maintainer: The clsan maintainers' 'Section: devel' 'Priority: optional' \
 	    "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libunwind8, libdw1, libelf1, libjansson4" \
-	    'Recommends: pocl-opencl-icd | opencl-icd$(if $(REWRITER),$(CLANG_PACKAGES))' \
+	    'Recommends: pocl-opencl-icd | opencl-icd$(if $(HAS_CLANG),$(CLANG_PACKAGES))' \
 	    'Description: sanitizer and flight recorder for OpenCL' \
 	    ' Preloaded into an unmodified program, clsan names its OpenCL mistakes and traces its commands.' \
 	    >$(BUILD)/package/DEBIAN/control

@@ -102,7 +102,7 @@ test-clients:
 SEAMS := arena_allocate arena_free lock_suspend lock_resume
 SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES $2' $(BUILD)/$1/libclsan.so \
     SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/seams.c' \
-    LDFLAGS='-Wl,--version-script=tests/sanitized/exports.map $(SEAMS:%=-Wl,--wrap=%)' && cp $(BUILD)/clsan $(REWRITER) $(BUILD)/$1
+    LDFLAGS='-Wl,--version-script=tests/sanitized/exports.map $(SEAMS:%=-Wl,--wrap=%)' && cp $(BUILD)/clsan $(HELPERS) $(BUILD)/$1
 # The rewriter frees nothing. stb's hash shifts into the sign bit.
 SANITIZED_REWRITER = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/rewriter $(BUILD)/rewriter/clsan-rewrite \
     CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize=shift-base -fno-sanitize-recover=all'
@@ -114,7 +114,7 @@ test-sanitized:
 	@$(call SANITIZED,asan,-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 	@$(call SANITIZED,tsan,-fsanitize=thread)
 	@$(MAKE_IN_PARALLEL) BUILD=$(BUILD)/locks LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES' $(BUILD)/locks/libclsan.so
-	@cp $(BUILD)/clsan $(REWRITER) $(BUILD)/locks
+	@cp $(BUILD)/clsan $(HELPERS) $(BUILD)/locks
 	$(TESTS)/run-sanitized
 	LIBRARY_UNDER_TEST=$(abspath $(BUILD))/locks/libclsan.so CK_RUN_SUITE=scenarios $(TESTS)/run
 

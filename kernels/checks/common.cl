@@ -71,7 +71,7 @@ typedef struct {
     ulong offset, size;
 } clsan_deferred;
 
-typedef struct {
+typedef struct clsan_state {
     __global clsan_report *report;
     uint launch;
     __global const ulong *allocations; // their number, and then in order the start and size of each; may be null
@@ -84,6 +84,7 @@ typedef struct {
     uint id, first_id, id_count, item_bits, local_size, blind_spaces;
     ulong shape, local_shadow;
     // races.cl
+    __private struct clsan_state *spare; // to be copied to
     __global uint *handovers; // may be null
     uint stamp, waits, waited;
     uint ordered, fenced; // the stamps below which a barrier, and a barrier or a fence, has followed an access
@@ -91,6 +92,8 @@ typedef struct {
     ulong stored;         // a filter of the granules that it has stored to
     bool has_acquired;
     bool is_plain; // the kernel has no atomic and no asynchronous copy
+    // values.cl
+    ulong unset_read;
     // finite.cl
     bool has_met_infinity;
 #endif

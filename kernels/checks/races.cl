@@ -209,7 +209,8 @@ CLSAN_RARE void clsan_judge_share(__private clsan_state *state, uint space, ulon
                    CLSAN_EXTRA(own) & CLSAN_MAY_HAVE_STORED && CLSAN_EXTRA(store) != CLSAN_NO_VALUE);
 }
 
-CLSAN_INLINE void clsan_copy_for_judging(__private clsan_state *copy, __private clsan_state *state) {
+CLSAN_INLINE __private clsan_state *clsan_copy_for_judging(__private clsan_state *state) {
+    __private clsan_state *copy = state->spare;
 #define CLSAN_COPY(member) copy->member = state->member
     CLSAN_COPY(report), CLSAN_COPY(launch), CLSAN_COPY(id), CLSAN_COPY(first_id), CLSAN_COPY(id_count);
     CLSAN_COPY(item_bits), CLSAN_COPY(handovers), CLSAN_COPY(stamp), CLSAN_COPY(waited), CLSAN_COPY(ordered);
@@ -217,6 +218,7 @@ CLSAN_INLINE void clsan_copy_for_judging(__private clsan_state *copy, __private 
 #if CLSAN_FRAGILE
     CLSAN_COPY(shape);
 #endif
+    return copy;
 }
 
 CLSAN_INLINE bool clsan_concerns(__private clsan_state *state, uint space, ulong earlier, ulong own) {
@@ -253,9 +255,7 @@ CLSAN_INLINE void clsan_store_granule(__private clsan_state *state, clsan_spot s
     if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
                          clsan_is_settled(state, spot.space, shared, own, CLSAN_MANY_ITEMS | CLSAN_MANY_GROUPS), 1))
         return;
-    clsan_state copy;
-    clsan_copy_for_judging(&copy, state);
-    clsan_judge_store(&copy, spot.space, granule, spot.object, place, own, store, shared);
+    clsan_judge_store(clsan_copy_for_judging(state), spot.space, granule, spot.object, place, own, store, shared);
 }
 
 // What a second cell becomes. The first of those that it stands for stays, since a later one is likelier to come again.
@@ -296,9 +296,7 @@ CLSAN_INLINE void clsan_share_granule(__private clsan_state *state, clsan_spot s
     if (__builtin_expect(clsan_is_settled(state, spot.space, store, own, 0) &&
                          (state->is_plain || !(CLSAN_KIND(shared ^ own) | (CLSAN_EXTRA(shared) & CLSAN_MIXED)) || !clsan_concerns(state, spot.space, shared, own)), 1))
         return;
-    clsan_state copy;
-    clsan_copy_for_judging(&copy, state);
-    clsan_judge_share(&copy, spot.space, granule, spot.object, place, own, store, shared);
+    clsan_judge_share(clsan_copy_for_judging(state), spot.space, granule, spot.object, place, own, store, shared);
 }
 
 CLSAN_INLINE ulong clsan_cell(__private clsan_state *state, uint place, uint kind) {
@@ -360,28 +358,28 @@ CLSAN_INLINE void clsan_check_store(__private clsan_state *state, clsan_spot spo
     }
 }
 
-CLSAN_STEERED(void, any, share, (__private clsan_state *state, clsan_spot spot, uint place, uint kind), (state, spot, place, kind))
-CLSAN_STEERED(void, word, share, (__private clsan_state *state, CLSAN_WORD_PARAMETERS, uint place), (state, CLSAN_WORD, place, CLSAN_PLAIN))
+CLSAN_STEERED(void, any, share, (__private clsan_state *state, CLSAN_SPOT_PARAMETERS, uint place, uint kind), (state, CLSAN_ANY, place, kind))
+CLSAN_STEERED(void, word, share, (__private clsan_state *state, CLSAN_SPOT_PARAMETERS, uint place), (state, CLSAN_WORD, place, CLSAN_PLAIN))
 CLSAN_STEERED(void, any, store,
-              (__private clsan_state *state, clsan_spot spot, uint place, __private const uchar *value, uint value_size, ulong padded),
-              (state, spot, place, CLSAN_PLAIN, value, value_size, padded))
-CLSAN_STEERED(void, word, store, (__private clsan_state *state, CLSAN_WORD_PARAMETERS, uint place, uint value),
+              (__private clsan_state *state, CLSAN_SPOT_PARAMETERS, uint place, __private const uchar *value, uint value_size, ulong padded),
+              (state, CLSAN_ANY, place, CLSAN_PLAIN, value, value_size, padded))
+CLSAN_STEERED(void, word, store, (__private clsan_state *state, CLSAN_SPOT_PARAMETERS, uint place, uint value),
               (state, CLSAN_WORD, place, CLSAN_PLAIN, (__private const uchar *)&value, sizeof value, 0))
 
 // The choices in these are constants.
 CLSAN_INLINE void clsan_steer_share(__private clsan_state *state, clsan_spot spot, uint place, uint kind) {
     if (CLSAN_IS_WORD(spot) && kind == CLSAN_PLAIN)
-        clsan_word_share(state, CLSAN_WORD_ARGUMENTS(spot), place);
+        clsan_word_share(state, CLSAN_SPOT_ARGUMENTS(spot), place);
     else
-        clsan_any_share(state, spot, place, kind);
+        clsan_any_share(state, CLSAN_SPOT_ARGUMENTS(spot), place, kind);
 }
 
 CLSAN_INLINE void clsan_steer_store(__private clsan_state *state, clsan_spot spot, uint place, uint kind,
                                     __private const uchar *value, uint value_size, ulong padded) {
     if (CLSAN_IS_WORD(spot) && value_size == spot.size && !padded)
-        clsan_word_store(state, CLSAN_WORD_ARGUMENTS(spot), place, *(__private const clsan_any_word *)value);
+        clsan_word_store(state, CLSAN_SPOT_ARGUMENTS(spot), place, *(__private const clsan_any_word *)value);
     else
-        clsan_any_store(state, spot, place, value, value_size, padded);
+        clsan_any_store(state, CLSAN_SPOT_ARGUMENTS(spot), place, value, value_size, padded);
 }
 
 // The group's work-items share out the elements of one side of an asynchronous copy. The spot is the first.

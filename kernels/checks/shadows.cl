@@ -71,15 +71,19 @@ CLSAN_INLINE clsan_spot clsan_spot_in(uint which, uint space, ulong address, uin
     return spot;
 }
 
-// Most accesses are of one aligned word, so a function apart has a form for that, which takes its spot in registers.
+// A function apart takes its spot in registers: PoCL gives each work-item of a group its own room for any that is passed
+// in memory. Most accesses are of one aligned word, so there is a form for that.
+#define CLSAN_SPOT_PARAMETERS ulong shadow, ulong offset, ulong rest
+#define CLSAN_SPOT_ARGUMENTS(spot) \
+    (spot).shadow, (spot).offset, \
+        (spot).is_there | (spot).is_aligned << 1 | (spot).space << 2 | (spot).object << 4 | (ulong)(spot).size << 32
+#define CLSAN_ANY ((clsan_spot){shadow, offset, rest >> 32, rest >> 2 & 3, (uint)rest >> 4, rest & 2, rest & 1})
+#define CLSAN_WORD ((clsan_spot){shadow, offset, CLSAN_GRANULE, rest >> 2 & 1, (uint)rest >> 4, true, rest & 1})
 #if CLSAN_FRAGILE
 #define CLSAN_IS_WORD(spot) ((spot).is_aligned && (spot).size == CLSAN_GRANULE && (spot).space != CLSAN_PRIVATE)
 #else
 #define CLSAN_IS_WORD(spot) false
 #endif
-#define CLSAN_WORD_PARAMETERS ulong shadow, ulong offset, uint owner
-#define CLSAN_WORD_ARGUMENTS(spot) (spot).shadow & CLSAN_MASK((spot).is_there), (spot).offset, (spot).object << 1 | (spot).space
-#define CLSAN_WORD ((clsan_spot){shadow, offset, CLSAN_GRANULE, owner & 1, owner >> 1, true, shadow != 0})
 
 // Marks are of no use where the kernel may store through a pointer that has lost its bounds.
 CLSAN_INLINE clsan_bounds clsan_shadowed(__private clsan_state *state, clsan_bounds bounds, uint traits, ulong cells,
@@ -147,7 +151,7 @@ CLSAN_INLINE void clsan_begin(__private clsan_state *state, uint first_id, uint 
 #endif
     state->handovers = handovers;
     state->stamp = state->waits = state->waited = state->ordered = state->fenced = state->sub_group_size = 0;
-    state->stored = 0;
+    state->stored = state->unset_read = 0;
     state->has_acquired = state->has_met_infinity = false;
 }
 

@@ -28,7 +28,7 @@ struct helper_job {
     char path[PATH_MAX];
     const char *const *arguments, *own_arguments[2];
     const char *input;
-    size_t size;
+    size_t input_size, size;
     int pipe[2];
     pid_t owner;
     _Atomic int users;
@@ -58,9 +58,9 @@ static int execute_command(void *argument) {
     return EXIT_FAILURE;
 }
 
-static bool provide_input(const char *input) {
+static bool provide_input(const char *input, size_t size) {
     int file = memfd_create("input", MFD_CLOEXEC);
-    return syscall(SYS_write, file, input, strlen(input)) == (long)strlen(input) && lseek(file, 0, SEEK_SET) == 0 &&
+    return syscall(SYS_write, file, input, size) == (long)size && lseek(file, 0, SEEK_SET) == 0 &&
            dup2(file, STDIN_FILENO) == STDIN_FILENO;
 }
 
@@ -73,7 +73,7 @@ static int supervise_command(void *argument) {
     // If the program ignores SIGCHLD, so does this child, and wait would have no status to give.
     const uint64_t default_action[4] = {0};
     syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
-    if ((job->input && !provide_input(job->input)) || pipe2(job->pipe, O_CLOEXEC) != 0)
+    if ((job->input && !provide_input(job->input, job->input_size)) || pipe2(job->pipe, O_CLOEXEC) != 0)
         return EXIT_FAILURE;
     pid_t command = __clone(execute_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
     close(job->pipe[1]);
@@ -100,8 +100,8 @@ const char *helper_path(const char *program, char path[static PATH_MAX]) {
     return NULL;
 }
 
-static struct helper_job *new_job(const char *program, const char *input) {
-    size_t size = sizeof(struct helper_job) + (input ? strlen(input) + 1 : 0);
+static struct helper_job *new_job(const char *program, const void *input, size_t input_size) {
+    size_t size = sizeof(struct helper_job) + input_size;
     long pages =
         syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == -1)
@@ -112,7 +112,8 @@ static struct helper_job *new_job(const char *program, const char *input) {
     job->users = 1;
     job->own_arguments[0] = program;
     job->arguments = job->own_arguments;
-    job->input = input ? strcpy((char *)(job + 1), input) : NULL;
+    job->input = input ? memcpy(job + 1, input, input_size) : NULL;
+    job->input_size = input_size;
     if (helper_path(program, job->path))
         return job;
     helper_let_go(job);
@@ -145,14 +146,14 @@ char *helper_run(const char *const *arguments) {
     char path[PATH_MAX];
     if (!missed && (missed = !helper_path("clsan", path)))
         output_notice("the clsan command is not beside %s, so addresses stand in for source lines", process.library);
-    struct helper_job *job = new_job("clsan", NULL);
+    struct helper_job *job = new_job("clsan", NULL, 0);
     if (job)
         job->arguments = arguments;
     return run(job);
 }
 
-char *helper_run_with(const char *program, const char *input) {
-    return run(new_job(program, input));
+char *helper_run_with(const char *program, const void *input, size_t size) {
+    return run(new_job(program, input, size));
 }
 
 static void *run_beside(void *argument) {
@@ -164,7 +165,7 @@ static void *run_beside(void *argument) {
 }
 
 struct helper_job *helper_start(const char *program, const char *input) {
-    struct helper_job *job = new_job(program, input);
+    struct helper_job *job = new_job(program, input, strlen(input));
     if (!job)
         return NULL;
     sem_init(&job->has_ended, 0, 0);
@@ -194,4 +195,23 @@ char *helper_await(struct helper_job *job) {
         lock_resume(depth);
     }
     return reply_of(job);
+}
+
+struct keeping {
+    const struct cache_entry *entry;
+    char *text;
+};
+
+static int write_to_cache(void *data) {
+    const struct keeping *keeping = data;
+    cache_write(keeping->entry, keeping->text);
+    return EXIT_SUCCESS;
+}
+
+void helper_write_to_cache(const struct cache_entry *entry, const char *text) {
+    struct keeping keeping = {entry, arena_copy_string(text)};
+    unsigned depth = lock_suspend();
+    run_apart(write_to_cache, &keeping);
+    lock_resume(depth);
+    arena_free(keeping.text);
 }

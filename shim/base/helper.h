@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#include "base/common.h"
+#include "base/cache.h"
 
 // Runs a function in a child that shares memory, but has its own descriptors and limits. Returns when it is done.
 void run_apart(int (*function)(void *), void *argument);
@@ -17,7 +17,7 @@ char *helper_run(const char *const *arguments);
 
 // Another program that is installed with it. NULL if there is none.
 const char *helper_path(const char *program, char path[static PATH_MAX]);
-char *helper_run_with(const char *program, const char *input);
+char *helper_run_with(const char *program, const void *input, size_t size);
 
 // The same beside the caller, on a thread that ends with it. NULL if it cannot be started.
 struct helper_job *helper_start(const char *program, const char *input);
@@ -25,3 +25,6 @@ struct helper_job *helper_start(const char *program, const char *input);
 char *helper_await(struct helper_job *job);
 // Once none of them does. It need not have ended.
 void helper_let_go(struct helper_job *job);
+
+// Apart, where a limit on the size of files raises no signal in the program. It lets go of the lock.
+void helper_write_to_cache(const struct cache_entry *entry, const char *text);

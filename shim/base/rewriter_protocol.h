@@ -37,6 +37,7 @@
 //     L number file text           a line with checks; the file is empty for the program's own source
 //     B line                       a barrier whose arrivals are tallied, by the index of its L row
 //     O argument strides kind name    what a finding names, with the bytes of each index; the argument may be -1
+//     V text                       an expression whose value is checked
 //
 // A checked kernel's own parameters are followed by the report, a number for the launch, the list of shared
 // allocations, and for each pointer or sampler how far it is into its object and that object's size. Under
@@ -106,4 +107,5 @@ enum kernel_trait {
     KERNEL_ROUNDS = 1 << 4,           // it computes in floating point
     KERNEL_HANDS_OVER = 1 << 5,       // perhaps, by fences and atomics
     KERNEL_COPIES = 1 << 6,           // values into buffers, and so perhaps unset ones
+    KERNEL_MARKS_PRIVATE = 1 << 7,    // arrays, and so needs twice the stack
 };

@@ -7,11 +7,6 @@
 #include "call/answer.h"
 #include "model/recipes.h"
 
-struct keeping {
-    struct cache_entry entry;
-    char *text;
-};
-
 static struct cache_entry entry_for(const void *bytes, size_t size) {
     struct cache_entry entry = {process.cache_folder, "recipes", {{0}}};
     cache_key_add(&entry.key, bytes, size);
@@ -29,21 +24,6 @@ void binaries_loaded(const struct call *call) {
     }
 }
 
-static int write_recipe(void *data) {
-    const struct keeping *keeping = data;
-    cache_write(&keeping->entry, keeping->text);
-    return 0;
-}
-
-// Apart, where a limit on the size of files raises no signal in the program.
-static void keep(struct cache_entry entry, const struct recipe *recipe) {
-    struct keeping keeping = {entry, arena_copy_string(recipe->text)};
-    unsigned depth = lock_suspend();
-    run_apart(write_recipe, &keeping);
-    lock_resume(depth);
-    arena_free(keeping.text);
-}
-
 void binaries_saved(const struct call *call) {
     const struct object *program = call->objects[0];
     struct query query = call_query(call);
@@ -58,8 +38,9 @@ void binaries_saved(const struct call *call) {
         const struct object *device = object_find(devices[i]);
         const void *bytes = ((void *const *)query.value)[i];
         const struct recipe *recipe = bytes && sizes[i] ? recipe_for(program, device, UINT32_MAX) : NULL;
+        struct cache_entry entry = entry_for(bytes, recipe ? sizes[i] : 0);
         if (recipe)
-            keep(entry_for(bytes, sizes[i]), recipe);
+            helper_write_to_cache(&entry, recipe->text);
     }
     arena_free(devices);
     arena_free(sizes);

@@ -1,6 +1,6 @@
 // rule: uninitialised-value
 // mode: full
-// expect: uses tile\[i \+ bad\].*nothing has written that part of framed
+// expect: uses tile\[i \+ bad\] \+ 1.*nothing has written that part of framed
 // launch: fill 7 7
 // launch: probe 8 8
 // buffer: framed 8 unset

@@ -1,6 +1,6 @@
 // rule: uninitialised-value
 // mode: full
-// expect: uses scaled.z.*nothing has written point
+// expect: uses scaled.x . scaled.z.*nothing has written point
 kernel void probe(global int *cells, int bad) {
     int4 point;
     point.xy = (int2)(1, 2);

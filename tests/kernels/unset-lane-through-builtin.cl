@@ -1,6 +1,6 @@
 // rule: uninitialised-value
 // mode: full
-// expect: uses parts.y
+// expect: uses 8 . parts.y
 kernel void probe(global int *cells, int bad) {
     float4 numbers, wholes;
     numbers.xzw = 4.25f;

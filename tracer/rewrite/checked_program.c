@@ -94,12 +94,23 @@ static void choose_passes(void) {
                 function->is_among_barriers = true;
 }
 
+// A mark has room for only the first numbers.
+static void number_shared_memory(void) {
+    EACH (variable, program.variables) {
+        if (variable->space == SPACE_LOCAL)
+            variable_number(variable);
+        else if (variable->parameter >= 0 && variable->function->is_kernel && is_pointer(variable->node->type))
+            argument_number(variable);
+    }
+}
+
 const char *checked_program(const struct recipe *recipe, bool wants_full) {
     is_full = wants_full;
     bool has_variables = program_has_lasting_variables();
     if (has_variables)
         add_plain_copies();
     choose_passes();
+    number_shared_memory();
     EACH (function, program.functions)
         if (function->is_needed)
             rewrite_function(function);

@@ -4,26 +4,35 @@
 
 enum { MOST_LISTED_ALLOCATIONS = 4096 };
 
-static bool set_argument(cl_kernel handle, cl_uint index, size_t size, const void *value) {
-    return succeeded(DRIVER(clSetKernelArg, handle, index, size, value));
+static bool give(struct receiver *to, size_t size, const void *value) {
+    return to->script ? script_add_value(to->script, size, value)
+                      : succeeded(DRIVER(clSetKernelArg, to->handle, to->next++, size, value));
 }
 
-static bool copy_argument(cl_kernel handle, cl_uint index, const struct argument *argument) {
+static bool give_buffer(struct receiver *to, cl_mem buffer) {
+    return to->script && buffer ? script_add_buffer(to->script, buffer)
+                                : give(to, sizeof(cl_mem), buffer ? &buffer : NULL);
+}
+
+static bool copy_argument(struct receiver *to, const struct argument *argument) {
     if (argument->state == ARGUMENT_POINTER && !argument->size)
-        return succeeded(DRIVER(clSetKernelArgSVMPointer, handle, index, (void *)argument->pointer));
+        return !to->script &&
+               succeeded(DRIVER(clSetKernelArgSVMPointer, to->handle, to->next++, (void *)argument->pointer));
+    if (to->script && argument->object)
+        return script_add_object(to->script, argument->object);
     return argument->state != ARGUMENT_UNSET && argument->state != ARGUMENT_FAILED &&
-           set_argument(handle, index, argument->size,
-                        argument->state == ARGUMENT_LOCAL ? NULL
-                        : argument->long_value            ? argument->long_value
-                                                          : argument->bytes);
+           give(to, argument->size,
+                argument->state == ARGUMENT_LOCAL ? NULL
+                : argument->long_value            ? argument->long_value
+                                                  : argument->bytes);
 }
 
-bool copy_arguments(const struct object *kernel, cl_kernel handle, const cl_mem *stand_ins) {
+bool copy_arguments(const struct object *kernel, struct receiver *to, const cl_mem *stand_ins) {
     bool all_set = true;
     for (cl_uint i = 0; all_set && i < kernel->kernel.signature->count; i++)
-        all_set = stand_ins && stand_ins[i] ? set_argument(handle, i, sizeof(cl_mem), &stand_ins[i])
-                                            : copy_argument(handle, i, &kernel->kernel.arguments[i]);
-    return all_set && copy_settings(kernel, handle);
+        all_set =
+            stand_ins && stand_ins[i] ? give_buffer(to, stand_ins[i]) : copy_argument(to, &kernel->kernel.arguments[i]);
+    return all_set && (to->script || copy_settings(kernel, to->handle));
 }
 
 // The shared allocation that an argument is, or that it is a buffer over.
@@ -73,35 +82,31 @@ uint64_t argument_origin(const struct argument *argument) {
     return object && object->kind == OBJECT_SVM ? argument->pointer - object->memory.range.start : 0;
 }
 
-static bool set_shadow(cl_kernel handle, cl_uint index, const struct shadow_buffer *buffer) {
-    return set_argument(handle, index, sizeof(cl_mem), buffer ? &buffer->handle : NULL);
+static bool give_shadow(struct receiver *to, const struct shadow_buffer *buffer) {
+    return give_buffer(to, buffer ? buffer->handle : NULL);
 }
 
-static bool add_shadows(const char *passings, cl_kernel handle, cl_uint next, const struct launch_shadows *shadows) {
-    bool all_set = set_argument(handle, next++, sizeof shadows->first_id, &shadows->first_id) &&
-                   set_argument(handle, next++, sizeof shadows->id_count, &shadows->id_count) &&
-                   set_shadow(handle, next++, shadows->handovers);
+static bool add_shadows(const char *passings, struct receiver *to, const struct launch_shadows *shadows) {
+    bool all_set = give(to, sizeof shadows->first_id, &shadows->first_id) &&
+                   give(to, sizeof shadows->id_count, &shadows->id_count) && give_shadow(to, shadows->handovers);
     if (shadows->local_room || strchr(passings, PASSING_LOCAL)) {
         size_t size = larger(shadows->local_room, LOCAL_ROOM) * (CELL_BYTES + MARK_BYTES);
-        all_set =
-            all_set &&
-            (shadows->spill ? set_shadow(handle, next++, shadows->spill) : set_argument(handle, next++, size, NULL)) &&
-            set_argument(handle, next++, sizeof shadows->local_room, &shadows->local_room);
+        all_set = all_set && (shadows->spill ? give_shadow(to, shadows->spill) : give(to, size, NULL)) &&
+                  give(to, sizeof shadows->local_room, &shadows->local_room);
     }
     for (size_t i = 0; all_set && passings[i]; i++) {
         const struct argument_shadows *own = &shadows->of[i];
         if (passings[i] == PASSING_READ || passings[i] == PASSING_WRITTEN)
-            all_set = set_shadow(handle, next++, own->cells) && set_shadow(handle, next++, own->marks) &&
-                      set_argument(handle, next++, sizeof own->offset, &own->offset);
+            all_set = give_shadow(to, own->cells) && give_shadow(to, own->marks) &&
+                      give(to, sizeof own->offset, &own->offset);
     }
     return all_set;
 }
 
-bool add_arguments(const struct object *kernel, const char *passings, cl_kernel handle, struct added_arguments added) {
-    cl_uint next = kernel->kernel.signature->count;
-    bool all_set = set_argument(handle, next++, sizeof(cl_mem), &added.report) &&
-                   set_argument(handle, next++, sizeof added.launch, &added.launch) &&
-                   set_argument(handle, next++, sizeof(cl_mem), &added.allocations);
+bool add_arguments(const struct object *kernel, const char *passings, struct receiver *to,
+                   struct added_arguments added) {
+    bool all_set = give_buffer(to, added.report) && give(to, sizeof added.launch, &added.launch) &&
+                   give_buffer(to, added.allocations);
     for (size_t i = 0; all_set && passings[i]; i++) {
         const struct argument *argument = &kernel->kernel.arguments[i];
         if (!has_bounds(passings[i]))
@@ -109,10 +114,9 @@ bool add_arguments(const struct object *kernel, const char *passings, cl_kernel 
         cl_ulong before = argument_origin(argument), size = passings[i] == PASSING_SAMPLER
                                                                 ? !lacks_addressing(argument->object)
                                                                 : argument_extent(&kernel->kernel, argument);
-        all_set =
-            set_argument(handle, next++, sizeof before, &before) && set_argument(handle, next++, sizeof size, &size);
+        all_set = give(to, sizeof before, &before) && give(to, sizeof size, &size);
     }
-    return all_set && (!added.shadows || add_shadows(passings, handle, next, added.shadows));
+    return all_set && (!added.shadows || add_shadows(passings, to, added.shadows));
 }
 
 size_t padding_of(const struct checked_kernel *kernel, size_t index, const char **bytes) {

@@ -7,27 +7,48 @@ static enum rule unset_rule(const struct noted_miss *noted) {
     return RULE_UNINITIALISED_VALUE;
 }
 
-static const char *const *origin_of(const struct noted_miss *noted) {
-    const struct rows *objects = &noted->checked->objects;
-    return noted->miss->size < objects->count ? objects->rows[noted->miss->size].columns : noted->object;
+static const char *value_of(const struct noted_miss *noted) {
+    return noted->checked->values.rows[noted->miss->object].columns[0];
+}
+
+static struct unset_read read_of(const struct noted_miss *noted) {
+    struct unset_read read;
+    memcpy(&read, &noted->miss->offset, sizeof read);
+    return read;
 }
 
 static void add_unset(struct text *text, const struct noted_miss *noted) {
-    const char *const *origin = origin_of(noted);
-    text_add(text, "uses %s, whose value is uninitialised", noted->object[OBJECT_NAME]);
-    if (strcmp(origin[OBJECT_NAME], noted->object[OBJECT_NAME]) == 0)
+    const char *const *origin = noted->object;
+    struct unset_read read = read_of(noted);
+    text_add(text, "uses %s, whose value is uninitialised", value_of(noted));
+    if (strcmp(origin[OBJECT_NAME], value_of(noted)) == 0)
         return;
     text_add(text, ": nothing has written ");
-    if (noted->miss->offset == NO_OFFSET)
+    if (!read.origin || read.offset == UINT32_MAX)
         text_add(text, *origin[OBJECT_STRIDES] ? "that part of %s" : "%s", origin[OBJECT_NAME]);
     else
-        add_element(text, noted, origin, noted->miss->offset);
+        add_element(text, noted, origin, read.offset);
+}
+
+static void note_read(struct finding *finding, const struct noted_miss *noted) {
+    enum { UNKNOWN_LINE = 0xfff };
+    struct unset_read read = read_of(noted);
+    const struct rows *lines = &noted->checked->lines;
+    if (!read.origin || read.line >= smaller(lines->count, UNKNOWN_LINE) ||
+        lines->rows[read.line].columns == noted->line)
+        return;
+    const char *const *line = lines->rows[read.line].columns;
+    LOCAL_TEXT(place, 1024);
+    add_line(&place, noted->launch->command, line);
+    finding_note(finding, "read", "at %s", place.data);
+    finding_note(finding, "", "%s | %s", line[LINE_NUMBER], line[LINE_TEXT]);
 }
 
 static struct finding *open_unset(const struct noted_miss *noted, uint64_t subject, const char *summary) {
-    const char *const *origin = origin_of(noted);
+    const char *const *origin = noted->object;
     struct object *memory = memory_named(noted, origin);
     struct finding *finding = open_about_launch(RULE_UNINITIALISED_VALUE, noted, subject, summary);
+    note_read(finding, noted);
     finding_note(finding, "from", "%s, a %s", origin[OBJECT_NAME], origin[OBJECT_KIND]);
     finding_note_object(finding, memory);
     if (memory)
@@ -49,7 +70,7 @@ static enum rule not_finite_rule(const struct noted_miss *noted) {
 
 static void add_not_finite(struct text *text, const struct noted_miss *noted) {
     text_add(text, "gets %s from %s, and was built with the promise of finite math",
-             noted->miss->detail ? "a NaN" : "an infinity", noted->object[OBJECT_NAME]);
+             noted->miss->detail ? "a NaN" : "an infinity", value_of(noted));
 }
 
 static struct finding *open_not_finite(const struct noted_miss *noted, uint64_t subject, const char *summary) {

@@ -53,6 +53,7 @@ struct checked_kernel {
     cl_ulong local_memory;
     uint64_t tried_groups[MOST_TRIALS]; // hashes of their sizes
     unsigned trials;
+    size_t largest_tried;
 };
 
 // A program's checked copy for one device.
@@ -70,10 +71,10 @@ struct checked_program {
     char *reply;        // the rewriter's, which the strings here point into
     struct own_unit *units;
     size_t unit_count;
-    const char *link_options;
+    const char *link_options, *added_options;
     size_t report_size;
     unsigned traits;
-    struct rows lines, barriers, objects;
+    struct rows lines, barriers, objects, values;
     struct checked_kernel *kernels;
     size_t kernel_count;
     cl_program handle;
@@ -105,9 +106,18 @@ void checked_programs_drop_context(const struct object *context);
 void checked_programs_release_reports(const struct object *context);
 void checked_programs_after_fork(void);
 
-// arguments.c. Each returns whether the driver took all.
+struct script;
+
+// arguments.c. Each returns whether all were taken.
+// They go in order to a kernel, or without one into a rehearsal's script.
+struct receiver {
+    cl_kernel handle;
+    struct script *script;
+    cl_uint next;
+};
+
 // Those of the program's kernel. `stand_ins` may be NULL, or have a buffer to take any argument's place.
-bool copy_arguments(const struct object *kernel, cl_kernel handle, const cl_mem *stand_ins);
+bool copy_arguments(const struct object *kernel, struct receiver *to, const cl_mem *stand_ins);
 
 struct added_arguments {
     cl_mem report;
@@ -116,7 +126,8 @@ struct added_arguments {
     const struct launch_shadows *shadows; // NULL under exact
 };
 
-bool add_arguments(const struct object *kernel, const char *passings, cl_kernel handle, struct added_arguments added);
+bool add_arguments(const struct object *kernel, const char *passings, struct receiver *to,
+                   struct added_arguments added);
 // How far an argument is into its object.
 uint64_t argument_origin(const struct argument *argument);
 // The list that a kernel looks pointers up in, or NULL if it would be empty or too long.
@@ -136,6 +147,15 @@ size_t padding_of(const struct checked_kernel *kernel, size_t index, const char 
 // trial.c. Holds a checked kernel's first launches against the original's, on copies, and may give it a reason.
 void try_checked_kernel(struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
                         cl_kernel handle);
+
+// rehearsal.c
+bool script_add_value(struct script *script, size_t size, const void *value);
+bool script_add_object(struct script *script, const struct object *object);
+// One of clsan's own, which is taken to be zeros.
+bool script_add_buffer(struct script *script, cl_mem buffer);
+// Runs the launch in another process. Returns the reason if the checked kernel does not survive that, or NULL.
+const char *rehearse(struct call *launch, const struct checked_program *checked, const struct checked_kernel *kernel);
+bool is_fragile(const struct object *device);
 
 // launches.c
 struct substitution *substitute_checked_kernel(struct call *call);

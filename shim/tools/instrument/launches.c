@@ -141,9 +141,10 @@ static const char *set_arguments(struct call *call, struct substitution *with) {
     // Behind a gate, the list could be out of date by the time that it is used.
     if (with->kernel->traits & KERNEL_FINDS_POINTERS && !call->command->is_gated)
         with->allocations = list_shared_allocations(with->checked->program->context);
+    struct receiver to = {.handle = with->handle};
     bool all_set =
-        place.buffer && copy_arguments(call->kernel, with->handle, NULL) &&
-        add_arguments(call->kernel, with->kernel->passings, with->handle,
+        place.buffer && copy_arguments(call->kernel, &to, NULL) &&
+        add_arguments(call->kernel, with->kernel->passings, &to,
                       (struct added_arguments){place.buffer, place.number, with->allocations, with->shadows});
     return all_set ? NULL : "the driver does not take its checked copy's arguments; it may have too many";
 }
@@ -175,7 +176,7 @@ static void take_plain_copy(const struct call *call, struct substitution *with) 
     LOCAL_TEXT(name, 1024);
     text_add(&name, PLAIN_PREFIX "%s", with->kernel->name);
     with->handle = DRIVER(clCreateKernel, with->checked->handle, name.data, NULL);
-    if (with->handle && !copy_arguments(call->kernel, with->handle, NULL))
+    if (with->handle && !copy_arguments(call->kernel, &(struct receiver){.handle = with->handle}, NULL))
         put_handle_away(with, false);
 }
 

@@ -158,11 +158,14 @@ static size_t list_misses(const struct contents *contents, enum miss_kind kind, 
     size_t count = 0;
     for (size_t i = 0; i < checked->lines.count; i++) {
         const struct miss *miss = miss_that_counts(contents, i, kind);
+        bool is_of_value = kind == MISS_UNSET || kind == MISS_NOT_FINITE;
+        size_t object = !miss ? 0 : kind == MISS_UNSET ? miss->size : is_of_value ? 0 : miss->object;
         // An unchecked access may have hit the report itself.
-        if (!miss || miss->launch >= contents->count || miss->object >= checked->objects.count)
+        if (!miss || miss->launch >= contents->count || object >= checked->objects.count ||
+            (is_of_value && miss->object >= checked->values.count))
             continue;
         // A race or a write that was left out leaves its object unset.
-        if (kind == MISS_UNSET && miss->size < checked->objects.count && contents->is_at_fault[miss->size])
+        if (kind == MISS_UNSET && contents->is_at_fault[object])
             continue;
         size_t other = kind == MISS_RACE ? other_line_of(contents, miss) : SIZE_MAX, at = count++;
         for (;
@@ -174,7 +177,7 @@ static size_t list_misses(const struct contents *contents, enum miss_kind kind, 
                                        miss,
                                        checked->lines.rows[i].columns,
                                        other == SIZE_MAX ? NULL : checked->lines.rows[other].columns,
-                                       checked->objects.rows[miss->object].columns};
+                                       checked->objects.rows[object].columns};
     }
     return count;
 }
@@ -191,7 +194,9 @@ static bool report_misses(const struct contents *contents, enum miss_kind kind, 
         enum rule rule = wording->rule(noted);
         if (is_line_suppressed(rule, launch, noted->line) || is_line_suppressed(rule, launch, noted->other_line))
             continue;
-        has_any = contents->is_at_fault[noted->miss->object] = true;
+        has_any = true;
+        if (kind < MISS_UNSET)
+            contents->is_at_fault[noted->miss->object] = true;
         if ((first && subject_of(first) == subject_of(noted)) || is_listed(noted, rule, finding))
             continue;
         if (finding)

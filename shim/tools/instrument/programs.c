@@ -30,9 +30,8 @@ void checked_program_let_go(struct checked_program *checked) {
     own_release_program(checked->program->context, checked->handle);
     object_unpin(checked->program);
     object_unpin(checked->device);
-    const void *parts[] = {
-        checked->reply,   checked->units, checked->lines.rows, checked->barriers.rows, checked->objects.rows,
-        checked->kernels, checked};
+    const void *parts[] = {checked->reply,        checked->units,       checked->lines.rows, checked->barriers.rows,
+                           checked->objects.rows, checked->values.rows, checked->kernels,    checked};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         arena_free(parts[i]);
 }
@@ -78,17 +77,21 @@ void checked_programs_after_fork(void) {
         ((struct checked_program *)entry)->maker = 0;
 }
 
+bool is_fragile(const struct object *device) {
+    return quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
+}
+
 static void build(struct checked_program *checked) {
     const struct object *device = checked->device;
-    bool is_fragile = quirks_of(device)->is_fragile_near_barriers && device->device.type & CL_DEVICE_TYPE_CPU;
     struct own_unit *units = arena_copy(checked->units, checked->unit_count * sizeof *units);
     LOCAL_TEXT(added, 256);
-    text_add(&added, "%s", is_fragile ? FRAGILE_OPTION : "");
+    text_add(&added, "%s", is_fragile(device) ? FRAGILE_OPTION : "");
     // Its variables keep a program to its first variant.
     if (checked->variant != VARIANT_FULL || checked->traits & PROGRAM_HAS_VARIABLES)
         text_add(&added, ALIASED_OPTION "%s", checked->variant == VARIANT_SPILLED ? SPILL_OPTION : "");
     if (checked->variant != VARIANT_EXACT && quirks_of(device)->register_option)
         text_add(&added, " %s", quirks_of(device)->register_option);
+    checked->added_options = intern(added.data)->text;
     for (size_t i = 0; i < checked->unit_count; i++)
         units[i].options = arena_join(units[i].options, added.data);
     checked->handle = build_for(checked, units, checked->unit_count, checked->link_options);

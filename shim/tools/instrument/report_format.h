@@ -35,8 +35,11 @@ struct miss {
     uint64_t item;         // in the order of global ids, from the launch's offset
 };
 
-// An unset value's `size` is the number of the object that it came from, and its offset may be this.
-#define NO_OFFSET UINT32_MAX
+// For an unset value, and one that is not finite, `object` is a V row. The first has the O row of its origin as its
+// `size`, and this as its `offset`.
+struct unset_read {
+    uint64_t offset : 32, line : 12, origin : 20; // all 0 if it was never in memory; the first two may be all ones
+};
 
 // Ids go round in this many bits. Shadow memory is so many bytes for each byte.
 enum { ID_BITS = 26, CELL_BYTES = 4, MARK_BYTES = 1, MARK_UNSET = 1, NO_LINE = 0x7ff };

@@ -82,6 +82,7 @@ static void take_table(struct checked_program *checked, char *table) {
     checked->lines = take_rows(&table, 'L', 3);
     checked->barriers = take_rows(&table, 'B', 1);
     checked->objects = take_rows(&table, 'O', 4);
+    checked->values = take_rows(&table, 'V', 1);
     checked->kernels = arena_allocate(kernels.count * sizeof *checked->kernels);
     for (const struct row *row = kernels.rows; row < kernels.rows + kernels.count; row++)
         checked->kernels[checked->kernel_count++] = (struct checked_kernel){.name = row->columns[0],
@@ -108,7 +109,7 @@ static void take_checked(struct checked_program *checked, char *fields) {
 static struct own_unit ask_rewriter(struct checked_program *checked, const char *request, const struct recipe *recipe) {
     char *input =
         rewriter_request(request, checked->device, answers_of(checked->device), recipe->time_ns, recipe->text);
-    char *fields = helper_run_with(REWRITER, input), path[PATH_MAX];
+    char *fields = helper_run_with(REWRITER, input, strlen(input)), path[PATH_MAX];
     arena_free(input);
     arena_free(checked->reply);
     checked->reply = fields;

@@ -16,6 +16,7 @@
 
 // The longer one is for clsan's own commands on an idle device, and includes the driver's compiling.
 enum { SHORT_WAIT_S = 2, LONG_WAIT_S = 60 };
+enum { LARGE_GROUP = 256 };
 enum side { CHECKED, ORIGINAL, SIDES };
 
 struct trial {
@@ -101,11 +102,14 @@ static bool make_copies(struct trial *trial) {
     return true;
 }
 
-static bool run(const struct trial *trial, cl_kernel handle, enum side side) {
+static bool run(const struct trial *trial, cl_kernel handle, enum side side, cl_mem report) {
+    struct receiver to = {.handle = handle};
     const struct work *work = &trial->launch->command->work;
     bool others_are_busy = busy_queues.count > !!trial->launch->queue->queue.pending.count;
     cl_event event = NULL;
-    if (handle && copy_arguments(trial->launch->kernel, handle, trial->stand_ins[side]))
+    if (handle && copy_arguments(trial->launch->kernel, &to, trial->stand_ins[side]) &&
+        (!report || add_arguments(trial->launch->kernel, trial->passings, &to,
+                                  (struct added_arguments){.report = report, .shadows = trial->shadows})))
         DRIVER(clEnqueueNDRangeKernel, trial->queue, handle, work->dimensions, work->offset, work->global,
                work->has_local ? work->local : NULL, 0, NULL, &event);
     return await(trial, trial->queue, event, others_are_busy ? SHORT_WAIT_S : LONG_WAIT_S);
@@ -122,10 +126,7 @@ static bool checked_runs_clean(const struct trial *trial, cl_kernel handle) {
     size_t size = findings_size(trial->checked);
     cl_mem report = own_zeroed_buffer(trial->context, trial->checked->report_size);
     uint8_t *bytes = arena_allocate(size);
-    bool is_clean = report &&
-                    add_arguments(trial->launch->kernel, trial->passings, handle,
-                                  (struct added_arguments){.report = report, .shadows = trial->shadows}) &&
-                    run(trial, handle, CHECKED) && read_copy(trial, report, 0, size, bytes) &&
+    bool is_clean = report && run(trial, handle, CHECKED, report) && read_copy(trial, report, 0, size, bytes) &&
                     report_is_empty(trial->checked, bytes);
     arena_free(bytes);
     own_release_buffer(trial->context, report);
@@ -135,7 +136,7 @@ static bool checked_runs_clean(const struct trial *trial, cl_kernel handle) {
 static bool original_runs(const struct trial *trial) {
     cl_kernel handle = DRIVER(clCreateKernel, object_handle(trial->checked->program),
                               trial->kernel->signature->driver_name->text, NULL);
-    bool has_run = run(trial, handle, ORIGINAL);
+    bool has_run = run(trial, handle, ORIGINAL, NULL);
     if (handle)
         DRIVER(clReleaseKernel, handle);
     return has_run;
@@ -237,32 +238,58 @@ static bool shows_difference(struct trial *trial, cl_kernel handle) {
     return differs;
 }
 
-// A driver may compile a kernel anew for each size of group.
-static bool is_due(const struct checked_kernel *kernel, uint64_t group) {
+// Where the driver chooses, the most that it may.
+static size_t group_size(const struct work *work, const struct object *device) {
+    return work->has_local
+               ? work->local[0] * work->local[1] * work->local[2]
+               : smaller(saturating_multiply(saturating_multiply(work->global[0], work->global[1]), work->global[2]),
+                         device->device.max_group);
+}
+
+// A driver may compile a kernel anew for each size of group, and a larger one takes more stack.
+static bool is_due(const struct checked_kernel *kernel, uint64_t shape, size_t group) {
+    bool is_new = kernel->trials < MOST_TRIALS;
     for (unsigned i = 0; i < kernel->trials; i++)
-        if (kernel->tried_groups[i] == group)
-            return false;
-    return kernel->trials < MOST_TRIALS;
+        is_new &= kernel->tried_groups[i] != shape;
+    return is_new || (group > LARGE_GROUP && group > kernel->largest_tried);
+}
+
+static bool can_be_compared(const struct trial *trial) {
+    unsigned traits = trial->row->traits;
+    return traits & (KERNEL_HAS_BARRIERS | KERNEL_ROUNDS) && !(traits & (KERNEL_PRINTS | KERNEL_DEPENDS_ON_ORDER)) &&
+           can_be_copied(trial);
+}
+
+// Its copies would not be all that it works on.
+static bool reaches_beyond_arguments(const struct trial *trial) {
+    return trial->checked->traits & PROGRAM_HAS_VARIABLES || trial->kernel->reaches_other_memory ||
+           (trial->row->traits & KERNEL_FINDS_POINTERS &&
+            (shared_allocation_next(NULL) || trial->context->as_context.has_system_svm));
 }
 
 void try_checked_kernel(struct call *launch, struct checked_program *checked, struct checked_kernel *kernel,
                         cl_kernel handle) {
     const struct work *work = &launch->command->work;
-    uint64_t group = work->has_local ? hash_bytes(0, work->local, sizeof work->local) : 0;
+    uint64_t shape = work->has_local ? hash_bytes(0, work->local, sizeof work->local) : 0;
+    size_t group = group_size(work, checked->device);
     struct trial trial = {launch, &launch->kernel->kernel, checked,
                           kernel, kernel->passings,        .context = checked->program->context};
-    if (!(kernel->traits & (KERNEL_HAS_BARRIERS | KERNEL_ROUNDS)) || !is_due(kernel, group) ||
-        kernel->traits & (KERNEL_PRINTS | KERNEL_DEPENDS_ON_ORDER) || checked->traits & PROGRAM_HAS_VARIABLES ||
-        (kernel->traits & KERNEL_FINDS_POINTERS &&
-         (shared_allocation_next(NULL) || trial.context->as_context.has_system_svm)) ||
-        trial.kernel->reaches_other_memory || launch->command->is_gated || whereabouts.in_callback ||
-        !can_be_copied(&trial))
+    if (!is_due(kernel, shape, group) || launch->command->is_gated || whereabouts.in_callback ||
+        reaches_beyond_arguments(&trial))
         return;
-    unsigned number = kernel->trials++;
-    kernel->tried_groups[number] = group;
-    if (!await_predecessors(&trial))
-        kernel->tried_groups[number] = ~group;
-    else if (shows_difference(&trial, handle))
-        kernel->reason = "on copies of its buffers its checked copy gave other results than it does itself; look for a "
-                         "race or an unset value in it, or try another driver";
+    bool rehearses = is_fragile(checked->device) && (kernel->traits & KERNEL_HAS_BARRIERS ||
+                                                     (kernel->traits & KERNEL_MARKS_PRIVATE && group > LARGE_GROUP));
+    bool compares = can_be_compared(&trial);
+    if (!rehearses && !compares)
+        return;
+    bool is_ready = await_predecessors(&trial);
+    if (kernel->trials < MOST_TRIALS)
+        kernel->tried_groups[kernel->trials++] = is_ready ? shape : ~shape;
+    kernel->largest_tried = larger(kernel->largest_tried, group);
+    const char *reason = is_ready && rehearses ? rehearse(launch, checked, kernel) : NULL;
+    if (!reason && is_ready && compares && shows_difference(&trial, handle))
+        reason =
+            "on copies of its buffers its checked copy gave other results than it does itself; look for a race or an "
+            "unset value in it, or try another driver";
+    kernel->reason = reason ? reason : kernel->reason;
 }

@@ -43,11 +43,17 @@ static bool copies_out(const struct node *node) {
                                              (!*value->symbol || is_unary(value, "*") || is_vector(value->type)));
 }
 
+static bool marks_private_memory(const struct node *node) {
+    const struct variable *variable = is_full && node->kind == CXCursor_VarDecl ? variable_of(node) : NULL;
+    return variable && variable->space == SPACE_PRIVATE && has_marks(variable) && is_array(node->type);
+}
+
 static unsigned traits_of(struct function *kernel, const struct aliases *aliases) {
     return (reaches(kernel, synchronises) || (is_full && has_local_memory(kernel)) ? KERNEL_HAS_BARRIERS : 0) |
            (may_hand_over(kernel) ? KERNEL_HANDS_OVER : 0) | (reaches(kernel, copies_out) ? KERNEL_COPIES : 0) |
-           (reaches(kernel, rounds) ? KERNEL_ROUNDS : 0) | (aliases->has_lost_pointers ? KERNEL_FINDS_POINTERS : 0) |
-           (reaches(kernel, prints) ? KERNEL_PRINTS : 0) |
+           (reaches(kernel, rounds) ? KERNEL_ROUNDS : 0) |
+           (reaches(kernel, marks_private_memory) ? KERNEL_MARKS_PRIVATE : 0) |
+           (aliases->has_lost_pointers ? KERNEL_FINDS_POINTERS : 0) | (reaches(kernel, prints) ? KERNEL_PRINTS : 0) |
            (reaches(kernel, depends_on_order) ? KERNEL_DEPENDS_ON_ORDER : 0);
 }
 

@@ -103,7 +103,8 @@ static bool is_atomic_or_copy(const struct node *node) {
 void append_shadow_entry(struct function *kernel, const struct aliases *aliases, char **parameters, char **code) {
     append(parameters, ", uint clsan_first_id, uint clsan_id_count, __global uint *clsan_handovers");
     append(code,
-           " clsan->blind_spaces = %u; clsan->is_plain = %d; clsan_begin(clsan, clsan_first_id, clsan_id_count, %s);",
+           " clsan_state clsan_spare; clsan->spare = &clsan_spare; clsan->blind_spaces = %u; clsan->is_plain = %d; "
+           "clsan_begin(clsan, clsan_first_id, clsan_id_count, %s);",
            blind_spaces(aliases), !reaches(kernel, is_atomic_or_copy), may_hand_over(kernel) ? "clsan_handovers" : "0");
     if (has_local_memory(kernel)) {
         append(parameters, ", CLSAN_LOCAL_SHADOW uint4 *clsan_local_shadow, uint clsan_local_size");

@@ -13,7 +13,7 @@ static struct row {
 static struct {
     char *key;
     bool value;
-} * objects;
+} * objects, *values;
 
 // A barrier has a row of its own, so that its line can have a bad access too.
 static size_t line_index(size_t offset, bool is_barrier) {
@@ -42,6 +42,12 @@ static size_t object_number(int argument, const char *strides, const char *kind,
     char *row = format_string("O\t%d\t%s\t%s\t%s", argument, strides, kind, name);
     shput(objects, row, true);
     return shgeti(objects, row);
+}
+
+static size_t text_number(const char *text) {
+    char *row = format_string("V\t%s", text);
+    shput(values, row, true);
+    return shgeti(values, row);
 }
 
 static const char *strides_of(CXType type) {
@@ -80,14 +86,13 @@ size_t part_number(const struct node *array, const char *kind, size_t element) {
 }
 
 size_t value_number(const struct node *expression) {
-    return object_number(-1, "", "value", short_text(expression));
+    return text_number(short_text(expression));
 }
 
 size_t pointee_number(struct node *pointer) {
     pointer = bare(pointer);
-    return is_unary(pointer, "&")
-               ? value_number(pointer->children[0])
-               : object_number(-1, "", "value", format_string("what %s points to", short_text(pointer)));
+    return is_unary(pointer, "&") ? value_number(pointer->children[0])
+                                  : text_number(format_string("what %s points to", short_text(pointer)));
 }
 
 size_t shared_allocation_number(void) {
@@ -109,6 +114,8 @@ void append_tables(char **table) {
         append(table, "%s\n", barriers[i].value);
     for (ptrdiff_t i = 0; i < shlen(objects); i++)
         append(table, "%s\n", objects[i].key);
+    for (ptrdiff_t i = 0; i < shlen(values); i++)
+        append(table, "%s\n", values[i].key);
 }
 
 void sink_must_hold(enum space space, size_t size, size_t alignment) {

@@ -13,13 +13,15 @@ size_t tally_at(size_t offset);
 size_t variable_number(const struct variable *variable);
 size_t argument_number(const struct variable *parameter);
 size_t part_number(const struct node *array, const char *kind, size_t element);
+size_t shared_allocation_number(void);
+
+// And these that of a V row.
 size_t value_number(const struct node *expression);
 size_t pointee_number(struct node *pointer);
-size_t shared_allocation_number(void);
 
 size_t line_count(void);
 size_t barrier_count(void);
-// Adds the L, B and O rows of base/rewriter_protocol.h.
+// Adds the L, B, O and V rows of base/rewriter_protocol.h.
 void append_tables(char **table);
 
 struct sink {

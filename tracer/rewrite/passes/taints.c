@@ -31,9 +31,24 @@ const char *taint_of_lanes(const char *taint, size_t from_size, size_t to_size, 
                : NULL;
 }
 
-const char *use_of(const char *taint, uint64_t needed, const struct node *subject) {
-    return format_string("clsan_%s_use(clsan, %s, %#lxul, %zu, %zu)", check_style(), taint, needed,
-                         value_number(subject), place_at(subject->start, false));
+const char *operand_taint(const char *taint, CXType operand, CXType result, bool only_if_whole) {
+    if (taint && is_vector(result))
+        return taint_of_lanes(taint, size_of(lane_of(operand)), size_of(lane_of(result)), lane_count(result),
+                              is_vector(operand) ? LANES_IN_ORDER : 0);
+    return taint && only_if_whole ? format_string("clsan_if_all(%s, %#lxul)", taint, bytes_of(operand)) : taint;
+}
+
+const char *computed(const char *operands, CXType result) {
+    return operands ? format_string("clsan_computed%s(%s)", is_vector(result) ? "_by_lane" : "", operands) : NULL;
+}
+
+const char *in_any(const char *first, const char *second) {
+    return first && second ? format_string("clsan_in_any(%s, %s)", first, second) : first ? first : second;
+}
+
+const char *use_of(const char *taint, const struct node *subject) {
+    return format_string("clsan_%s_use(clsan, %s, %zu, %zu)", check_style(), taint, value_number(subject),
+                         place_at(subject->start, false));
 }
 
 static const char *holder_of(const struct variable *variable) {
@@ -49,15 +64,11 @@ static const struct variable *register_of(struct node *lvalue) {
 
 // It errs on the side of yes.
 static bool may_carry(const struct node *node) {
-    if (node->operation)
-        return node->operation->kind == OPERATION_LOAD || node->operation->kind == OPERATION_STORE;
-    if (node->kind == CXCursor_DeclRefExpr)
+    if (node->kind == CXCursor_DeclRefExpr && !node->operation)
         return holder_of(variable_of(node));
-    if (node->kind == CXCursor_CallExpr &&
-        (function_of(node) || (!is_vector(node->type) && !strstr(builtin_called(node), "select"))))
-        return function_of(node);
-    if (*node->symbol && !is_vector(node->type) && !is_binary(node, "= ,"))
-        return false;
+    if ((node->operation && node->operation->kind != OPERATION_ATOMIC) ||
+        (node->kind == CXCursor_CallExpr && function_of(node)))
+        return true;
     bool may = false;
     EACH (child, node->children)
         may = may || may_carry(child);
@@ -76,7 +87,7 @@ static bool add_holder(const struct variable *variable) {
 
 // Returns whether there was a new one.
 static bool add_holders_in(struct node *node) {
-    struct node *value = is_binary(node, "=") ? node->children[1] : initialiser_of(node);
+    struct node *value = stores_to(node) ? arrlast(node->children) : initialiser_of(node);
     bool has_added = value && may_carry(value) &&
                      add_holder(node->kind == CXCursor_VarDecl ? variable_of(node) : register_of(node->children[0]));
     EACH (child, node->children)
@@ -120,9 +131,8 @@ void begin_taints(void) {
 void taint_declared(const struct variable *variable, const char *value) {
     CXType type = variable->node->type;
     if (!initialiser_of(variable->node))
-        value =
-            format_string("clsan_tainted(%#lxul, %zu, CLSAN_NO_OFFSET)",
-                          is_in_register(variable) ? bytes_of(type) : UINT64_MAX, 2 * variable_number(variable) + 1);
+        value = format_string("clsan_tainted(%#lxul, CLSAN_ORIGIN(%zu))",
+                              is_in_register(variable) ? bytes_of(type) : UINT64_MAX, variable_number(variable));
     if (holder_of(variable))
         after_declarator(variable->node, format_string("%s = %s", holder_of(variable), or_clean(value)));
     else if (has_marks(variable))
@@ -157,21 +167,28 @@ static const char *marks_of(struct operation *access, size_t *size) {
     return spot_of(SHADOW_MARKS, access, offset, *size);
 }
 
-const char *taint_of_load(struct node *node) {
-    struct operation *load = node->operation;
-    if (!load)
-        return taint_of_part(holder_of(register_of(node)), lanes_of(node));
+static const char *reading(const struct operation *access, const char *spot) {
+    return format_string("clsan_%s_marks(clsan, %s, %zu)", check_style(), spot, place_of(access));
+}
+
+// Of what an access finds there.
+static const char *taint_found(struct operation *access) {
     size_t size;
-    const char *spot = marks_of(load, &size);
-    if (!spot || (size > WIDEST_TAINT && node->type.kind != CXType_Record))
+    const char *spot = marks_of(access, &size);
+    CXType type = access->lvalue ? access->lvalue->type : access->node->type;
+    if (!spot || (size > WIDEST_TAINT && type.kind != CXType_Record))
         return NULL;
     const char *taint = temporary(taint_companion.type);
-    before_access(load, "%s = clsan_%s_marks(%s)", taint, check_style(), spot);
-    if (load->type.kind == CXType_Half && load->index)
-        return taint_of_lanes(taint, size_of(load->type), sizeof(float), lane_count(node->type), LANES_IN_ORDER);
-    if (lane_count(node->type) == 3 && !lanes_accessed(load).vector)
-        return format_string("clsan_part(%s, 0, %zu, 0)", taint, 3 * size_of(lane_of(node->type)));
-    return taint_of_part(taint, lanes_accessed(load));
+    before_access(access, "%s = %s", taint, reading(access, spot));
+    if (access->type.kind == CXType_Half && access->index)
+        return taint_of_lanes(taint, size_of(access->type), sizeof(float), lane_count(type), LANES_IN_ORDER);
+    if (lane_count(type) == 3 && !lanes_accessed(access).vector)
+        return format_string("clsan_part(%s, 0, %zu, 0)", taint, 3 * size_of(lane_of(type)));
+    return taint_of_part(taint, lanes_accessed(access));
+}
+
+const char *taint_of_load(struct node *node) {
+    return node->operation ? taint_found(node->operation) : taint_of_part(holder_of(register_of(node)), lanes_of(node));
 }
 
 // A lane that is chosen at run time makes all count as set.
@@ -182,24 +199,33 @@ static const char *merged(const char *whole, const char *value, struct lanes lan
                          lanes.selectors);
 }
 
+// A buffer that is all set has no marks, so this does not depend on them.
+static const char *leaving(struct operation *store, const char *value) {
+    const struct node *subject = store->kind == OPERATION_STORE ? store->value : store->node;
+    if (!value || !number_type_name(subject->type) || (store->space != SPACE_GLOBAL && store->space != SPACE_GENERIC))
+        return value;
+    const char *left = temporary(taint_companion.type),
+               *bounds = store->space == SPACE_GENERIC ? or_unknown(access_bounds(store)) : NULL;
+    access_address(store);
+    after_access(store, "(void)(%s = clsan_%s_leaving(clsan, %s, %s, %#lxul, %zu, %zu))", left, check_style(), value,
+                 bounds ? format_string("(%1$s.traits & CLSAN_SPACE) == CLSAN_GLOBAL & %1$s.size != ULONG_MAX", bounds)
+                        : "true",
+                 bytes_of(subject->type), value_number(subject), place_of(store));
+    return left;
+}
+
 static void store_in_memory(struct operation *store, const char *value) {
     size_t size;
+    value = leaving(store, value);
     const char *spot = marks_of(store, &size);
-    if (!spot) {
-        // An element of a packed member, so all of the struct counts as set.
-        spot = spot_of(SHADOW_MARKS, store, 0, store->size);
-        return spot ? after_access(store, "%s", marking(spot, NULL)) : (void)0;
-    }
     struct lanes lanes = lanes_accessed(store);
-    const struct node *source = store->value;
-    if (value && number_type_name(source->type) && (store->space == SPACE_GLOBAL || store->space == SPACE_GENERIC))
-        value = format_string(
-            "clsan_unless(%s, %s)",
-            use_of(format_string("clsan_if_private(%s, %s)", value, spot), bytes_of(source->type), source), value);
-    if (lanes.vector)
-        value =
-            size > WIDEST_TAINT ? NULL : merged(format_string("clsan_%s_marks(%s)", check_style(), spot), value, lanes);
-    after_access(store, "%s", marking(spot, value));
+    // For an element of a packed member, all of the struct counts as set.
+    if (!spot || (store->type.kind == CXType_Half && store->index))
+        value = NULL, spot = spot_of(SHADOW_MARKS, store, 0, store->size);
+    else if (lanes.vector)
+        value = size > WIDEST_TAINT ? NULL : merged(reading(store, spot), value, lanes);
+    if (spot)
+        after_access(store, "%s", marking(spot, value));
 }
 
 const char *taint_store(struct node *node, const char *value) {
@@ -213,7 +239,8 @@ const char *taint_store(struct node *node, const char *value) {
     if (!holder)
         return value;
     const char *effect = format_string("%s = %s", holder, or_clean(merged(holder, value, lanes)));
-    if (lanes.vector && !lanes.count)
+    // An increment has no operand to wait for.
+    if ((lanes.vector && !lanes.count) || arrlen(node->children) == 1)
         wrap(node, LAYER_PLACE, format_string("(%s, ", effect), ")");
     else
         wrap(node, LAYER_PLACE, "(",
@@ -221,32 +248,26 @@ const char *taint_store(struct node *node, const char *value) {
     return taint_of_part(holder, lanes);
 }
 
-void use_in_place(struct node *node, bool needs_all) {
-    struct operation *access = node->operation;
-    struct node *subject = !access ? node->children[0] : access->lvalue ? access->lvalue : argument_of(node, 0);
-    CXType type = access && !access->lvalue ? access->type : subject->type;
-    struct lanes lanes = lanes_of(subject);
-    if (!access) {
-        const char *taint = taint_of_part(holder_of(register_of(subject)), lanes);
-        if (taint)
-            wrap(node, LAYER_PLACE, format_string("(%s, ", use_of(taint, needs_all ? bytes_of(type) : 0, subject)),
-                 ")");
-        return;
-    }
-    size_t size;
-    const char *spot = marks_of(access, &size);
-    uint64_t used = lanes.vector ? bytes_of_lanes(lanes) : bytes_of(type);
-    if (spot && size <= WIDEST_TAINT)
-        before_access(access, "clsan_%s_use_at(clsan, %s, %#lxul, %#lxul, %zu, %zu)", check_style(), spot, used,
-                      needs_all ? used : 0, access->lvalue ? value_number(subject) : pointee_number(subject),
-                      place_at(subject->start, false));
+const char *taint_update(struct node *node, const char *operand, bool only_if_whole) {
+    struct node *lvalue = node->children[0];
+    const char *old = node->operation ? taint_found(node->operation)
+                                      : taint_of_part(holder_of(register_of(lvalue)), lanes_of(lvalue));
+    return taint_store(
+        node, computed(in_any(operand_taint(old, node->type, node->type, only_if_whole), operand), node->type));
+}
+
+void taint_atomic(struct operation *atomic) {
+    const char *spot = spot_of(SHADOW_MARKS, atomic, 0, atomic->size);
+    if (spot)
+        before_access(atomic, "clsan_%s_use_at(clsan, %s, %zu, %zu)", check_style(), spot,
+                      pointee_number(atomic->place), place_of(atomic));
 }
 
 void taint_copy(struct operation *operation) {
     const struct copy *copy = copy_parts(operation);
-    before_access(operation, "clsan_copy_marks(%s, %s, %s, %s, %s, CLSAN_SHARE_OF_COPY)",
+    before_access(operation, "clsan_copy_marks(clsan, %s, %s, %s, %s, %s, %zu, %zu, CLSAN_SHARE_OF_COPY)",
                   spot_at(SHADOW_MARKS, copy->to.space, copy->to.address, copy->element_size, 1, copy->to.bounds),
                   copy->to.stride,
                   spot_at(SHADOW_MARKS, copy->from.space, copy->from.address, copy->element_size, 1, copy->from.bounds),
-                  copy->from.stride, copy->count);
+                  copy->from.stride, copy->count, pointee_number(argument_of(operation->node, 1)), place_of(operation));
 }

@@ -14,8 +14,12 @@ const char *or_clean(const char *taint);
 uint64_t bytes_of(CXType type);
 // Each lane of the result is tainted as a whole if the selected one is.
 const char *taint_of_lanes(const char *taint, size_t from_size, size_t to_size, size_t count, uint64_t selectors);
-// An expression that reports a use of the subject. With `needed` other than 0, all of those bytes must be unset.
-const char *use_of(const char *taint, uint64_t needed, const struct node *subject);
+// Of the result of arithmetic on the operands. With `only_if_whole`, a number that is partly set counts as set.
+const char *operand_taint(const char *taint, CXType operand, CXType result, bool only_if_whole);
+const char *computed(const char *operands, CXType result);
+const char *in_any(const char *first, const char *second);
+// An expression that reports a use of the subject.
+const char *use_of(const char *taint, const struct node *subject);
 
 // Gives the current function's variables their taints and marks, and its parameters those of the arguments.
 void begin_taints(void);
@@ -25,6 +29,7 @@ void taint_declared(const struct variable *variable, const char *value);
 // Each of these is for a node whose operands have been visited, and returns the taint of the node's own value.
 const char *taint_of_load(struct node *node);
 const char *taint_store(struct node *node, const char *value);
-// For +=, ++ and their like, an atomic, and a load whose value is used at once.
-void use_in_place(struct node *node, bool needs_all);
+// For +=, ++ and their like. `operand` is from operand_taint.
+const char *taint_update(struct node *node, const char *operand, bool only_if_whole);
+void taint_atomic(struct operation *atomic);
 void taint_copy(struct operation *operation);

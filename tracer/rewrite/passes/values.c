@@ -1,79 +1,52 @@
-// A value that nothing has set must decide nothing. Copies carry its taint; arithmetic, conditions, indices and atomics
-// use it. Arithmetic on a vector carries it too, lane by lane, unless all lanes are unset.
+// A value that nothing has set must decide nothing. Copies and arithmetic carry its taint. It is used by a condition,
+// an index, an atomic, an image or printf, and when the result of arithmetic is stored in a buffer.
 #include "rewrite/emit/bounds.h"
 #include "rewrite/passes/taints.h"
 
 #define BITWISE "& | ^ << >> ~ &= |= ^= <<= >>="
 #define ACROSS_LANES "normalize fast_normalize"
 
-// What a use asks of a value's bytes, to report it.
-enum strictness { ANY_UNSET, ALL_UNSET };
-
 static const char *carry(struct node *node);
 static void visit_statement(struct node *node);
 
-static void report_after(const struct node *node, const char *taint, enum strictness strictness) {
-    const char *type = number_type_name(node->type);
-    if (!taint || (!type && !is_pointer(node->type)))
-        return;
-    const char *report = use_of(taint, strictness == ALL_UNSET ? bytes_of(node->type) : 0, node);
-    if (type) {
-        const char *value = temporary(type);
-        wrap(node, LAYER_VALUE, format_string("(%s = (", value), format_string("), %s, %s)", report, value));
-    } else {
-        after_evaluating(node, save_pointer(node), report);
-    }
+// Leaves the value as it is.
+static void after_value(const struct node *node, const char *effect) {
+    const char *type = temporary_type(node->type), *kept = type ? temporary(type) : NULL;
+    if (kept)
+        wrap(node, LAYER_VALUE, format_string("(%s = (", kept), format_string("), %s, %s)", effect, kept));
+    else if (is_pointer(node->type))
+        after_evaluating(node, save_pointer(node), effect);
 }
 
-static const char *visit_place(struct node *lvalue);
-
-static bool keeps_all_bytes(const struct node *node) {
-    return node->kind == CXCursor_ParenExpr ||
-           (is_implicit_conversion(node) && number_type_name(node->children[0]->type) &&
-            size_of(node->children[0]->type) <= size_of(node->type));
+// A vector may have lanes that nothing looks at.
+static void use(struct node *node) {
+    const char *taint = carry(node);
+    if (taint && node->type.kind != CXType_Record)
+        after_value(node, use_of(operand_taint(taint, node->type, lane_of(node->type), is_vector(node->type)), node));
 }
 
-static void use(struct node *node, enum strictness strictness) {
-    while (node->children && keeps_all_bytes(node))
-        node = node->children[0];
-    const struct operation *load = node->operation;
-    if (load && load->kind == OPERATION_LOAD && load->lvalue) {
-        visit_place(node);
-        use_in_place(node, strictness == ALL_UNSET);
-    } else {
-        report_after(node, carry(node), strictness);
-    }
-}
-
-static const char *either(const char *function, const char *first, const char *second) {
-    return first && second ? format_string("%s(%s, %s)", function, first, second) : first ? first : second;
-}
-
-static bool is_lane_arithmetic(struct node *node) {
-    node = without_parentheses(node);
-    return is_vector(node->type) && *node->symbol && !is_unary(node, "*") && !is_binary(node, "= ,");
-}
-
-// An operand of something that works lane by lane, as lanes of the result. Wrapping a product would unfuse it.
-static const char *carry_lanes(struct node *operand, CXType result) {
-    if (lane_count(operand->type) != lane_count(result))
-        return use(operand, ANY_UNSET), NULL;
-    const char *taint = carry(operand);
-    if (!is_lane_arithmetic(operand))
-        report_after(operand, taint, ALL_UNSET);
-    return taint_of_lanes(taint, size_of(lane_of(operand->type)), size_of(lane_of(result)), lane_count(result),
-                          LANES_IN_ORDER);
+// Widening has given it bytes that are set.
+static const char *carry_operand(struct node *operand, CXType result, bool only_if_whole) {
+    const struct node *written = only_if_whole && number_type_name(bare(operand)->type) ? bare(operand) : operand;
+    if (is_vector(operand->type) && is_vector(result) && lane_count(operand->type) != lane_count(result))
+        return carry(operand), NULL;
+    return operand_taint(carry(operand),
+                         is_vector(result) || size_of(written->type) > size_of(operand->type) ? operand->type
+                                                                                              : written->type,
+                         result, only_if_whole);
 }
 
 static const char *carry_operands(const struct node *node, ptrdiff_t first) {
     const char *taint = NULL;
-    for (ptrdiff_t i = first; i < arrlen(node->children); i++) {
-        if (is_vector(node->type))
-            taint = either("clsan_in_any", taint, carry_lanes(node->children[i], node->type));
-        else if (clang_isExpression(node->children[i]->kind))
-            use(node->children[i], is_one_of(node->symbol, BITWISE) ? ALL_UNSET : ANY_UNSET);
-    }
-    return taint;
+    for (ptrdiff_t i = first; i < arrlen(node->children); i++)
+        taint = in_any(taint, carry_operand(node->children[i], node->type, is_one_of(node->symbol, BITWISE)));
+    return size_of(node->type) <= WIDEST_TAINT ? computed(taint, node->type) : NULL;
+}
+
+static const char *use_operands(const struct node *node, ptrdiff_t first) {
+    for (ptrdiff_t i = first; i < arrlen(node->children); i++)
+        use(node->children[i]);
+    return NULL;
 }
 
 // Uses all that says where an lvalue is. Returns the taint of the value that it is a part of, if that is in no place.
@@ -83,7 +56,7 @@ static const char *visit_place(struct node *lvalue) {
     struct node *whole = enclosing_object(lvalue);
     const char *taint = whole ? visit_place(whole) : NULL;
     for (ptrdiff_t i = !!whole; i < arrlen(lvalue->children); i++)
-        use(lvalue->children[i], ANY_UNSET);
+        use(lvalue->children[i]);
     if (!taint || lvalue->kind == CXCursor_ParenExpr)
         return taint;
     if (lvalue->kind == CXCursor_MemberRefExpr && size_of(whole->type) <= WIDEST_TAINT && size_of(lvalue->type))
@@ -104,7 +77,7 @@ static const char *carry_conversion(struct node *node) {
     if (to.kind == CXType_Void)
         return carry(operand), NULL;
     if (!number_type_name(from) || !number_type_name(to))
-        return is_pointer(from) == is_pointer(to) ? carry(operand) : (use(operand, ANY_UNSET), NULL);
+        return is_pointer(from) == is_pointer(to) ? carry(operand) : (use(operand), NULL);
     const char *taint = carry(operand);
     if (!taint || node->is_reinterpretation || strcmp(number_type_name(from), number_type_name(to)) == 0)
         return taint && bytes_of(to) < bytes_of(from)
@@ -124,7 +97,7 @@ static const char *carry_list(const struct node *list) {
         const char *own = clang_isExpression(element->kind) ? carry(element) : NULL;
         size_t size = __builtin_popcountl(bytes_of(element->type));
         if (own && is_vector(list->type) && size_of(list->type) <= WIDEST_TAINT)
-            taint = either("clsan_in_any", taint, format_string("clsan_part(%s, 0, %zu, %zu)", own, size, offset));
+            taint = in_any(taint, format_string("clsan_part(%s, 0, %zu, %zu)", own, size, offset));
         offset += size;
     }
     return taint;
@@ -132,16 +105,16 @@ static const char *carry_list(const struct node *list) {
 
 // Where it is not known which is taken, only what is unset in both counts.
 static const char *carry_selection(struct node *condition, struct node *first, struct node *second) {
-    use(condition, is_vector(condition->type) ? ALL_UNSET : ANY_UNSET);
+    const char *chooser = computed(carry_operand(condition, first->type, false), first->type);
     const char *a = carry(first), *b = carry(second);
-    return a && b ? either("clsan_in_both", a, b) : NULL;
+    return in_any(chooser, a && b ? format_string("clsan_in_both(%s, %s)", a, b) : NULL);
 }
 
 static const char *carry_choice(const struct node *choice) {
     struct node **parts = choice->children;
     if (is_vector(parts[0]->type))
         return carry_selection(parts[0], parts[1], parts[2]);
-    use(parts[0], ANY_UNSET);
+    use(parts[0]);
     const char *first = carry(parts[1]), *second = carry(parts[2]);
     return first || second
                ? format_string("clsan_taint_of(%s, %s, %s)", outcome_of(parts[0]), or_clean(first), or_clean(second))
@@ -149,16 +122,9 @@ static const char *carry_choice(const struct node *choice) {
 }
 
 static void hand_on(struct node *value, const char *destination) {
-    const char *taint = carry(value), *type = temporary_type(value->type);
-    if (!taint || !destination)
-        return;
-    const char *effect = format_string("%s = %s", destination, taint);
-    if (is_pointer(value->type)) {
-        after_evaluating(value, save_pointer(value), effect);
-    } else if (type) {
-        const char *kept = temporary(type);
-        wrap(value, LAYER_VALUE, format_string("(%s = (", kept), format_string("), %s, %s)", effect, kept));
-    }
+    const char *taint = carry(value);
+    if (taint && destination)
+        after_value(value, format_string("%s = %s", destination, taint));
 }
 
 static const char *carry_own_call(struct node *call, const struct function *callee) {
@@ -172,15 +138,15 @@ static const char *carry_own_call(struct node *call, const struct function *call
 
 static const char *carry_operation(struct node *call, struct operation *operation) {
     const char *name = builtin_called(call), *value = NULL;
-    bool has_two_results = operation->kind == OPERATION_STORE && is_vector(call->type);
+    bool has_two_results = operation->kind == OPERATION_STORE && number_type_name(call->type);
     for (ptrdiff_t i = 0; i < argument_count(call); i++) {
         struct node *argument = argument_of(call, i);
         if (argument == operation->value && operation->kind == OPERATION_STORE)
             value = carry(argument);
-        else if (has_two_results && is_vector(argument->type))
-            value = either("clsan_in_any", value, carry_lanes(argument, call->type));
+        else if (has_two_results && argument != operation->place)
+            value = in_any(value, carry_operand(argument, call->type, false));
         else
-            use(argument, is_vector(argument->type) ? ALL_UNSET : ANY_UNSET);
+            use(argument);
     }
     bool only_sets =
         !operation->reads || (is_discarded(call) && (strstr(name, "_xchg") || strstr(name, "atomic_exchange")));
@@ -189,10 +155,10 @@ static const char *carry_operation(struct node *call, struct operation *operatio
     if (operation->kind == OPERATION_COPY)
         taint_copy(operation);
     else if (is_access(operation) && only_sets)
-        taint_store(call, operation->type.kind == CXType_Half || has_two_results ? NULL : value);
+        taint_store(call, has_two_results ? NULL : value);
     else if (is_access(operation))
-        use_in_place(call, false);
-    return has_two_results ? value : NULL;
+        taint_atomic(operation);
+    return has_two_results ? computed(value, call->type) : NULL;
 }
 
 static const char *carry_call(struct node *call) {
@@ -206,28 +172,22 @@ static const char *carry_call(struct node *call) {
     if (starts_with(name, "convert_") && argument_count(call) == 1)
         return carry_conversion(call);
     // These take only some lanes, or some work-items' values.
-    bool takes_some = strstr(name, "shuffle") || strstr(name, "broadcast") || strcmp(name, "cross") == 0;
-    if (!takes_some && !is_one_of(name, ACROSS_LANES))
-        return carry_operands(call, 1);
-    for (ptrdiff_t i = 0; i < argument_count(call); i++)
-        takes_some ? (void)carry(argument_of(call, i)) : use(argument_of(call, i), ANY_UNSET);
-    return NULL;
+    if (strstr(name, "shuffle") || strstr(name, "broadcast") || strcmp(name, "cross") == 0)
+        return carry_list(&(struct node){.children = call->children}), NULL;
+    if (!number_type_name(call->type) || strcmp(name, "printf") == 0 || synchronises(call))
+        return use_operands(call, 1);
+    return is_one_of(name, ACROSS_LANES) ? operand_taint(computed(carry(argument_of(call, 0)), lane_of(call->type)),
+                                                         lane_of(call->type), call->type, false)
+                                         : carry_operands(call, 1);
 }
 
 static const char *carry_store(struct node *node) {
-    if (is_binary(node, "=")) {
-        const char *value = carry(node->children[1]);
-        visit_place(node->children[0]);
-        return taint_store(node, value);
-    }
-    bool needs_all = is_vector(node->type) || is_one_of(node->symbol, BITWISE);
-    if (arrlen(node->children) > 1 && is_vector(node->type))
-        carry_lanes(node->children[1], node->type);
-    else if (arrlen(node->children) > 1)
-        use(node->children[1], needs_all ? ALL_UNSET : ANY_UNSET);
+    bool is_bitwise = is_one_of(node->symbol, BITWISE);
+    const char *value = arrlen(node->children) == 1 ? NULL
+                        : is_binary(node, "=")      ? carry(node->children[1])
+                                                    : carry_operand(node->children[1], node->type, is_bitwise);
     visit_place(node->children[0]);
-    use_in_place(node, needs_all);
-    return NULL;
+    return is_binary(node, "=") ? taint_store(node, value) : taint_update(node, value, is_bitwise);
 }
 
 // Visits an expression, and returns its taint, which is valid once it has been evaluated.
@@ -244,6 +204,8 @@ static const char *carry(struct node *node) {
         return visit_place(node->children[0]), NULL;
     if (is_implicit_conversion(node) || node->is_reinterpretation || node->kind == CXCursor_CStyleCastExpr)
         return carry_conversion(node);
+    if (is_binary(node, "&& ||") && !is_vector(node->type))
+        return use_operands(node, 0);
     if (is_binary(node, ","))
         carry(node->children[0]);
     if (is_binary(node, ",") || node->kind == CXCursor_ParenExpr || node->kind == CXCursor_CompoundLiteralExpr)
@@ -273,7 +235,7 @@ static bool is_condition(const struct node *node) {
 static void visit_statement(struct node *node) {
     const struct variable *variable = node->kind == CXCursor_VarDecl ? variable_of(node) : NULL;
     if (clang_isExpression(node->kind)) {
-        is_condition(node) ? use(node, ANY_UNSET) : (void)carry(node);
+        is_condition(node) ? use(node) : (void)carry(node);
     } else if (variable && variable->space == SPACE_PRIVATE) {
         taint_declared(variable, initialiser_of(node) ? carry(initialiser_of(node)) : NULL);
     } else if (node->kind == CXCursor_ReturnStmt && node->children) {
