@@ -16,7 +16,9 @@ CLSAN_INLINE bool clsan_is_misaligned(ulong address, ulong alignment, clsan_boun
 #define CLSAN_CHECK(name, space, sink, clear) \
     CLSAN_INLINE space char *clsan_check_##name(__private clsan_state *state, space char *pointer, ulong size, \
                                                 uint alignment, clsan_bounds bounds, uint place) { \
-        if (!CLSAN_MISS(check, clsan_address_##name(pointer))) \
+        ulong address = clsan_address_##name(pointer); \
+        if (__builtin_expect(!clsan_is_outside(address, size, bounds) & !(address & (alignment - 1)), 1) || \
+            !CLSAN_MISS(check, address)) \
             return pointer; \
         clear; \
         return sink; \

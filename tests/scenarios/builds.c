@@ -66,3 +66,59 @@ SCENARIO(guarded_pragma_is_fine) {
                                       "// #pragma OPENCL EXTENSION cl_made_up : enable\nkernel void answer(void) {}");
     EXPECT(clBuildProgram(program, 0, NULL, NULL, NULL, NULL) == CL_SUCCESS);
 }
+
+SCENARIO(struct_has_its_size_as_of_the_build) {
+    cl_program programs[2];
+    for (int i = 0; i < 2; i++) {
+        FILE *header = fopen("taps.h", "w");
+        skip_unless(header);
+        fprintf(header, "#define TAPS %d\n", 3 + 2 * i);
+        fclose(header);
+        programs[i] = program_from("#include \"taps.h\"\ntypedef struct { int weights[TAPS]; } filter;\n"
+                                   "kernel void last(filter taps, global int *out) { *out = taps.weights[TAPS - 1]; }");
+        require(clBuildProgram(programs[i], 0, NULL, "-I .", NULL, NULL));
+    }
+    cl_kernel kernel = clCreateKernel(programs[0], "last", NULL);
+    cl_mem out = ramp_buffer(1);
+    int weights[] = {1, 2, 3};
+    SET(kernel, 0, weights);
+    SET(kernel, 1, out);
+    LAUNCH(kernel, 1);
+    EXPECT(int_at(out, 0) == 3);
+}
+
+SCENARIO(kernel_has_the_prefix_that_pocl_adds) {
+    cl_program program = program_from("kernel void scale(global int *out) { *out = 1; }\n"
+                                      "kernel void _cl_scale(int by, global int *out) { *out = by; }");
+    require(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    EXPECT(run_once(program, "scale") == 1);
+    cl_kernel kernel = clCreateKernel(program, "_cl_scale", NULL);
+    cl_mem out = ramp_buffer(1);
+    SET(kernel, 0, (int){6});
+    SET(kernel, 1, out);
+    LAUNCH(kernel, 1);
+    EXPECT(int_at(out, 0) == 6);
+}
+
+SCENARIO(kernel_writes_through_a_cast_of_const) {
+    cl_kernel kernel = build_kernel("kernel void set(global const int *out) { *(global int *)out = 3; }", "set");
+    cl_mem out = clCreateBuffer(context, 0, sizeof(int), NULL, NULL);
+    SET(kernel, 0, out);
+    LAUNCH(kernel, 1);
+    EXPECT(int_at(out, 0) == 3);
+}
+
+FAULT(helper_in_a_header_overruns_local_memory, "kernel-out-of-bounds", "writes scratch\\[4\\].*the source shows it") {
+    FILE *header = fopen("put.h", "w");
+    skip_unless(header);
+    fputs("#define\tOWN get_local_id(0)\nvoid put(local int *to, size_t at) { to[at] = 1; }\n", header);
+    fclose(header);
+    cl_program program =
+        program_from("#include \"put.h\"\nkernel void stage(local int *scratch) { put(scratch, OWN); }");
+    require(clBuildProgram(program, 0, NULL, "-I .", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "stage", NULL);
+    size_t items = 5;
+    clSetKernelArg(kernel, 0, PICK(4, 5) * sizeof(int), NULL);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL);
+    clFinish(queue);
+}

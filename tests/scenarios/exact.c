@@ -348,6 +348,15 @@ SCENARIO(binary_outlives_its_process) {
     EXPECT(int_at(cell, 0) == 6);
 }
 
+// Only in the checked program is it so far down, and there it stores through a pointer that no check sees.
+SCENARIO(kernel_crashes_once_checked) {
+    skip_unless(platform_is("Portable Computing Language"));
+    run_probe(
+        KERNEL(
+            "barrier(CLK_LOCAL_MEM_FENCE); if (__builtin_LINE() > 9) *(volatile global int *)(size_t)(8 + bad) = 1;"),
+        NULL);
+}
+
 SCENARIO(kernel_packs_by_macro) {
     run_probe("#define BYTES 2\n#pragma pack(BYTES)\ntypedef struct { char a; int b; } pair;\n" KERNEL(
                   FIRST "*cells = sizeof(pair);"),

@@ -32,6 +32,7 @@ static const struct expectation fallbacks[] = {
     UNCHECKED("kernel_makes_string_of_drivers_macro", "makes a string of FLT_MAX"),
     UNCHECKED("kernel_fills_local_memory", "more local memory than the device has"),
     UNCHECKED("kernel_gives_its_own_address", "gave other results than it does itself"),
+    UNCHECKED("kernel_crashes_once_checked", "crashes when it is tried in another process"),
     UNCHECKED("kernel_asks_about_compiler", "__has_builtin"),
     {"cp $LIB $BUILD/clsan .; ./clsan run --kernels=exact -- " FAULTY "scenarios store_just_past_end; clsan report .",
      0, "exact checks +in 0 kernels, and not in 1", "clsan-rewrite is not installed.*writes cells\\[250\\]"},

@@ -67,11 +67,22 @@ static void export_options(void) {
         setenv("CLSAN_OPTIONS", settings.data, true);
 }
 
+static const char *program_name(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 // A binary that one of these saved in a run without clsan could not be checked.
-static void turn_off_known_caches(void) {
+static void turn_off_known_caches(const char *program) {
     static const char *const settings[][2] = {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}};
     for (size_t i = 0; options_check_inside_kernels() && i < COUNT_OF(settings); i++)
         setenv(settings[i][0], settings[i][1], false);
+    // hashcat's has no switch, so it is given one that only runs under clsan fill.
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (options_check_inside_kernels() && starts_with(program_name(program), "hashcat") && (caches || home)) {
+        char *folder = format_string("%s%s/clsan/hashcat", caches ? caches : home, caches ? "" : "/.cache");
+        setenv("XDG_CACHE_HOME", folder, true);
+        free(folder);
+    }
 }
 
 static char *find_library(void) {
@@ -185,7 +196,7 @@ int run_command(int count, char **arguments) {
     preload(library);
     free(library);
     export_options();
-    turn_off_known_caches();
+    turn_off_known_caches(command[0]);
     struct ended_program program = launch_and_wait(command, options.timeout, run_folder_remove);
     close_ledger(ledger, &totals);
     signal(SIGPIPE, SIG_IGN);

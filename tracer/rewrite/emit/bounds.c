@@ -30,7 +30,10 @@ struct saved_pointer save_pointer(const struct node *pointer) {
         written = written->children[0];
     // An array's own type says where it is; so does the pointer that it first decays to.
     enum space space = pointee_space(written->type);
-    const char *text = unevaluated_text(pointer), *bytes = format_string("__%s char *", space_name(space));
+    bool is_number = is_implicit_conversion(written) && !is_pointer(written->children[0]->type);
+    const char *text = is_number ? format_string("(%s)0", clang_getCString(clang_getTypeSpelling(written->type)))
+                                 : unevaluated_text(pointer);
+    const char *bytes = format_string("__%s char *", space_name(space));
     const char *variable = temporary(bytes);
     // Without cl_khr_fp16, a half may not even be read inside sizeof.
     bool is_half = pointee_of(written->type).kind == CXType_Half;

@@ -25,8 +25,7 @@ static struct origin origin_of_conversion(struct node *node) {
     long long value;
     if (has_origin(operand->type))
         return origin_of(operand);
-    // Without a cast, the text would not have a pointer's type.
-    bool is_literal = !is_pointer(node->type) || is_implicit_conversion(node) || (evaluate(operand, &value) && !value);
+    bool is_literal = !is_pointer(node->type) || (evaluate(operand, &value) && !value);
     return (struct origin){is_literal ? ORIGIN_NONE : ORIGIN_LOST, node, NULL};
 }
 
