@@ -49,7 +49,7 @@
 #define PARAMETER(index, type, parameter, use) \
     {.name = #parameter, .kinds = KINDS_OF(type), .element_size = ELEMENT_SIZE_OF(type), .role = ROLE_OF_##use},
 #define FUNCTION(result, name, kind, ...) \
-    static const struct parameter name##_parameters[] = {EACH(PARAMETER, NOTHING, __VA_ARGS__){0}};
+    static const struct parameter name##_parameters[] = {MAP_LIST(PARAMETER, NOTHING, __VA_ARGS__){0}};
 #include "api/core.def"
 #include "api/extensions.def"
 #undef FUNCTION
@@ -67,7 +67,7 @@
 #define IF_STATUS_OUT(index, type, name, use) | IS_AMONG(1 << ROLE_STATUS_OUT, ROLE_OF_##use) * (index)
 #define IF_HANDLES_OUT(index, type, name, use) | IS_AMONG(1 << ROLE_HANDLES_OUT, ROLE_OF_##use) * (index)
 #define IF_CALLBACK(index, type, name, use) | IS_AMONG(1 << ROLE_CALLBACK, ROLE_OF_##use) * (index)
-#define ALL(term, ...) (0 EACH(term, NOTHING, __VA_ARGS__))
+#define ALL(term, ...) (0 MAP_LIST(term, NOTHING, __VA_ARGS__))
 
 const struct function_row function_rows[FUNCTIONS] = {
 #define FUNCTION(result, api_name, function_kind, ...) \

@@ -41,12 +41,12 @@ enum { MAX_PARAMETERS = 14, NO_PARAMETER = -1 };
     (size_t, buffer_row_pitch, NUMBER), (size_t, buffer_slice_pitch, NUMBER), (size_t, host_row_pitch, NUMBER), \
     (size_t, host_slice_pitch, NUMBER)
 
-// EACH(macro, separator, parameters...) calls macro(index, type, name, role) for every parameter.
+// MAP_LIST(macro, separator, parameters...) calls macro(index, type, name, role) for every parameter.
 #define COMMA() ,
 #define NOTHING()
 #define UNPACK(...) __VA_ARGS__
 #define APPLY(m, ...) m(__VA_ARGS__)
-#define EACH(m, s, ...) __VA_OPT__(EACH_1(m, s, __VA_ARGS__))
+#define MAP_LIST(m, s, ...) __VA_OPT__(EACH_1(m, s, __VA_ARGS__))
 #define EACH_1(m, s, p, ...) APPLY(m, 0, UNPACK p) __VA_OPT__(s() EACH_2(m, s, __VA_ARGS__))
 #define EACH_2(m, s, p, ...) APPLY(m, 1, UNPACK p) __VA_OPT__(s() EACH_3(m, s, __VA_ARGS__))
 #define EACH_3(m, s, p, ...) APPLY(m, 2, UNPACK p) __VA_OPT__(s() EACH_4(m, s, __VA_ARGS__))
@@ -80,7 +80,7 @@ union arguments {
 #define MEMBER(index, type, name, role) type name __attribute__((aligned(8)));
 #define FUNCTION(result, name, kind, ...) \
     struct { \
-        EACH(MEMBER, NOTHING, __VA_ARGS__) \
+        MAP_LIST(MEMBER, NOTHING, __VA_ARGS__) \
     } name;
 #include "api/core.def"
 #include "api/extensions.def"

@@ -8,8 +8,9 @@
 #define REHEARSAL_ENDED "ended"
 #define REHEARSAL_CRASHED "crashed"
 #define REHEARSAL_WENT_ON "went on"
+#define REHEARSAL_STILL_COMPILING "still compiling"
 
-enum { REHEARSAL_LIMIT_S = 10 };
+enum { REHEARSAL_LIMIT_S = 10, REHEARSAL_COMPILING_LIMIT_S = 120 };
 
 enum step_kind {
     STEP_VARIABLE, // NAME=VALUE, of the environment

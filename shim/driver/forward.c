@@ -7,7 +7,7 @@ _Atomic int driver_threads;
 _Atomic unsigned blind_spots;
 
 #define FROM_MEMBER(index, type, name, role) arguments->name
-#define CALL(name, ...) ((__typeof__(&name))address)(EACH(FROM_MEMBER, COMMA, __VA_ARGS__))
+#define CALL(name, ...) ((__typeof__(&name))address)(MAP_LIST(FROM_MEMBER, COMMA, __VA_ARGS__))
 #define FUNCTION(result, name, kind, ...) \
     static uint64_t forward_##name(void *address, const union arguments *all) { \
         __attribute__((unused)) const __typeof__(all->name) *arguments = &all->name; \

@@ -5,8 +5,8 @@
 #define DECLARATION(index, type, name, role) type name
 #define WORD(index, type, name, role) (uint64_t) name,
 #define WRAPPER(result, wrapper, function, route, ...) \
-    result wrapper(EACH(DECLARATION, COMMA, __VA_ARGS__)) { \
-        const uint64_t words[] = {EACH(WORD, NOTHING, __VA_ARGS__) 0}; \
+    result wrapper(MAP_LIST(DECLARATION, COMMA, __VA_ARGS__)) { \
+        const uint64_t words[] = {MAP_LIST(WORD, NOTHING, __VA_ARGS__) 0}; \
         if (function == FN_clSetKernelArg && \
             set_argument_quickly(route, (const void *)words, __builtin_return_address(0))) \
             return (result)CL_SUCCESS; \

@@ -67,7 +67,7 @@ def problem(rewriter: str, clang: str, path: Path, mode: str, options: list[str]
 
 def changed_result(build: str, path: Path) -> str:
     command = ["timeout", "20", f"{build}/tests/programs/run_kernel", str(path)]
-    checked = subprocess.run([f"{build}/clsan", "run", "--kernels=full", "--trace=off", "--", *command],
+    checked = subprocess.run([f"{build}/clsan", "run", "--kernels=full", f"--trace-dir={path.parent}", "--", *command],
                              capture_output=True, text=True)
     if checked.returncode or "0 errors, 0 warnings" not in checked.stderr:
         return ""

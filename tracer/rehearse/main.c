@@ -10,10 +10,11 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_DEVICES = 64, COMPILING_LIMIT_S = 600, STATUS_UNABLE = 3, POLL_US = 1000 };
+enum { MOST_DEVICES = 64, OVERALL_LIMIT_S = 600, STATUS_UNABLE = 3, POLL_US = 1000 };
 
 static struct {
     const cl_icd_dispatch *api;
@@ -80,12 +81,14 @@ static void set_handle(void *handle) {
 static void launch(cl_uint dimensions, const size_t *sizes) {
     cl_command_queue queue = stage.api->clCreateCommandQueue(stage.context, stage.device, 0, NULL);
     cl_event event;
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = REHEARSAL_COMPILING_LIMIT_S}, NULL);
     require(queue && stage.api->clEnqueueNDRangeKernel(queue, stage.kernel, dimensions, sizes, sizes + 3,
                                                        sizes[6] ? sizes + 6 : NULL, 0, NULL, &event) == CL_SUCCESS);
     stage.api->clFlush(queue);
     for (cl_int status = CL_QUEUED; status > CL_RUNNING; usleep(POLL_US))
         require(stage.api->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL) ==
                 CL_SUCCESS);
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     uint64_t cores = larger(sysconf(_SC_NPROCESSORS_ONLN), 1);
     struct rusage used;
     getrusage(RUSAGE_SELF, &used);
@@ -147,14 +150,16 @@ static void __attribute__((noreturn)) perform(void) {
 int main(void) {
     if (isatty(STDIN_FILENO))
         give_up(REHEARSER " is for the library's use; see clsan run --help");
-    limit_helper_time(COMPILING_LIMIT_S);
+    limit_helper_time(OVERALL_LIMIT_S);
     pid_t child = fork();
     int status;
     if (!child)
         perform();
     if (child < 0 || waitpid(child, &status, 0) != child)
         return STATUS_TROUBLE;
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)
+        fputs(REHEARSAL_STILL_COMPILING, stdout);
+    else if (WIFSIGNALED(status))
         fputs(WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGKILL ? REHEARSAL_WENT_ON : REHEARSAL_CRASHED,
               stdout);
     else if (WEXITSTATUS(status) == EXIT_SUCCESS)

@@ -149,6 +149,8 @@ const char *rehearse(struct call *launch, const struct checked_program *checked,
     arena_free(script.bytes);
     return strcmp(verdict, REHEARSAL_CRASHED) == 0 ? "its checked copy crashes when it is tried in another process; "
                                                      "use a smaller work-group, or another driver"
+           : strcmp(verdict, REHEARSAL_STILL_COMPILING) == 0
+               ? "the driver takes minutes to compile its checked copy; try another driver"
            : strcmp(verdict, REHEARSAL_WENT_ON) == 0
                ? "its checked copy does not end when it is tried in another process; try another driver"
                : NULL;

@@ -21,9 +21,12 @@ const char *unique_name(void) {
     return format_string("clsan_%zu", count++);
 }
 
+// What is known of an operand is read even if `?:` or `&&` skipped it, and a compiler may drop a path on which an unset
+// value is passed to a function.
 const char *temporary(const char *type) {
     const char *name = unique_name();
-    append(&declarations, " %s %s;", type, name);
+    bool is_bookkeeping = starts_with(type, "clsan_") || strcmp(type, "int") == 0 || type[strlen(type) - 1] == '*';
+    append(&declarations, " %s %s%s;", type, name, is_bookkeeping ? " = {0}" : "");
     return name;
 }
 
