@@ -5,8 +5,9 @@
 enum { MOST_LISTED_ALLOCATIONS = 4096 };
 
 static bool give(struct receiver *to, size_t size, const void *value) {
+    cl_uint index = to->next++;
     return to->script ? script_add_value(to->script, size, value)
-                      : succeeded(DRIVER(clSetKernelArg, to->handle, to->next++, size, value));
+                      : succeeded(DRIVER(clSetKernelArg, to->handle, index, size, value));
 }
 
 static bool give_buffer(struct receiver *to, cl_mem buffer) {
@@ -15,9 +16,10 @@ static bool give_buffer(struct receiver *to, cl_mem buffer) {
 }
 
 static bool copy_argument(struct receiver *to, const struct argument *argument) {
-    if (argument->state == ARGUMENT_POINTER && !argument->size)
-        return !to->script &&
-               succeeded(DRIVER(clSetKernelArgSVMPointer, to->handle, to->next++, (void *)argument->pointer));
+    if (argument->state == ARGUMENT_POINTER && !argument->size) {
+        cl_uint index = to->next++;
+        return !to->script && succeeded(DRIVER(clSetKernelArgSVMPointer, to->handle, index, (void *)argument->pointer));
+    }
     if (to->script && argument->object)
         return script_add_object(to->script, argument->object);
     return argument->state != ARGUMENT_UNSET && argument->state != ARGUMENT_FAILED &&

@@ -52,7 +52,7 @@ static const char *look_up(const struct node *pointer) {
     if (space != SPACE_GLOBAL && space != SPACE_GENERIC)
         return NULL;
     struct saved_pointer saved = save_pointer(pointer);
-    const char *bounds = temporary("clsan_bounds");
+    const char *bounds = note_about(pointer, bounds_companion.type, bounds_companion.blank);
     after_evaluating(pointer, saved,
                      format_string("%s = clsan_find(clsan, clsan_address_%s(%s), %zu)", bounds, space_name(saved.space),
                                    saved.variable, shared_allocation_number()));

@@ -21,12 +21,19 @@ const char *unique_name(void) {
     return format_string("clsan_%zu", count++);
 }
 
-// What is known of an operand is read even if `?:` or `&&` skipped it, and a compiler may drop a path on which an unset
-// value is passed to a function.
 const char *temporary(const char *type) {
     const char *name = unique_name();
-    bool is_bookkeeping = starts_with(type, "clsan_") || strcmp(type, "int") == 0 || type[strlen(type) - 1] == '*';
-    append(&declarations, " %s %s%s;", type, name, is_bookkeeping ? " = {0}" : "");
+    append(&declarations, " %s %s;", type, name);
+    return name;
+}
+
+// What is known of both arms of a `?:` is read after it, and a compiler may drop a path that passes on an unset value.
+// Elsewhere `blank` is not stored: NVIDIA then keeps more in registers.
+const char *note_about(const struct node *node, const char *type, const char *blank) {
+    const char *name = temporary(type);
+    for (; node->parent; node = node->parent)
+        if (node->parent->kind == CXCursor_ConditionalOperator && node != node->parent->children[0])
+            return at_entry("%s = %s;", name, blank), name;
     return name;
 }
 
@@ -52,7 +59,7 @@ const char *temporary_type(CXType type) {
 }
 
 const char *outcome_of(const struct node *condition) {
-    const char *outcome = temporary("int");
+    const char *outcome = note_about(condition, "int", "0");
     wrap(condition, LAYER_VALUE, format_string("(%s = !!(", outcome), "))");
     return outcome;
 }
@@ -95,7 +102,7 @@ const char *own_companion(const struct companion *companion, int index) {
 const char *passed_companion(const struct companion *companion, const struct node *call, int index) {
     char *key = format_string("%p %p %d", (const void *)companion, (const void *)call, index);
     if (shgeti(passed, key) < 0) {
-        const char *name = temporary(companion->type);
+        const char *name = note_about(call, companion->type, companion->blank);
         shput(passed, key, name);
     }
     return shget(passed, key);

@@ -10,6 +10,8 @@ extern struct function *current;
 const char *unique_name(void);
 // Declares a variable at the top of the current function, and returns its name.
 const char *temporary(const char *type);
+// One that is set as the node is evaluated, and is `blank` if that is skipped.
+const char *note_about(const struct node *node, const char *type, const char *blank);
 // How to declare one that can hold a value of this type, or NULL. Pointers have emit/bounds.h.
 const char *temporary_type(CXType type);
 // One that is set to 1 or 0 when the condition is evaluated.

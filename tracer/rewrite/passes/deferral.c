@@ -25,9 +25,11 @@ static const char *deferred_for(const struct node *loop) {
         stands_in_block(loop) && !contains(loop, prevents_deferral) ? temporary("clsan_deferred") : NULL;
     hmput(known, loop, variable);
     if (variable) {
+        const char *cleared = format_string("%s = (clsan_deferred){0};", variable);
         size_t next = skip_blanks(loop->end);
+        at_entry("%s", cleared);
         splice(source.text[next] == ';' ? next + 1 : loop->end, 0,
-               format_string(" clsan_record_deferred(clsan, %s); %s = (clsan_deferred){0};", variable, variable));
+               format_string(" clsan_record_deferred(clsan, %s); %s", variable, cleared));
     }
     return variable;
 }

@@ -178,7 +178,7 @@ static const char *taint_found(struct operation *access) {
     CXType type = access->lvalue ? access->lvalue->type : access->node->type;
     if (!spot || (size > WIDEST_TAINT && type.kind != CXType_Record))
         return NULL;
-    const char *taint = temporary(taint_companion.type);
+    const char *taint = note_about(access->node, taint_companion.type, taint_companion.blank);
     before_access(access, "%s = %s", taint, reading(access, spot));
     if (access->type.kind == CXType_Half && access->index)
         return taint_of_lanes(taint, size_of(access->type), sizeof(float), lane_count(type), LANES_IN_ORDER);
@@ -204,7 +204,7 @@ static const char *leaving(struct operation *store, const char *value) {
     const struct node *subject = store->kind == OPERATION_STORE ? store->value : store->node;
     if (!value || !number_type_name(subject->type) || (store->space != SPACE_GLOBAL && store->space != SPACE_GENERIC))
         return value;
-    const char *left = temporary(taint_companion.type),
+    const char *left = note_about(store->node, taint_companion.type, taint_companion.blank),
                *bounds = store->space == SPACE_GENERIC ? or_unknown(access_bounds(store)) : NULL;
     access_address(store);
     after_access(store, "(void)(%s = clsan_%s_leaving(clsan, %s, %s, %#lxul, %zu, %zu))", left, check_style(), value,
