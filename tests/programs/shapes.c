@@ -28,6 +28,7 @@ enum kind {
     STRUCTS,
     COUNT_UP,
     OWN_SWITCH,
+    CHOOSE,
     IF,
     LOOP,
     LOOP_WITH_BREAK,
@@ -91,6 +92,7 @@ static const char *const forms[KINDS] = {
     [STRUCTS] = "{ pair two[2] = {{v, 1}, {#, v}}; v += two[l & 1].second; }",
     [COUNT_UP] = "if (l == 0) s[0] = 0; " BARRIER "if (?) atomic_add(s, #); " BARRIER "v += s[0]; " BARRIER,
     [OWN_SWITCH] = "switch (l % 3) { case 0: v += in[l]; break; case 1: v *= 5; default: v++; }",
+    [CHOOSE] = "s[l] = v; " BARRIER "if (l < 8) v = EITHER(s[l], s[l + #]); " BARRIER,
     [IF] = "if ($) {@}",
     [LOOP] = "for (uint r = 0; r < n / 20; r++) {@}",
     [LOOP_WITH_BREAK] = "for (uint r = 0; r < n; r++) { " BARRIER "@ if (r + i / 64 == 1) break; }",
@@ -141,6 +143,8 @@ static unsigned value_after(const struct statement *statement, const struct grou
         return v + (l & 1 ? v : 1);
     case OWN_SWITCH:
         return l % 3 == 0 ? v + input(l) : l % 3 == 1 ? v * 5 + 1 : v + 1;
+    case CHOOSE:
+        return l >= 8 ? v : v & 1 || all[l + number] & 2 ? v + all[l + number] : abs((int)(v % 9) - 4);
     default:
         return v;
     }
@@ -166,7 +170,8 @@ static char *source_for(const struct statement *block) {
     char *text;
     size_t size;
     FILE *source = open_memstream(&text, &size);
-    fputs("typedef struct { uint first, second; } pair;\n"
+    fputs("#define EITHER(a, b) (a & 1 || b & 2 ? a + b : abs((int)(a % 9) - 4))\n"
+          "typedef struct { uint first, second; } pair;\n"
           "static uint neighbours(local const uint *s, uint l) { uint r = 0; for (uint j = 0; j < 3; j++) r += s[(l + "
           "j) % 16]; return r; }\n"
           "uint mirrored(local uint *s, uint l, uint v) { s[l] = v; " BARRIER "v = s[15 - l]; " BARRIER "return v; }\n"
