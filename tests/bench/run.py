@@ -18,7 +18,7 @@ from processes import Run, run, run_in_scratch, run_in_slices
 
 HASHCAT = ("hashcat --session column{column} --force --quiet --potfile-disable --restore-disable --logfile-disable "
            "-D1 -O -m0 -a3 ")
-OCLGRIND_FLAGS = {"exact": [], "full": ["--data-races", "--uninitialized"]}
+OCLGRIND_FLAGS: dict[str, list[str]] = {"exact": [], "full": ["--data-races", "--uninitialized"]}
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py"
 
 
@@ -153,9 +153,11 @@ def print_checked(build: Path, preload: list[str], mode: str) -> None:
         pairs = [(median([], name, side * scale, 1), median(checking, name, side * scale, 1)) for _ in range(3)]
         bare, checked = (statistics.median(pair[column] for pair in pairs) for column in range(2))
         slowdowns.append(checked / bare)
-        print(f"{mode + '-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x", end="")
+        print(f"{mode + '-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x",
+              end="")
         if shutil.which("oclgrind"):
-            speedups.append(median(["oclgrind", *OCLGRIND_FLAGS[mode]], name, side // 8, 1) / median(checking, name, side // 8, 3))
+            simulated = median(["oclgrind", *OCLGRIND_FLAGS[mode]], name, side // 8, 1)
+            speedups.append(simulated / median(checking, name, side // 8, 3))
             print(f"   {speedups[-1]:.0f} times as fast as Oclgrind", end="")
         print(flush=True)
     print(f"{mode}, geometric mean: {statistics.geometric_mean(slowdowns):.2f} times bare", end="")

@@ -49,7 +49,8 @@ def mutate(tokens: list[str], chance: random.Random) -> list[str]:
         return tokens[:at] + [chance.choice(kind)] + tokens[at + 1:]
     if chance.random() < 0.3:
         return tokens[:start] + tokens[other:other_end] + tokens[end:]
-    return tokens[:start] + TOKEN.findall(chance.choice(WRAPPINGS).replace("@", " ".join(tokens[start:end]))) + tokens[end:]
+    wrapped = chance.choice(WRAPPINGS).replace("@", " ".join(tokens[start:end]))
+    return tokens[:start] + TOKEN.findall(wrapped) + tokens[end:]
 
 
 def compiler_errors(clang: str, source: str, options: list[str]) -> str:

@@ -61,13 +61,17 @@ static struct value value_of(struct node *node, const struct frame *frame, int d
         if (!is_in_register(variable) || variable->is_reassigned || depth > DEEPEST_DEFINITION)
             return unknown;
         struct node *initialiser = initialiser_of(variable->node);
-        return variable->parameter >= 0 ? frame->arguments[variable->parameter]
-               : initialiser            ? value_of(initialiser, frame, depth + 1)
-                                        : unknown;
+        return variable->parameter >= 0 && frame->arguments ? frame->arguments[variable->parameter]
+               : initialiser                                ? value_of(initialiser, frame, depth + 1)
+                                                            : unknown;
     }
     if (is_true_array(node))
         return add(address_of(node, frame, depth), unknown);
-    if ((is_implicit_conversion(node) || node->kind == CXCursor_CStyleCastExpr) && node->children)
+    if (!node->children)
+        return node->kind == CXCursor_IntegerLiteral && evaluate(node, &constant) && !constant
+                   ? (struct value){NULL, INDEX_ZERO}
+                   : unknown;
+    if (is_implicit_conversion(node) || node->kind == CXCursor_CStyleCastExpr)
         return converted(value_of(arrlast(node->children), frame, depth), arrlast(node->children)->type, node->type);
     if (is_unary(node, "&"))
         return address_of(node->children[0], frame, depth);
@@ -79,8 +83,7 @@ static struct value value_of(struct node *node, const struct frame *frame, int d
         return evaluate(argument_of(node, 0), &constant) && !constant
                    ? (struct value){NULL, strstr(builtin_called(node), "global") ? INDEX_GLOBAL_ID : INDEX_LOCAL_ID}
                    : unknown;
-    bool is_zero = node->kind == CXCursor_IntegerLiteral && evaluate(node, &constant) && !constant;
-    return (struct value){NULL, is_zero ? INDEX_ZERO : INDEX_OTHER};
+    return unknown;
 }
 
 static void note_access(const struct operation *access, const struct frame *frame, enum touch certainty) {
