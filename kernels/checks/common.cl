@@ -20,6 +20,16 @@
 // For what a correct program seldom gets to. It is given a copy of the state, which can then stay in registers.
 #define CLSAN_RARE CLSAN_OWN __attribute__((noinline))
 
+// PoCL 7 leaves the first work-item a stale global id in code that may go on to one of several barriers.
+// Its groups are all of one size.
+#if CLSAN_FRAGILE
+CLSAN_INLINE size_t clsan_global_id(uint dimension) {
+    return get_group_id(dimension) * get_local_size(dimension) + get_local_id(dimension) + get_global_offset(dimension);
+}
+#undef get_global_id
+#define get_global_id clsan_global_id
+#endif
+
 #define CLSAN_MASK(condition) (-(ulong)(condition))
 #define CLSAN_CHOOSE(mask, if_set, if_clear) (((ulong)(if_set) & (mask)) | ((ulong)(if_clear) & ~(mask)))
 

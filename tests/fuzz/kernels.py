@@ -84,6 +84,7 @@ def main() -> int:
     while time.monotonic() < deadline or tried < -limit:
         text = chance.choice(files).read_text()
         options = [word for line in re.findall("// build: (.*)", text) for word in line.split()]
+        options += ["-cl-finite-math-only"] * (chance.random() < 0.3)
         tokens = [token for token in TOKEN.findall(text) if not token.startswith("//")]
         # A change that clang rejects is mostly taken back, so that several can add up.
         for _ in range(chance.randrange(1, 6)):

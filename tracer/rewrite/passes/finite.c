@@ -38,7 +38,7 @@ static void check_result(const struct node *node) {
     const char *infinity = size == 2 ? "0x7c00" : size == 4 ? "0x7f800000" : "0x7ff0000000000000l";
     const char *bits = format_string("(as_%s%s(%s) & (%s)(~0ul >> %zu))", integer,
                                      lanes > 1 ? format_string("%zu", lanes) : "", copy, integer, 65 - 8 * size);
-    wrap(node, LAYER_VALUE, format_string("(%s = (", value),
+    wrap(node, LAYER_PLACE, format_string("(%s = (", value),
          format_string("), %1$s = %2$s, clsan_%3$s_finite(clsan, %4$s(%5$s == (%6$s)%7$s), %4$s(%5$s > (%6$s)%7$s), "
                        "%8$zu, %9$zu), %2$s)",
                        copy, value, check_style(), lanes > 1 ? "any" : "", bits, integer, infinity, value_number(node),
