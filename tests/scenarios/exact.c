@@ -303,7 +303,7 @@ FAULT(exact_shares_the_programs_variables, "kernel-out-of-bounds", "writes histo
     SET(kernel, 0, out);
     for (int turn = 0; turn < 3; turn++) {
         int at = turn == 2 ? PICK(4, 3) : turn;
-        clSetKernelArg(kernel, 1, turn == 1 ? all : sizeof(int), NULL);
+        clSetKernelArg(kernel, 1, turn == 1 && getenv("LEAVE_NO_ROOM") ? all : sizeof(int), NULL);
         SET(kernel, 2, at);
         LAUNCH(kernel, 1);
     }

@@ -81,6 +81,17 @@ static const struct expectation barrier_shapes[] = {SHAPES("exact", "100"), SHAP
                                                     SHAPES("exact", "300"), SHAPES("full", "400"),
                                                     SHAPES("full", "500")};
 
+// A launch that cannot be checked still sees the variables. PoCL 3.1 has none.
+START_TEST(unchecked_launch_shares_variables) {
+    struct result result = shell("LEAVE_NO_ROOM=1 " EXACT FIXED "scenarios exact_shares_the_programs_variables");
+    if (result.status == SKIPPED) {
+        puts("this device cannot run unchecked_launch_shares_variables");
+        return;
+    }
+    ASSERT_STATUS(result, 0);
+    ASSERT_MATCHES(result.err, "kernel tick runs under the default checks only.*0 errors");
+}
+
 static const struct expectation caching[] = {
     {"clsan run -- " FIXED "scenarios binary_outlives_its_process && " EXACT FAULTY
      "scenarios binary_outlives_its_process",
@@ -103,5 +114,6 @@ SUITE(exact) {
     EXPECT_EACH(suite, without_clang);
     EXPECT_EACH(suite, strictness);
     EXPECT_EACH(suite, barrier_shapes);
+    ADD(suite, unchecked_launch_shares_variables);
     EXPECT_EACH(suite, caching);
 }

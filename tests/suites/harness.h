@@ -48,6 +48,9 @@ size_t count_calls(const json_t *lines, const char *function);
 size_t count_timed(const json_t *lines, const char *function);
 
 // A test case, with the fixture and the time limit, for one test or for one index of a loop test.
+// The status of a program that the device cannot run.
+enum { SKIPPED = 77 };
+
 void add_test(Suite *suite, const char *name, const TTest *test, int index);
 #define ADD(suite, test) add_test(suite, (test)->name, test, 0)
 #define ADD_EACH(suite, test, table) \

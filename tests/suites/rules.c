@@ -3,8 +3,6 @@
 
 #include <glob.h>
 
-enum { SKIPPED = 77 };
-
 static glob_t cases;
 
 static struct scenario {
