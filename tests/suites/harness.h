@@ -47,10 +47,10 @@ const char *string_at(const json_t *object, const char *key);
 size_t count_calls(const json_t *lines, const char *function);
 size_t count_timed(const json_t *lines, const char *function);
 
-// A test case, with the fixture and the time limit, for one test or for one index of a loop test.
 // The status of a program that the device cannot run.
 enum { SKIPPED = 77 };
 
+// A test case, with the fixture and the time limit, for one test or for one index of a loop test.
 void add_test(Suite *suite, const char *name, const TTest *test, int index);
 #define ADD(suite, test) add_test(suite, (test)->name, test, 0)
 #define ADD_EACH(suite, test, table) \

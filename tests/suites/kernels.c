@@ -9,8 +9,6 @@
 
 #include <glob.h>
 
-enum { SKIPPED = 77 };
-
 static glob_t kernels, readings;
 
 static const char *directive(const char **from, const char *start) {
