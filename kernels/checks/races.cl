@@ -400,6 +400,8 @@ CLSAN_INLINE uint clsan_stamp_after(uint stamp) {
     return stamp + ((CLSAN_TURN(stamp) == CLSAN_LAST_TURN) | (CLSAN_EPOCH(stamp) == CLSAN_LAST_EPOCH)) * (8 - CLSAN_TURN(stamp));
 }
 
+#define CLSAN_WITH_SHADOW_FENCE(flags) ((flags) | (((flags) & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE)
+
 // This, clsan_sub_group_barrier and clsan_fence stand around the flags of what they are named for.
 CLSAN_INLINE uint clsan_barrier(__private clsan_state *state, uint flags) {
     state->stamp = min(CLSAN_EPOCH(state->stamp) + 1, CLSAN_LAST_EPOCH) << 3;
@@ -407,13 +409,13 @@ CLSAN_INLINE uint clsan_barrier(__private clsan_state *state, uint flags) {
     state->fenced = clsan_with_stamp(state->fenced, flags, clsan_stamp_after(state->stamp));
     state->stored &= CLSAN_MASK(!(flags & CLK_GLOBAL_MEM_FENCE));
     state->waits = 0;
-    return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
+    return CLSAN_WITH_SHADOW_FENCE(flags);
 }
 
 CLSAN_INLINE uint clsan_sub_group_barrier(__private clsan_state *state, uint flags, uint size) {
     state->stamp += CLSAN_TURN(state->stamp) != CLSAN_LAST_TURN;
     state->sub_group_size = size;
-    return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
+    return CLSAN_WITH_SHADOW_FENCE(flags);
 }
 
 // Taking the atomic's result makes it land before what follows.
@@ -430,7 +432,7 @@ CLSAN_APART uint clsan_fence(__private clsan_state *state, uint flags) {
     state->fenced = clsan_with_stamp(state->fenced, flags, clsan_stamp_after(state->stamp));
     if (state->handovers)
         CLSAN_PUBLISH(CLSAN_OF_ITEM(state, state->id, CLSAN_FENCED), state->fenced);
-    return flags | ((flags & CLK_LOCAL_MEM_FENCE) != 0) * CLSAN_LOCAL_SHADOW_FENCE;
+    return CLSAN_WITH_SHADOW_FENCE(flags);
 }
 
 // clsan_finish_copies has to follow, so that all of the copy has been noted before any work-item goes on.

@@ -70,8 +70,13 @@ static void note_copy(struct operation *operation) {
     }
 }
 
+// Flags that are constant stay so: rusticl's compiler aborts on any others.
 static void around_flags(const struct operation *operation, const char *function, const char *more) {
-    wrap(operation->value, LAYER_ARGUMENT, format_string("%s(clsan, (", function), format_string(")%s)", more));
+    long long flags;
+    const char *constant =
+        evaluate(operation->value, &flags) ? format_string(", CLSAN_WITH_SHADOW_FENCE(%lld)", flags) : "";
+    wrap(operation->value, LAYER_ARGUMENT, format_string("(%s(clsan, (", function),
+         format_string(")%s)%s)", more, constant));
 }
 
 static void note(struct operation *operation) {
