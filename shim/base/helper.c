@@ -1,7 +1,6 @@
 #include "base/helper.h"
 
 #include "base/arena.h"
-#include "base/linker.h"
 #include "base/lock.h"
 #include "base/output.h"
 #include "base/process.h"
@@ -175,7 +174,7 @@ struct helper_job *helper_start(const char *program, const char *input) {
     sigfillset(&all);
     unsigned depth = lock_suspend();
     pthread_sigmask(SIG_SETMASK, &all, &mask);
-    bool has_started = NEXT(pthread_create)(&thread, NULL, run_beside, job) == 0;
+    bool has_started = pthread_create(&thread, NULL, run_beside, job) == 0;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (has_started)
         pthread_detach(thread);

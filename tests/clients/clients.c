@@ -18,7 +18,7 @@ static const struct client {
     size_t least_launches;
 } clients[] = {
     {"clinfo", "clinfo", " | grep -v -i -E 'memory|clock'", "Portable Computing Language", "", 0},
-    {"clpeak", "clpeak --kernel-latency", " | tr -d '0-9.'", "Kernel launch latency", "", 20002},
+    {"clpeak", "clpeak --kernel-latency", " | tr -d '0-9.'", "Kernel launch latency", "unwritten-buffer", 20002},
     {"clblast-axpy", "clblast_test_xaxpy -q", "", "36 test\\(s\\) passed", "", 100},
     {"clblast-dot", "clblast_test_xdot -q", "", "test\\(s\\) passed", "", 50},
     {"clblast-gemv", "clblast_test_xgemv -q", "", "test\\(s\\) passed", "", 50},
