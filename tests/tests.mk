@@ -99,7 +99,7 @@ test-clients:
 	$(TESTS)/run-clients
 
 # The library's own logic, under each sanitizer's runtime, and with only its lock rules asserted.
-SEAMS := arena_allocate arena_free lock_suspend lock_resume
+SEAMS := arena_allocate arena_free lock_suspend lock_resume pthread_create
 SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES $2' $(BUILD)/$1/libclsan.so \
     SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/seams.c' \
     LDFLAGS='-Wl,--version-script=tests/sanitized/exports.map $(SEAMS:%=-Wl,--wrap=%)' && cp $(BUILD)/clsan $(HELPERS) $(BUILD)/$1

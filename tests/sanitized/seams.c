@@ -1,6 +1,7 @@
 // Linked into the sanitized libraries with --wrap, so that the sanitizers have more to see.
 #include "base/lock.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -24,6 +25,12 @@ void *allocate_watched(size_t size) {
 void free_watched(void *block) {
     ASSERT_LOCKED();
     watched_free(block);
+}
+
+__typeof__(pthread_create) watched_pthread_create SANITIZERS(pthread_create), start_watched WRAPPER(pthread_create);
+
+int start_watched(pthread_t *thread, const pthread_attr_t *attributes, void *(*routine)(void *), void *argument) {
+    return watched_pthread_create(thread, attributes, routine, argument);
 }
 
 unsigned real_lock_suspend(void) REAL(lock_suspend);
