@@ -10,5 +10,5 @@ kernel void probe(global float *pulls, global int *places, int bad) {
         sum += 1 / gap; // <- here
     }
     pulls[own] = 0;
-    pulls[own] += sum;
+    pulls[own] += (int)(sum * 10 + 0.25f);
 }
