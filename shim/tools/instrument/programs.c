@@ -83,6 +83,10 @@ bool is_fragile(const struct object *device) {
 
 static void build(struct checked_program *checked) {
     const struct object *device = checked->device;
+    if (checked->variant != VARIANT_EXACT && quirks_of(device)->crashes_on_full_checks) {
+        checked->reason = "this driver's compiler can crash on full checks; try another driver";
+        return;
+    }
     struct own_unit *units = arena_copy(checked->units, checked->unit_count * sizeof *units);
     LOCAL_TEXT(added, 256);
     text_add(&added, "%s", is_fragile(device) ? FRAGILE_OPTION : "");
