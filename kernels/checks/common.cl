@@ -1,6 +1,6 @@
 // What goes in front of a rewritten program, before the passes' own code. The rewriter first defines CLSAN_LINES,
 // CLSAN_TALLIES, CLSAN_SINK_SIZE, CLSAN_GENERIC, CLSAN_OWN and CLSAN_FULL. The library may define CLSAN_FRAGILE,
-// CLSAN_ALIASED and CLSAN_SPILLS.
+// CLSAN_ALIASED, CLSAN_SPILLS and CLSAN_NEEDS_STACK.
 // shim/tools/instrument/report_format.h has the host's view of a report.
 
 // CLSAN_OWN is `static` only where units are linked, since OpenCL C 1.1 lacks that.

@@ -153,6 +153,12 @@ CLSAN_INLINE void clsan_begin(__private clsan_state *state, uint first_id, uint 
     state->stamp = state->waits = state->waited = state->ordered = state->fenced = state->sub_group_size = 0;
     state->stored = state->unset_read = 0;
     state->has_acquired = state->has_met_infinity = false;
+#if CLSAN_NEEDS_STACK
+    // llvmpipe crashes on an access to private memory, even one that is never reached, in a kernel that has none.
+    volatile uint stack[2];
+    stack[first_id % 2] = 0;
+    state->first_id += stack[first_id % 2];
+#endif
 }
 
 // Two arguments: the work-item's number in its group, and how many that has.

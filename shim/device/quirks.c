@@ -4,9 +4,10 @@ static const struct quirks known[] = {
     {"Portable Computing Language", .works_in_place = true, .withholds_times = true, .answers_inside_kernels = true,
      .is_fragile_near_barriers = true, .takes_info_option = true, .logs_links_by_callback = true},
     {"Intel(R) OpenCL", .answers_inside_kernels = true},
-    {"rusticl", .crashes_on_full_checks = true},
+    {"rusticl", .full_checks_option = "-DCLSAN_NEEDS_STACK"},
     {"NVIDIA CUDA", .withholds_times = true, .has_unsafe_callbacks = true, .release_waits = true,
-     .register_option = "-cl-nv-maxrregcount=64"},
+     // As few registers as the largest group allows.
+     .full_checks_option = "-cl-nv-maxrregcount=64"},
 };
 
 const struct quirks *quirks_of(const struct object *object) {

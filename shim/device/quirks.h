@@ -11,10 +11,9 @@ struct quirks {
     bool has_unsafe_callbacks;     // with several threads, events' callbacks can deadlock it or corrupt its heap
     bool release_waits;            // that of a buffer, for kernels that have nothing to do with it
     bool is_fragile_near_barriers; // it gives wrong results for a kernel that has had branches added there
-    bool crashes_on_full_checks;   // its compiler does, for about one kernel with barriers in eight
     bool takes_info_option;        // -cl-kernel-arg-info never makes a build fail, and a binary's kernels need it too
     bool logs_links_by_callback;   // a link that fails gives no program, but calls back with one at once
-    const char *register_option;   // keeps a kernel to as few registers as the largest group allows
+    const char *full_checks_option; // for the build of a program that has them
 };
 
 // Those of an object's platform. Accepts NULL.

@@ -83,18 +83,14 @@ bool is_fragile(const struct object *device) {
 
 static void build(struct checked_program *checked) {
     const struct object *device = checked->device;
-    if (checked->variant != VARIANT_EXACT && quirks_of(device)->crashes_on_full_checks) {
-        checked->reason = "this driver's compiler can crash on full checks; try another driver";
-        return;
-    }
     struct own_unit *units = arena_copy(checked->units, checked->unit_count * sizeof *units);
     LOCAL_TEXT(added, 256);
     text_add(&added, "%s", is_fragile(device) ? FRAGILE_OPTION : "");
     // Its variables keep a program to its first variant.
     if (checked->variant != VARIANT_FULL || checked->traits & PROGRAM_HAS_VARIABLES)
         text_add(&added, ALIASED_OPTION "%s", checked->variant == VARIANT_SPILLED ? SPILL_OPTION : "");
-    if (checked->variant != VARIANT_EXACT && quirks_of(device)->register_option)
-        text_add(&added, " %s", quirks_of(device)->register_option);
+    if (checked->variant != VARIANT_EXACT && quirks_of(device)->full_checks_option)
+        text_add(&added, " %s", quirks_of(device)->full_checks_option);
     checked->added_options = intern(added.data)->text;
     for (size_t i = 0; i < checked->unit_count; i++)
         units[i].options = arena_join(units[i].options, added.data);
