@@ -23,10 +23,13 @@
 // A row of a table is a letter and columns, with tabs between. Those of facts are:
 //
 //     E line file name             a pragma that enables an extension
-//     K name count dimensions      a kernel, and as bits the dimensions that it asks about
-//     P uses reads writes size layout functions    each of its parameters: enum parameter_use, twice enum touch, the
-//     size of the
-//                                  value or pointee, a struct's members, and the built-ins that an image is given to
+//     W slip line file function detail text    an enum slip, and the name or the message that goes with it
+//     K name count may_ask asks bound   a kernel; as bits, the dimensions that it may ask about and those that it
+//     names;
+//                                  and 1 more than the index of the parameter that it holds its id below, or 0
+//     P uses reads writes first_reads size type functions    each of its parameters: enum parameter_use, thrice enum
+//                                  touch, the size and type (base/type_format.h) of the value or pointee, and the
+//                                  built-ins that an image is given to
 //
 // Those of a checked program are:
 //
@@ -74,9 +77,17 @@ enum parameter_use {
     USE_MAY_OVERWRITE = 1 << 2, // without having read
     USE_ALWAYS_READS = 1 << 3,  // under no condition and in no loop, at whatever index
     USE_ALWAYS_WRITES = 1 << 4,
-    USE_READS_FIRST = 1 << 5, // as `reads` says, before anything can have stored there
-    USE_HOLDS_POINTERS = 1 << 6,
+    USE_HOLDS_POINTERS = 1 << 5,
+    USE_COMPUTES = 1 << 6,       // with its values, or what it stores there
+    USE_TAKES_FOR_BITS = 1 << 7, // likewise
+    USE_RECASTS = 1 << 8,        // the pointer, to another kind of number
 };
+
+enum slip { SLIP_UNSET, SLIP_FORMAT, SLIP_NEEDLESS_TEST };
+
+static inline bool promises_finite_math(const char *options) {
+    return strstr(options, "-cl-finite-math-only") || strstr(options, "-cl-fast-relaxed-math");
+}
 
 enum passing {
     PASSING_VALUE = 'v',

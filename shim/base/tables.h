@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_COLUMNS = 6 };
+enum { MOST_COLUMNS = 7 };
 
 struct row {
     const char *columns[MOST_COLUMNS];

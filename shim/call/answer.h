@@ -11,6 +11,10 @@ struct query {
     size_t *size;
 };
 
+static STAGE bool asks_for_info(const struct function_row *row) {
+    return row->kind == FUNCTION_QUERY && ROW_PARAMETER(row, "param_value_size_ret") != NO_PARAMETER;
+}
+
 static inline struct query call_query(const struct call *call) {
     const uint64_t *last = call->args.words + call->row->parameter_count - 4;
     return (struct query){last[0], last[1], (void *)last[2], (size_t *)last[3]};

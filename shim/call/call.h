@@ -62,6 +62,7 @@ struct call {
         cl_event event;
         cl_int status;
         cl_uint count;
+        size_t size;
     } outputs; // for those that the program did not ask for
 
     struct transfer transfer;

@@ -1,29 +1,11 @@
 // Kernel arguments against the kernel's signature.
-#include "checks/subjects.h"
+#include "checks/argument_setting.h"
 
 #include "base/peek.h"
 #include "checks/checks.h"
 #include "model/devices.h"
 #include "model/kernels.h"
 #include "model/memory.h"
-
-// An integer this small has the bits of a float that is all but zero, or of a NaN if it is negative.
-enum { SMALL_INTEGER = 1 << 16 };
-
-struct setting {
-    struct call *call;
-    const struct kernel_parameter *parameter;
-    size_t index, size;
-    const void *value;
-};
-
-static struct argument_name name_of(const struct setting *setting) {
-    return argument_name(setting->call->kernel->kernel.signature, setting->index);
-}
-
-#define ARGUMENT_FINDING(setting, rule, format, ...) \
-    call_finding_about((setting)->call, rule, (setting)->index, "%s: %s " format, (setting)->call->row->name, \
-                       name_of(setting).text __VA_OPT__(, ) __VA_ARGS__)
 
 static bool require_value(const struct setting *setting) {
     return require_host_memory(setting->call, "arg_value", (uintptr_t)setting->value, setting->size, false,
@@ -88,7 +70,7 @@ static void check_handle_argument(const struct setting *setting) {
                              : "only a local argument is set by its size alone");
         return refuse(finding, call, CL_INVALID_ARG_SIZE);
     }
-    if (!setting->value || !require_value(setting))
+    if (!setting->value || (kinds == KIND(BUFFER) && refuse_if_host_variable(setting)) || !require_value(setting))
         return;
     const void *handle;
     memcpy(&handle, setting->value, sizeof handle);
@@ -96,7 +78,7 @@ static void check_handle_argument(const struct setting *setting) {
     if (!handle && kinds == KIND(BUFFER))
         return;
     if (!object || object->destroyed || !(kinds >> object->kind & 1)) {
-        struct argument_name name = name_of(setting);
+        struct argument_name name = argument_name(call->kernel->kernel.signature, setting->index);
         cl_int status = kinds == KIND(QUEUE) ? CL_INVALID_DEVICE_QUEUE : status_for_invalid(kinds);
         require_handle(call, &(struct handle_use){handle, kinds, name.text, status});
         return;
@@ -104,30 +86,6 @@ static void check_handle_argument(const struct setting *setting) {
     check_context(setting, object);
     if (object->kind == OBJECT_IMAGE)
         check_image_access(setting, object);
-}
-
-// 0 unless a float's or a double's bits are those of a small integer.
-static int64_t small_integer_in(const void *value, size_t size) {
-    int64_t bits;
-    int32_t low_bits;
-    memcpy(&low_bits, value, sizeof low_bits);
-    if (size == sizeof bits)
-        memcpy(&bits, value, sizeof bits);
-    else
-        bits = low_bits;
-    // All ones is also how some programs make a NaN.
-    return bits == -1 || bits > SMALL_INTEGER || bits < -SMALL_INTEGER ? 0 : bits;
-}
-
-static void check_float_bits(const struct setting *setting) {
-    int64_t bits = small_integer_in(setting->value, setting->size);
-    if (!bits || extent_is_floating((uintptr_t)setting->value))
-        return;
-    struct finding *finding =
-        ARGUMENT_FINDING(setting, RULE_INTEGER_AS_FLOAT, "is given the bits of the integer %ld, which it reads as %s",
-                         bits, bits > 0 ? "almost zero" : "NaN");
-    finding_note(finding, "help", "OpenCL does not convert arguments: pass a %s", setting->parameter->type->text);
-    finding_close(finding);
 }
 
 // The kernel gets a number like any other, which a program may use to tell its buffers apart.
@@ -159,19 +117,15 @@ static void check_value_argument(const struct setting *setting) {
         return pass_on(
             ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes a value, but is given %s", object_name(object).text),
             call);
-    if (!is_wrong_size) {
-        if (parameter->scalar == SCALAR_FLOATING)
-            check_float_bits(setting);
-        return;
-    }
+    if (!is_wrong_size)
+        return check_value_type(setting);
+    bool is_struct = parameter->data_type && parameter->data_type->is_struct;
+    struct host_data data = is_struct ? host_data_of(setting) : (struct host_data){0};
     struct finding *finding = ARGUMENT_FINDING(setting, RULE_KERNEL_ARGUMENT, "takes %zu bytes, but arg_size is %zu",
                                                parameter->size, setting->size);
-    if (!parameter->layout)
+    if (!is_struct)
         return pass_on(finding, call);
-    finding_note(finding, "layout", "%s", parameter->layout->text);
-    finding_note(
-        finding, "help",
-        "the host lays the struct out differently: use the cl_ types, whose sizes and alignments are the device's");
+    note_struct_layouts(finding, setting, data);
     // Drivers do not all check a struct's size, and the kernel would read past a short one.
     if (setting->size < parameter->size)
         refuse(finding, call, CL_INVALID_ARG_SIZE);
@@ -292,7 +246,7 @@ bool argument_is_plainly_right(const struct object *kernel, const union argument
     if (old->state == ARGUMENT_VALUE)
         return (parameter->kind == PARAMETER_UNKNOWN || parameter->kind == PARAMETER_VALUE) &&
                (!parameter->size || parameter->size == args->arg_size) && !could_be_handle(word) &&
-               !(parameter->scalar == SCALAR_FLOATING && small_integer_in(args->arg_value, args->arg_size));
+               !looks_like_other_number(parameter, args->arg_value, args->arg_size);
     const struct object *previous = old->object;
     *object = object_find_unlocked((void *)word);
     return old->state == ARGUMENT_OBJECT && *object && (*object)->kind == OBJECT_BUFFER &&

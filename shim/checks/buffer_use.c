@@ -1,9 +1,8 @@
-// The state that a buffer must be in when a command uses it: backed, unmapped, written.
+// The state that a buffer must be in when a command uses it: backed, unmapped, free of host addresses.
 #include "checks/subjects.h"
 
 #include "model/accesses.h"
 #include "model/kernels.h"
-#include "tools/instrument/instrument.h"
 
 struct use {
     struct call *call;
@@ -12,18 +11,6 @@ struct use {
     uint64_t start, end; // in the root
     bool writes;         // for a kernel: may write
 };
-
-// "kernel add_one, through counts," or "clEnqueueReadBuffer", to be used in place.
-static COLD struct command_name user_name(const struct use *use) {
-    struct command_name name = command_name(use->call->command);
-    struct text text = {name.text, sizeof name.text, strlen(name.text)};
-    const struct signature *signature = use->call->command->signature;
-    if (signature && *signature->parameters[use->argument].name->text)
-        text_add(&text, ", through %s,", signature->parameters[use->argument].name->text);
-    else if (signature)
-        text_add(&text, ", through argument %d,", use->argument);
-    return name;
-}
 
 static COLD void refuse_lost_backing(const struct use *use) {
     struct object *root = use->memory->memory.root;
@@ -70,7 +57,7 @@ static void check_unmapped(const struct use *use) {
         bool is_certain = conflict == CONFLICT_CERTAIN;
         struct finding *finding =
             call_finding_about(use->call, is_certain ? RULE_MAPPED_BUFFER : RULE_MAPPED_ARGUMENT, use->argument,
-                               "%s %s %s while it is mapped for %s", user_name(use).text,
+                               "%s %s %s while it is mapped for %s", user_name(use->call->command, use->argument).text,
                                is_map       ? "maps"
                                : is_certain ? "uses"
                                             : "may use",
@@ -84,45 +71,6 @@ static void check_unmapped(const struct use *use) {
     }
 }
 
-static bool is_passed_twice(const struct use *use) {
-    const struct kernel *kernel = &use->call->kernel->kernel;
-    for (size_t i = 0; i < kernel->signature->count; i++) {
-        const struct object *other = kernel->arguments[i].object;
-        if ((int)i != use->argument && other && object_is_memory(other) &&
-            other->memory.root == use->memory->memory.root)
-            return true;
-    }
-    return false;
-}
-
-static bool only_reads(const struct use *use) {
-    // Mapping to read and write is a common way to fill a new buffer.
-    if (use->argument == NOT_AN_ARGUMENT)
-        return !use->writes;
-    // The checked kernel will tell whether the value is used.
-    if (instrument_follows_values(use->call))
-        return false;
-    struct parameter_facts how = parameter_facts(use->call->kernel, use->argument);
-    return how.uses & USE_READS_FIRST && !(how.uses & USE_MAY_OVERWRITE) && !is_passed_twice(use);
-}
-
-static void check_written(const struct use *use) {
-    struct object *root = use->memory->memory.root;
-    if (root->memory.may_be_written || root->memory.unwritten_is_reported || blind_spots & BLIND_TO_CONTENTS ||
-        use->call->command->is_gated || !only_reads(use))
-        return;
-    root->memory.unwritten_is_reported = true;
-    // A command that was to fill it may have been the one that failed.
-    if (any_command_was_rejected)
-        return;
-    struct finding *finding =
-        call_finding_about(use->call, RULE_UNWRITTEN_BUFFER, use->argument, "%s reads %s, which nothing has written",
-                           user_name(use).text, object_name(use->memory).text);
-    finding_note_object(finding, use->memory);
-    finding_note(finding, "help", "a new buffer's contents are undefined; upload or fill it first");
-    finding_close(finding);
-}
-
 static void check_host_pointers(const struct use *use) {
     const struct object *root = use->memory->memory.root;
     if (!root->memory.pointers_uploaded || use->argument == NOT_AN_ARGUMENT ||
@@ -131,7 +79,7 @@ static void check_host_pointers(const struct use *use) {
         return;
     struct finding *finding = finding_open(RULE_HOST_POINTERS, root->memory.pointers_uploaded, 0,
                                            "%s is filled with host addresses here, and %s takes them for pointers",
-                                           object_name(root).text, user_name(use).text);
+                                           object_name(root).text, user_name(use->call->command, use->argument).text);
     finding_note_object(finding, root);
     finding_note_command(finding, "used by", use->call->command);
     finding_note(finding, "help",
@@ -146,8 +94,9 @@ static inline void check_use(const struct use *use) {
         return;
     if (!(blind_spots & BLIND_TO_OBJECTS) && memory_shares_coordinates(use->memory))
         check_unmapped(use);
-    check_written(use);
     check_host_pointers(use);
+    if (use->argument != NOT_AN_ARGUMENT)
+        check_argument_contents(use->call, use->argument);
 }
 
 static OUT_OF_LINE void check_unmap(struct call *call) {

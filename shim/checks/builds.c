@@ -70,10 +70,10 @@ static void report_missing_extension(const struct row *pragma, const char *what,
     finding_close(finding);
 }
 
-// A note in the finding of a failed build, and otherwise a finding of its own.
-static void check_extensions(struct finding *failure, const struct object *program, const struct object *device,
-                             struct site *site) {
-    char *rows = extension_rows_of(program, device), *rest = rows;
+// A missing extension is a note in the finding of a failed build, and otherwise a finding of its own.
+static void check_source_facts(struct finding *failure, const struct object *program, const struct object *device,
+                               struct site *site) {
+    char *rows = program_rows_of(program, device), *rest = rows;
     struct rows pragmas = take_rows(&rest, 'E', PRAGMA_NAME + 1);
     for (const struct row *pragma = pragmas.rows; program->program.source && pragma < pragmas.rows + pragmas.count;
          pragma++) {
@@ -89,6 +89,8 @@ static void check_extensions(struct finding *failure, const struct object *progr
         else
             report_missing_extension(pragma, text.data, program, site);
     }
+    if (!failure && !program->program.build_failed)
+        check_slips(&rest, program, site);
     arena_free(pragmas.rows);
     arena_free(rows);
 }
@@ -124,7 +126,7 @@ static void add_device_log(struct failure *failure, enum function function, cons
     if (failure->finding && source) {
         if (is_first)
             add_build_hints(failure->finding, source, log);
-        check_extensions(failure->finding, program, device, site);
+        check_source_facts(failure->finding, program, device, site);
     }
     arena_free(annotated.data);
     arena_free(log);
@@ -143,7 +145,7 @@ void check_finished_build(enum function function, struct object *program, struct
             program->program.build_failed = true;
             add_device_log(&failure, function, program, context->held[i], site);
         } else if (outcome == CL_BUILD_SUCCESS) {
-            check_extensions(NULL, program, context->held[i], site);
+            check_source_facts(NULL, program, context->held[i], site);
         }
     }
     finding_close(failure.finding);

@@ -1,6 +1,7 @@
 #include "checks/subjects.h"
 
 #include "base/output.h"
+#include "call/answer.h"
 #include "model/kernels.h"
 
 bool any_command_was_rejected;
@@ -27,7 +28,7 @@ STAGE bool request_passes(struct call *call, const struct function_row *row) {
     case FUNCTION_FREE:
         return PASSES(check_shared_free);
     case FUNCTION_WAIT:
-        return PASSES(check_wait);
+        return PASSES(check_flushes) && PASSES(check_wait);
     case FUNCTION_ENQUEUE:
         return call->kernel ? PASSES(check_launch) : PASSES(check_transfer, row);
     default:
@@ -37,7 +38,22 @@ STAGE bool request_passes(struct call *call, const struct function_row *row) {
 
 STAGE bool command_passes(struct call *call) {
     return PASSES(check_buffer_use) && PASSES(check_ordering) &&
-           (call->kernel ? PASSES(check_kernel_bounds) : PASSES(check_wait));
+           (call->kernel ? PASSES(check_launch_shape) && PASSES(check_kernel_bounds)
+                         : PASSES(check_flushes) && PASSES(check_wait));
+}
+
+STAGE void check_accepted_command(struct call *call) {
+    if (call->command && call->status == CL_SUCCESS)
+        check_reads_are_written(call);
+}
+
+static STAGE void check_answer(struct call *call, const struct function_row *row) {
+    struct query query = call_query(call);
+    if (row->function == FN_clGetEventInfo && query.name == CL_EVENT_COMMAND_EXECUTION_STATUS)
+        return check_poll(call);
+    size_t size = query.size ? *query.size : call->outputs.size;
+    if (UNLIKELY(size == sizeof(cl_uint) && query.capacity == sizeof(cl_ulong)) && query.value)
+        check_answer_width(call, size);
 }
 
 COLD void check_missing_function(struct call *call) {
@@ -62,12 +78,17 @@ STAGE void check_after(struct call *call, const struct function_row *row) {
         any_command_was_rejected |= row->kind == FUNCTION_ENQUEUE;
     } else if (UNLIKELY(call->driver_message)) {
         check_message_during_call(call);
+    } else if (row->function == FN_clEnqueueReadBuffer) {
+        check_download(call);
+    } else if (asks_for_info(row)) {
+        check_answer(call, row);
     }
 }
 
 void check_at_exit(bool after_destructors) {
     if (after_destructors) {
         check_unawaited_reads();
+        check_commands_in_flight();
         check_leaks();
     }
 }

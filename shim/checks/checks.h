@@ -12,6 +12,8 @@ bool request_passes(struct call *call, const struct function_row *row);
 // For an enqueue, once its command has been described.
 bool command_passes(struct call *call);
 
+// When the driver has returned from an enqueue, and before the model hears of it.
+void check_accepted_command(struct call *call);
 void check_after(struct call *call, const struct function_row *row);
 // Without the lock: whether a clSetKernelArg only replaces this thread's own value with another like it, and no check
 // could object. If the value is a handle, gives its object.

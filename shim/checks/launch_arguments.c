@@ -30,13 +30,14 @@ static COLD void report_destroyed(struct call *call, size_t index, struct object
     refuse(finding, call, CL_INVALID_KERNEL_ARGS);
 }
 
-// A thread that used the kernel and has ended was more likely lent it than racing for it.
-static bool was_handed_back(const struct argument *argument) {
-    LIST_EACH (struct thread, thread, &threads, link) {
-        if (thread->id == argument->thread)
-            return false;
-    }
-    return argument->is_launched;
+// Tasks that move among threads do this rightly.
+static COLD void note_replaced_since_launch(struct call *call, size_t index) {
+    struct finding *finding = finding_open(RULE_SHARED_KERNEL, call->site, call->kernel->kernel.signature->name->id,
+                                           "another thread has replaced %s since this thread last launched it",
+                                           argument_name(call->kernel->kernel.signature, index).text);
+    finding_note(finding, "help",
+                 "if this launch is to have its own value, set that again, or give each thread its own kernel object");
+    finding_close(finding);
 }
 
 static COLD void report_displaced(struct call *call, size_t index) {
@@ -122,8 +123,10 @@ void check_arguments_at_launch(struct call *call) {
             refuse(NULL, call, CL_INVALID_KERNEL_ARGS);
         else if (argument->object && argument->object->destroyed && !(blind_spots & BLIND_TO_OBJECTS))
             report_destroyed(call, i, argument->object);
-        else if (argument->displaced_thread == this_thread->id && !was_handed_back(argument))
+        else if (argument->displaced_thread == this_thread->id)
             report_displaced(call, i);
+        else if (argument->earlier_thread == this_thread->id)
+            note_replaced_since_launch(call, i);
         else if (argument->state == ARGUMENT_POINTER && argument->pointer &&
                  (!argument->object || argument->object->context != call->kernel->context))
             check_pointer(call, i);

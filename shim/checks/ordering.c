@@ -39,19 +39,59 @@ static bool collide(struct footprint a, struct footprint b, struct footprint *sh
     return shared->start < shared->end && (shared->is_solid || covers(a, b) || covers(b, a));
 }
 
+// Whether a number that the launch was given marks an edge of the bytes, as if the two had shared out the buffer.
+static bool is_told_of_edge(const struct access *launch, const struct access *read, size_t element) {
+    const struct kernel *kernel = &launch->command->kernel->kernel;
+    const uint64_t edges[] = {read->start - launch->start, read->end - launch->start};
+    for (size_t i = 0; i < kernel->signature->count; i++) {
+        int64_t number;
+        for (size_t side = 0; side < COUNT_OF(edges) && argument_integer(kernel, i, &number); side++)
+            if (edges[side] && edges[side] < launch->end - launch->start &&
+                (edges[side] == (uint64_t)number || edges[side] == number * element))
+                return true;
+    }
+    return launch->command->work.offset[0] || launch->command->work.offset[1] || launch->command->work.offset[2];
+}
+
+// For a read of the host's, where the source does not show which bytes the kernel stores to.
+static enum rule rule_for_read_beside(const struct access *launch, const struct access *read,
+                                      const struct object *root) {
+    enum { A_RESULT = 64 };
+    const struct command *command = launch->command;
+    const struct kernel_parameter *parameter = &command->signature->parameters[launch->argument];
+    size_t element = larger(parameter->facts.size, 1);
+    if (!parameter_may_write(parameter) || work_is_empty(&command->work) ||
+        parameter->facts.writes == TOUCH_EVERY_ITEM ||
+        (!command->signature->has_facts && !(root->memory.flags & CL_MEM_WRITE_ONLY)))
+        return RULES;
+    if (read->start <= launch->start && read->end >= launch->end)
+        return RULE_UNORDERED_KERNEL;
+    bool is_likely =
+        read->end - read->start <= A_RESULT || work_items(&command->work) >= (launch->end - launch->start) / element;
+    return is_likely && !is_told_of_edge(launch, read, element) ? RULE_UNORDERED_KERNEL : RULE_UNORDERED_READ;
+}
+
 static void check_pair(struct call *call, const struct object *memory, const struct access *earlier,
                        const struct access *later) {
     struct footprint shared;
     bool earlier_writes = collide(footprint_of(earlier, true), footprint_of(later, false), &shared);
-    if (!earlier_writes && !collide(footprint_of(earlier, false), footprint_of(later, true), &shared))
+    enum rule rule = earlier_writes || collide(footprint_of(earlier, false), footprint_of(later, true), &shared)
+                         ? shared.is_sure ? RULE_UNORDERED_COMMANDS : RULE_UNORDERED_KERNEL
+                         : RULES;
+    if (rule == RULES && earlier->command->kernel && !later->command->kernel && !later->writes) {
+        rule = rule_for_read_beside(earlier, later, memory);
+        shared =
+            (struct footprint){larger(earlier->start, later->start), smaller(earlier->end, later->end), false, false};
+        earlier_writes = true;
+    }
+    if (rule == RULES || !certainly_unordered(earlier->command, later->command))
         return;
-    if (!certainly_unordered(earlier->command, later->command))
-        return;
-    struct finding *finding =
-        call_finding(call, shared.is_sure ? RULE_UNORDERED_COMMANDS : RULE_UNORDERED_KERNEL,
-                     "%s %s %s, which %s %s, with nothing to order the two", command_name(later->command).text,
-                     earlier_writes ? "uses" : "writes", object_name(memory).text, command_name(earlier->command).text,
-                     earlier_writes ? "writes" : "uses");
+    struct finding *finding = call_finding(call, rule, "%s %s %s, which %s %s, with nothing to order the two",
+                                           command_name(later->command).text, earlier_writes ? "uses" : "writes",
+                                           object_name(memory).text, command_name(earlier->command).text,
+                                           rule == RULE_UNORDERED_READ ? "may write"
+                                           : earlier_writes            ? "writes"
+                                                                       : "uses");
     finding_note_command(finding, "other", earlier->command);
     finding_note_object(finding, memory);
     finding_note(finding, "bytes", "%s%lu to %lu", shared.is_solid ? "" : "some of ", shared.start, shared.end - 1);

@@ -157,7 +157,7 @@ static OUT_OF_LINE void check_fill_colour(struct call *call) {
     if (!image || !colour)
         return;
     // The format of an image that belongs to OpenGL is not known.
-    bool may_be_depth = image->memory.image.is_depth || !image->memory.image.pixel_size;
+    bool may_be_depth = image->memory.image.format.image_channel_order == CL_DEPTH || !image->memory.image.pixel_size;
     require_host_memory(call, "fill_color", colour, may_be_depth ? sizeof(cl_float) : sizeof(cl_float4), false,
                         CL_INVALID_VALUE);
 }

@@ -15,11 +15,22 @@ void check_launch(struct call *call);
 void check_link_inputs(struct call *call);
 void check_shared_free(struct call *call);
 void check_buffer_use(struct call *call);
+// For an argument that is memory.
+void check_argument_contents(struct call *call, size_t index);
+void check_launch_shape(struct call *call);
 void check_kernel_bounds(struct call *call);
 void check_ordering(struct call *call);
 void check_wait(struct call *call);
+void check_flushes(struct call *call);
 
 // After it has returned.
+void check_reads_are_written(struct call *call);
+void check_download(struct call *call);
+// For an answer that is smaller than its room, which is that of a number.
+void check_answer_width(struct call *call, size_t size);
+void check_poll(struct call *call);
+// Takes the W rows of base/rewriter_protocol.h.
+void check_slips(char **rest, const struct object *program, struct site *site);
 void check_source(struct call *call);
 void check_rejection(struct call *call);
 void check_message_during_call(struct call *call);
@@ -27,6 +38,7 @@ void expect_message_about_rejection(void);
 
 // At exit.
 void check_unawaited_reads(void);
+void check_commands_in_flight(void);
 void check_leaks(void);
 
 // Refuses the call with `status` unless the driver can access all of the range. `what` names the pointer.

@@ -105,3 +105,14 @@ void finding_note_exact_checks(struct finding *finding, const struct command *la
         finding_note(finding, "more",
                      "the option kernels=exact gives the kernel's line and work-item for a bad access");
 }
+
+struct command_name user_name(const struct command *command, int argument) {
+    struct command_name name = command_name(command);
+    struct text text = {name.text, sizeof name.text, strlen(name.text)};
+    const struct signature *signature = command->signature;
+    if (signature && *signature->parameters[argument].name->text)
+        text_add(&text, ", through %s,", signature->parameters[argument].name->text);
+    else if (signature)
+        text_add(&text, ", through argument %d,", argument);
+    return name;
+}

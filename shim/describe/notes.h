@@ -17,6 +17,8 @@ struct command_name {
     char text[160];
 };
 struct command_name command_name(const struct command *command);
+// "kernel add_one, through counts," or "clEnqueueReadBuffer"
+struct command_name user_name(const struct command *command, int argument);
 
 // "128 x 128"
 struct sizes_text {

@@ -1,5 +1,6 @@
 #include "describe/overrun.h"
 
+#include "describe/contents.h"
 #include "describe/notes.h"
 #include "model/kernels.h"
 
@@ -7,10 +8,12 @@ static void note_likely_cause(struct finding *finding, const struct overrun *ove
                               const struct kernel_parameter *parameter) {
     const struct work *work = &overrun->launch->work;
     const struct memory *memory = &overrun->memory->memory;
-    uint64_t items = saturating_multiply(saturating_multiply(work->global[0], work->global[1]), work->global[2]);
+    uint64_t items = work_items(work);
     size_t element = overrun->element;
     if (overrun->offset < 0)
         finding_note(finding, "help", "an index is negative; do the first work-items lack a test for the edge?");
+    else if (finding_note_smaller_type(finding, overrun->memory, parameter))
+        return;
     else if (element && strstr(parameter->type->text, "3*") && memory->size % (element / 4 * 3) == 0 &&
              memory->size < items * element)
         finding_note(finding, "help",

@@ -5,14 +5,14 @@
 
 struct quirks {
     const char *platform_name;
-    bool works_in_place;           // on CPU devices; where this is false, traits.h tries it
-    bool withholds_times;          // on a queue without profiling; likewise
-    bool answers_inside_kernels;   // about a running command's event; rusticl holds its lock meanwhile
-    bool has_unsafe_callbacks;     // with several threads, events' callbacks can deadlock it or corrupt its heap
-    bool release_waits;            // that of a buffer, for kernels that have nothing to do with it
-    bool is_fragile_near_barriers; // it gives wrong results for a kernel that has had branches added there
-    bool takes_info_option;        // -cl-kernel-arg-info never makes a build fail, and a binary's kernels need it too
-    bool logs_links_by_callback;   // a link that fails gives no program, but calls back with one at once
+    bool works_in_place;            // on CPU devices; where this is false, traits.h tries it
+    bool withholds_times;           // on a queue without profiling; likewise
+    bool answers_inside_kernels;    // about a running command's event; rusticl holds its lock meanwhile
+    bool has_unsafe_callbacks;      // with several threads, events' callbacks can deadlock it or corrupt its heap
+    bool release_waits;             // that of a buffer, for kernels that have nothing to do with it
+    bool is_fragile_near_barriers;  // it gives wrong results for a kernel that has had branches added there
+    bool takes_info_option;         // -cl-kernel-arg-info never makes a build fail, and a binary's kernels need it too
+    bool logs_links_by_callback;    // a link that fails gives no program, but calls back with one at once
     const char *full_checks_option; // for the build of a program that has them
 };
 

@@ -169,8 +169,10 @@ static STAGE void after_driver(struct passage *passage, const struct function_ro
     if (is_failed_wait)
         check_after(call, row);
     // Once the model has a command, any thread may retire it.
-    if (was_prepared && row->kind == FUNCTION_ENQUEUE)
+    if (was_prepared && row->kind == FUNCTION_ENQUEUE) {
         tools_conclude(&passage->tools, call, row);
+        check_accepted_command(call);
+    }
     model_after(call, row);
     if (was_prepared && row->kind != FUNCTION_ENQUEUE)
         tools_conclude(&passage->tools, call, row);

@@ -48,8 +48,10 @@ struct departure {
 static void close_records(void *data) {
     struct departure *departure = data;
     fault_report_unrecovered();
-    if (departure->is_orderly)
+    if (departure->is_orderly) {
+        tools_settled(MOMENT_FAREWELL, NULL);
         check_at_exit(is_preloaded);
+    }
     findings_issue();
     repeats_keep_counts();
     suppressions_list_unused();

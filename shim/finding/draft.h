@@ -27,3 +27,9 @@ enum { LAYOUT_COLOURED = 1, LAYOUT_BRIEF = 2 };
 // The location of every site that it mentions must be known.
 void lay_out(struct text *text, const struct finding *finding, unsigned style);
 void add_label(struct text *text, const char *label);
+
+// notes.c
+bool note_is_wanted(enum rule rule, uint64_t key);
+// Frees it.
+void note_record(struct finding *note);
+void notes_after_fork(void);

@@ -13,8 +13,9 @@ struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t su
                                   va_list arguments) {
     ASSERT_LOCKED();
     uint64_t key = hash_pair(rule, subject);
-    struct sighting *sighting = sighting_unless_repeat(key, site);
-    if (!sighting)
+    bool is_note = rule_rows[rule].severity == SEVERITY_NOTE;
+    struct sighting *sighting = is_note ? NULL : sighting_unless_repeat(key, site);
+    if (is_note ? !note_is_wanted(rule, key) : !sighting)
         return NULL;
     struct finding *finding = arena_allocate(sizeof *finding);
     finding->rule = rule;
@@ -65,7 +66,7 @@ void finding_quote(struct finding *finding, const char *lines) {
     }
 }
 
-void finding_point_into_kernel(struct finding *finding, const char *place, struct kernel_line line) {
+void finding_point_into_kernel(struct finding *finding, const char *place, const char *verb, struct kernel_line line) {
     if (!finding)
         return;
     finding->kernel_line = (struct kernel_line){intern(line.kernel)->text, intern(line.file)->text,
@@ -74,7 +75,7 @@ void finding_point_into_kernel(struct finding *finding, const char *place, struc
     text_add_printable(&text, place, strlen(place));
     text_add(&text, "\n  %3s | ", line.number);
     text_add_printable(&text, line.text, strlen(line.text));
-    text_add(&text, "\n  enqueued at ");
+    text_add(&text, "\n  %s at ", verb);
 }
 
 void finding_outcome(struct finding *finding, const char *format, ...) {

@@ -9,7 +9,8 @@
 struct finding;
 
 // Returns NULL for a known repeat: the same rule about the same subject at the same line.
-// The subject tells apart, say, two kernels launched by one line. Every function below accepts NULL.
+// For a note, the line does not count. The subject tells apart, say, two kernels launched by one line. Every function
+// below accepts NULL.
 struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject, const char *format, ...)
     PRINTF_LIKE(4) COLD;
 struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t subject, const char *format,
@@ -22,8 +23,8 @@ void finding_involves(struct finding *finding, const char *function, const char 
 void finding_note(struct finding *finding, const char *label, const char *format, ...) PRINTF_LIKE(3);
 // Lines of someone else's text, indented.
 void finding_quote(struct finding *finding, const char *lines);
-// Makes a place in a kernel the finding's location, ahead of the enqueue's.
-void finding_point_into_kernel(struct finding *finding, const char *place, struct kernel_line line);
+// Makes a place in a kernel the finding's location, ahead of where it was "enqueued" or "built".
+void finding_point_into_kernel(struct finding *finding, const char *place, const char *verb, struct kernel_line line);
 
 // The sentence that ends the finding and says what clsan did about it.
 void finding_outcome(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);

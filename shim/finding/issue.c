@@ -107,7 +107,9 @@ void findings_issue(void) {
 }
 
 void finding_close(struct finding *finding) {
-    if (finding) {
+    if (finding && rule_rows[finding->rule].severity == SEVERITY_NOTE) {
+        note_record(finding);
+    } else if (finding) {
         list_append(&closed, &finding->link);
         lock_defer(findings_issue);
     }
@@ -133,6 +135,7 @@ bool findings_caused_abort(void) {
 
 void findings_after_fork(void) {
     repeats_after_fork();
+    notes_after_fork();
     closed = (struct list){0};
     had_failure = false;
 }

@@ -79,11 +79,6 @@ bool extent_at(uintptr_t address, struct extent *extent) {
     return static_extent(address, extent);
 }
 
-bool extent_is_floating(uintptr_t address) {
-    struct stack_object object;
-    return is_on_live_stack(address) && stack_object_at(address, &object) && object.variable.is_floating;
-}
-
 static bool mappings_allow(const struct host_access *access, struct extent *limit) {
     struct reach reach = mappings_reach(access->address, access->size, access->writes);
     if (reach.obstacle == OBSTACLE_NONE || (reach.obstacle != OBSTACLE_UNMAPPED && protection_may_be_lifted))

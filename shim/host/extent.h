@@ -45,8 +45,5 @@ bool extent_allows_string(struct host_access *access, struct extent *limit);
 // The heap block or variable at an address, if there is one.
 bool extent_at(uintptr_t address, struct extent *extent);
 
-// Whether debug information says that the variable there is a float or a double, or an array of them.
-bool extent_is_floating(uintptr_t address);
-
 // "a 2400-byte heap block"
 void add_extent(struct text *text, const struct extent *extent);

@@ -1,15 +1,17 @@
-// Reads the replies of `clsan statics` and `clsan locals`, which tracer/variables.c describes.
+// Reads the replies of `clsan statics` and `clsan locals`, which tracer/symbols/variables.h describes.
 #include "host/variables.h"
 
 #include "base/arena.h"
 #include "base/helper.h"
 #include "base/linker.h"
+#include "base/peek.h"
 #include "base/text.h"
+#include "base/variable_format.h"
 #include "stack/unwind.h"
 
 #include <stdlib.h>
 
-enum { DEEPEST_FRAME = 64 };
+enum { DEEPEST_FRAME = 64, NEAREST_FRAMES = 24 };
 
 struct static_symbols {
     size_t count;
@@ -18,7 +20,8 @@ struct static_symbols {
 
 struct local {
     uintptr_t scope_start, scope_end;
-    bool from_frame_pointer, has_own_slot;
+    enum base base;
+    enum variable_role role;
     struct variable variable; // its start is an offset
 };
 
@@ -42,10 +45,9 @@ static uint64_t next_number(char **reply) {
 }
 
 static struct variable next_variable(char **reply) {
-    struct variable variable;
+    struct variable variable = {.type = ""};
     variable.start = next_number(reply);
     variable.size = next_number(reply);
-    variable.is_floating = next_number(reply);
     variable.name = strsep(reply, "\n") + 1;
     return variable;
 }
@@ -90,14 +92,20 @@ static struct unit_variables *load_unit(const struct module *module, uintptr_t i
         unit->bounds = arena_allocate((strcspn(reply, "\n") / 2 + 1) * sizeof *unit->bounds);
     while (lines && *reply != '\n')
         unit->bounds[unit->bound_count++] = next_number(&reply);
+    const char **types = arena_allocate(lines * sizeof *types);
     for (; unit->count + 1 < lines; unit->count++) {
         struct local *local = &unit->locals[unit->count];
         local->scope_start = next_number(&reply);
         local->scope_end = next_number(&reply);
-        local->from_frame_pointer = next_number(&reply);
-        local->has_own_slot = next_number(&reply);
+        local->base = next_number(&reply);
+        local->role = next_number(&reply);
+        size_t number = next_number(&reply) % lines;
+        const char *type = strsep(&reply, "\t") + 1;
+        types[number] = types[number] ? types[number] : type;
         local->variable = next_variable(&reply);
+        local->variable.type = types[number];
     }
+    arena_free(types);
     return unit;
 }
 
@@ -120,26 +128,36 @@ static const struct unit_variables *unit_at(struct module *module, uintptr_t ins
     return unit;
 }
 
+static bool locate(const struct local *local, const struct module *module, const struct unwound_frame *frame,
+                   struct variable *variable) {
+    uintptr_t instruction = frame->instruction - module->bias;
+    if (instruction < local->scope_start || instruction >= local->scope_end)
+        return false;
+    *variable = local->variable;
+    variable->start += local->base == BASE_MODULE          ? module->bias
+                       : local->base == BASE_FRAME_POINTER ? frame->frame_pointer
+                                                           : frame[1].stack_pointer;
+    return true;
+}
+
 // A compiler may let a variable share its slot with a larger temporary. Then only the next variable is a sure limit.
-static void narrow_to_variable(const struct unwound_frame *frame, uintptr_t frame_end, uintptr_t address,
-                               struct stack_object *object) {
+static void narrow_to_variable(const struct unwound_frame *frame, uintptr_t address, struct stack_object *object) {
     struct module *module = module_at(frame->instruction);
     if (!module)
         return;
-    uintptr_t instruction = frame->instruction - module->bias, holder_end = 0;
-    const struct unit_variables *unit = unit_at(module, instruction);
+    uintptr_t holder_end = 0;
+    const struct unit_variables *unit = unit_at(module, frame->instruction - module->bias);
     bool has_own_slot = false;
     for (const struct local *local = unit->locals; local < unit->locals + unit->count; local++) {
-        if (instruction < local->scope_start || instruction >= local->scope_end)
+        struct variable variable;
+        if (local->role == VARIABLE_POINTER || local->base == BASE_MODULE || !locate(local, module, frame, &variable))
             continue;
-        struct variable variable = local->variable;
-        variable.start += local->from_frame_pointer ? frame->frame_pointer : frame_end;
         if (variable.start > address) {
             object->limit = smaller(object->limit, variable.start);
         } else if (variable.start + variable.size > larger(address, holder_end)) {
             object->variable = variable;
             holder_end = variable.start + variable.size;
-            has_own_slot = local->has_own_slot;
+            has_own_slot = local->role == VARIABLE_IN_OWN_SLOT;
         }
     }
     object->limit = has_own_slot ? holder_end : larger(object->limit, holder_end);
@@ -157,9 +175,36 @@ bool stack_object_at(uintptr_t address, struct stack_object *object) {
             return false;
         if (address >= start && address < end) {
             *object = (struct stack_object){.limit = end};
-            narrow_to_variable(&frames[i], end, address, object);
+            narrow_to_variable(&frames[i], address, object);
             return true;
         }
     }
     return false;
+}
+
+// A pointer may never have been set, which a memory checker would object to if it were read in place.
+static void search_frame(struct module *module, const struct unwound_frame *frame, uintptr_t address,
+                         variable_taker *take, void *data) {
+    const struct unit_variables *unit = unit_at(module, frame->instruction - module->bias);
+    for (const struct local *local = unit->locals; local < unit->locals + unit->count; local++) {
+        struct variable variable;
+        uintptr_t value;
+        bool points = local->role == VARIABLE_POINTER;
+        if (*local->variable.type && locate(local, module, frame, &variable) &&
+            (points ? peek(&value, (void *)variable.start, sizeof value) && value == address
+                    : address - variable.start < variable.size))
+            take(data, &variable, points);
+    }
+}
+
+// It keeps to the module that has called, since the system's have debug information that is large and of no use.
+void variables_at(uintptr_t address, const void *caller, variable_taker *take, void *data) {
+    struct module *module = module_at((uintptr_t)caller);
+    if (!module || !unit_at(module, (uintptr_t)caller - 1 - module->bias)->count)
+        return;
+    struct unwound_frame frames[NEAREST_FRAMES];
+    size_t count = unwind_frames(NULL, frames, COUNT_OF(frames));
+    for (size_t i = 0; i + 1 < count; i++)
+        if (stack_holds(frames[i].stack_pointer) && module_at(frames[i].instruction) == module)
+            search_frame(module, &frames[i], address, take, data);
 }

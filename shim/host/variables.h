@@ -8,7 +8,7 @@ struct variable {
     uintptr_t start;
     size_t size;
     const char *name;
-    bool is_floating;
+    const char *type; // of a local one, as base/type_format.h has it
 };
 
 bool static_variable_at(struct module *module, uintptr_t address, struct variable *variable);
@@ -20,3 +20,7 @@ struct stack_object {
 
 // For an address in one of this thread's frames. Walks the stack, and may run the helper.
 bool stack_object_at(uintptr_t address, struct stack_object *object);
+
+// Shows each variable of the program's nearest frames, and of their units, that holds the address or points to it.
+typedef void variable_taker(void *data, const struct variable *variable, bool points);
+void variables_at(uintptr_t address, const void *caller, variable_taker *take, void *data);

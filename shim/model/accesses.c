@@ -4,6 +4,7 @@
 #include "model/host_pointers.h"
 #include "model/host_uses.h"
 #include "model/kernels.h"
+#include "model/written.h"
 
 static void remove_mapping(struct memory *root, struct mapping *mapping) {
     list_remove(&root->mappings, &mapping->link);
@@ -35,12 +36,20 @@ static void remember_access(struct memory *root, struct access access) {
 
 static void note_access(const struct object *object, struct access access) {
     struct memory *root = &object->memory.root->memory;
-    root->may_be_written |= access.writes;
     if (object->memory.root->destroyed)
         return;
     access.start += object->memory.root_offset;
     access.end = memory_shares_coordinates(object) ? access.end + object->memory.root_offset : access.start;
     remember_access(root, access);
+}
+
+// An image's bytes are not followed one by one.
+static void note_written(const struct object *object, uint64_t start, uint64_t size) {
+    struct memory *root = &object->memory.root->memory;
+    if (object->kind == OBJECT_IMAGE)
+        written_add_all(root);
+    else
+        written_add(root, object->memory.root_offset + start, saturating_add(object->memory.root_offset + start, size));
 }
 
 static void note_mapping(const struct call *call, const struct command *command) {
@@ -60,7 +69,9 @@ static void note_mapping(const struct call *call, const struct command *command)
         mapping->end = mapping->start + (memory_shares_coordinates(object) ? region_solid_bytes(region) : 0);
         mapping->use = host_use_begin(HOST_USE_MAPPING, call->result, region_span(region), NULL, object);
     }
-    object->memory.root->memory.may_be_written |= call->args.clEnqueueMapBuffer.flags != CL_MAP_READ;
+    if (call->args.clEnqueueMapBuffer.flags != CL_MAP_READ)
+        note_written(object, call->transfer.count ? region->offset : 0,
+                     call->transfer.count ? region_span(region) : object->memory.size);
     list_append(&object->memory.root->memory.mappings, &mapping->link);
 }
 
@@ -95,12 +106,14 @@ static FLATTENED void note_transfer(const struct call *call, struct command *com
         note_access(region->memory,
                     (struct access){command, region->offset, region->offset + region_solid_bytes(region),
                                     NOT_AN_ARGUMENT, region->writes});
-        if (region->writes)
-            region->memory->memory.root->memory.pointers_uploaded =
-                call->function == FN_clEnqueueWriteBuffer && call->transfer.count == 2 && !regions[1].memory &&
-                        holds_host_pointers(regions[1].base, regions[1].row_bytes)
-                    ? call->site
-                    : NULL;
+        if (!region->writes)
+            continue;
+        note_written(region->memory, region->offset, region_span(region));
+        region->memory->memory.root->memory.pointers_uploaded =
+            call->function == FN_clEnqueueWriteBuffer && call->transfer.count == 2 && !regions[1].memory &&
+                    holds_host_pointers(regions[1].base, regions[1].row_bytes)
+                ? call->site
+                : NULL;
     }
 }
 
@@ -134,9 +147,14 @@ static FLATTENED void note_launch(const struct kernel *kernel, struct command *c
         return;
     if (command->kernel->context && command->kernel->context->as_context.has_system_svm)
         note_system_memory(command->kernel);
-    for (size_t i = 0; i < kernel->signature->count; i++)
-        if (kernel->arguments[i].object && object_is_memory(kernel->arguments[i].object))
-            note_access(kernel->arguments[i].object, argument_access(command, kernel, i));
+    for (size_t i = 0; i < kernel->signature->count; i++) {
+        const struct object *object = kernel->arguments[i].object;
+        if (!object || !object_is_memory(object))
+            continue;
+        note_access(object, argument_access(command, kernel, i));
+        if (parameter_may_write(&kernel->signature->parameters[i]))
+            note_written(object, 0, object->memory.size);
+    }
 }
 
 static void note_listed_objects(const struct call *call) {
@@ -144,7 +162,7 @@ static void note_listed_objects(const struct call *call) {
     for (size_t i = 0; handles && i < CALL_WORD(call, "num_objects"); i++) {
         const struct object *object = object_find(handles[i]);
         if (object && object_is_memory(object))
-            object->memory.root->memory.may_be_written = true;
+            note_written(object, 0, object->memory.size);
     }
 }
 
@@ -167,7 +185,7 @@ void memory_note_command(const struct call *call, struct command *command) {
         for (int i = 0; i < call->row->parameter_count; i++)
             if (call->objects[i] && call->objects[i]->kind == OBJECT_IMAGE &&
                 !call->objects[i]->memory.image.pixel_size)
-                call->objects[i]->memory.root->memory.may_be_written = true;
+                written_add_all(&call->objects[i]->memory.root->memory);
     }
 }
 

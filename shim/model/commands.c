@@ -6,6 +6,7 @@
 #include "model/host_uses.h"
 
 uint64_t newest_command;
+bool may_wait_for_unflushed;
 struct list busy_queues, settled_commands;
 
 void launch_work(const struct call *call, struct work *work) {
@@ -42,6 +43,7 @@ static void add_dependency(struct command *command, struct command *on) {
         return;
     command->dependencies[command->dependency_count++] = command_pin(on);
     command->is_gated |= on->is_gated;
+    may_wait_for_unflushed |= on->queue != command->queue && !command_is_flushed(on);
 }
 
 static void add_dependencies(struct command *command, const struct call *call) {
@@ -125,6 +127,7 @@ void command_enqueued(struct command *command, const struct call *call) {
         list_append(&busy_queues, &queue->link);
     list_append(&queue->pending, &command_pin(command)->link);
     queue->gated_count += command->is_gated;
+    queue->last_thread = this_thread->id;
     if (is_barrier(call->function) && queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         queue->barrier = command;
     if (call->transfer.count && !call->blocks)

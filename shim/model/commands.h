@@ -36,6 +36,7 @@ struct command {
     bool follows_all_earlier; // in its queue
     bool is_gated;            // it waited, however indirectly, for a user event that was not set yet
     bool is_known_to_overrun; // from its source
+    bool has_full_checks;
     bool must_be_seen_to_end; // by its event, since a finding rests on it
     enum sighted sighted;
     uint32_t visit; // marks it during a search
@@ -57,6 +58,8 @@ struct command {
 };
 
 extern uint64_t newest_command;
+// Set once a command has waited for one of another queue that had not been flushed.
+extern bool may_wait_for_unflushed;
 // The queues that have pending commands.
 extern struct list busy_queues;
 // Commands that have been awaited, and that wait for command_retire.
@@ -101,7 +104,15 @@ static inline bool command_is_surely_over(const struct command *command) {
     return command_was_seen_to_end(command) || (command->awaited && command->sighted == SIGHTED_NEVER);
 }
 
+static inline bool command_is_flushed(const struct command *command) {
+    return command->awaited || command->sequence <= command->queue->queue.flushed;
+}
+
 // A forked child inherits no running commands.
 void commands_after_fork(void);
+
+static inline uint64_t work_items(const struct work *work) {
+    return saturating_multiply(saturating_multiply(work->global[0], work->global[1]), work->global[2]);
+}
 
 void launch_work(const struct call *call, struct work *work);

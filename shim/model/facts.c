@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "record/ledger.h"
 
-enum { COLUMN_USES, COLUMN_READS, COLUMN_WRITES, COLUMN_SIZE, COLUMN_LAYOUT };
+enum { KERNEL_MAY_ASK = 2, KERNEL_ASKS, KERNEL_BOUND };
+enum { COLUMN_USES, COLUMN_READS, COLUMN_WRITES, COLUMN_FIRST_READS, COLUMN_SIZE, COLUMN_TYPE, COLUMN_FUNCTIONS };
 
 // Shared by the recipes that are the same.
 struct reading {
@@ -87,7 +88,7 @@ static char *copy_rows(const struct recipe *recipe, const char *start) {
     const char *first = reading->table;
     while (*first && !starts_with(first, start))
         first = next_line(first);
-    const char *end = next_line(first);
+    const char *end = *start ? next_line(first) : first;
     while (*end && *end != 'K')
         end = next_line(end);
     char *rows = memcpy(arena_allocate(end - first + 1), first, end - first);
@@ -95,8 +96,8 @@ static char *copy_rows(const struct recipe *recipe, const char *start) {
     return rows;
 }
 
-char *extension_rows_of(const struct object *program, const struct object *device) {
-    return copy_rows(recipe_for(program, device, UINT32_MAX), "E");
+char *program_rows_of(const struct object *program, const struct object *device) {
+    return copy_rows(recipe_for(program, device, UINT32_MAX), "");
 }
 
 // NULL if there are none, or the devices differ.
@@ -119,14 +120,16 @@ static char *kernel_rows(const struct signature *signature, const struct object 
 }
 
 static void learn_parameter(struct kernel_parameter *parameter, const struct row *row) {
-    parameter->facts = (struct parameter_facts){row_number(row, COLUMN_USES), row_number(row, COLUMN_READS),
-                                                row_number(row, COLUMN_WRITES), row_number(row, COLUMN_SIZE)};
+    parameter->facts =
+        (struct parameter_facts){row_number(row, COLUMN_USES),   row_number(row, COLUMN_READS),
+                                 row_number(row, COLUMN_WRITES), row_number(row, COLUMN_FIRST_READS),
+                                 row_number(row, COLUMN_SIZE),   intern(row->columns[COLUMN_FUNCTIONS])->text};
     if (parameter->kind == PARAMETER_BUFFER && parameter->is_const && !(parameter->facts.uses & USE_MAY_WRITE))
         parameter->is_read_only = true;
-    if (parameter->kind == PARAMETER_VALUE && *row->columns[COLUMN_LAYOUT]) {
+    if (!parameter->data_type)
+        parameter->data_type = data_type_from(row->columns[COLUMN_TYPE]);
+    if (parameter->kind == PARAMETER_VALUE && parameter->data_type && parameter->data_type->is_struct)
         parameter->size = parameter->facts.size;
-        parameter->layout = intern(row->columns[COLUMN_LAYOUT]);
-    }
 }
 
 void signature_learn_facts(struct signature *signature, const struct object *program) {
@@ -135,10 +138,16 @@ void signature_learn_facts(struct signature *signature, const struct object *pro
         signature->name = signature->driver_name;
     else if (signature->name != signature->driver_name)
         rows = kernel_rows(signature, program, signature->name->text);
-    char *rest = rows ? (char *)next_line(rows) : NULL;
-    struct rows parameters = take_rows(&rest, 'P', MOST_COLUMNS);
-    for (size_t i = 0; parameters.count == signature->count && i < signature->count; i++)
+    char *rest = rows;
+    struct rows kernel = take_rows(&rest, 'K', MOST_COLUMNS), parameters = take_rows(&rest, 'P', MOST_COLUMNS);
+    if ((signature->has_facts = kernel.count && parameters.count == signature->count)) {
+        signature->may_ask = row_number(kernel.rows, KERNEL_MAY_ASK);
+        signature->asks = row_number(kernel.rows, KERNEL_ASKS);
+        signature->bound = smaller(row_number(kernel.rows, KERNEL_BOUND), signature->count);
+    }
+    for (size_t i = 0; signature->has_facts && i < signature->count; i++)
         learn_parameter(&signature->parameters[i], &parameters.rows[i]);
+    arena_free(kernel.rows);
     arena_free(parameters.rows);
     arena_free(rows);
 }

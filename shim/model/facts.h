@@ -11,7 +11,7 @@ struct reading *reading_begin(const struct recipe *recipe, bool may_ask);
 void reading_let_go(struct reading *reading);
 
 // Each waits for the reading, without the lock.
-// The E rows of base/rewriter_protocol.h, in arena memory.
-char *extension_rows_of(const struct object *program, const struct object *device);
+// The E and W rows of base/rewriter_protocol.h, in arena memory.
+char *program_rows_of(const struct object *program, const struct object *device);
 // Only what holds on all of the program's devices.
 void signature_learn_facts(struct signature *signature, const struct object *program);

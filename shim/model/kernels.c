@@ -42,7 +42,7 @@ struct object *kernel_cloned(cl_kernel handle, const struct object *original, st
     for (size_t i = 0; i < original->kernel.signature->count; i++) {
         struct argument *argument = &clone->kernel.arguments[i];
         *argument = original->kernel.arguments[i];
-        argument->thread = argument->displaced_thread = 0;
+        argument->thread = argument->displaced_thread = argument->earlier_thread = 0;
         pin_as_argument(argument->object);
         if (argument->long_value)
             argument->long_value = arena_copy(argument->long_value, argument->size);
@@ -120,9 +120,11 @@ void kernel_argument_set(const struct call *call) {
         set.object = shared_allocation_at(set.pointer);
         call->kernel->kernel.has_unified_pointers |= call->function == FN_clSetKernelArgMemPointerINTEL;
     }
-    bool displaces = argument->thread != this_thread->id && !argument->is_launched &&
-                     (argument->pointer != set.pointer || memcmp(argument->bytes, set.bytes, sizeof set.bytes) != 0);
-    set.displaced_thread = displaces ? argument->thread : 0;
+    bool differs = argument->pointer != set.pointer || memcmp(argument->bytes, set.bytes, sizeof set.bytes) != 0;
+    set.displaced_thread = argument->displaced_thread == this_thread->id ? 0 : argument->displaced_thread;
+    set.earlier_thread = argument->earlier_thread == this_thread->id ? 0 : argument->earlier_thread;
+    if (differs && argument->thread != this_thread->id)
+        *(argument->is_launched ? &set.earlier_thread : &set.displaced_thread) = argument->thread;
     set.thread = this_thread->id;
     unpin_as_argument(exchange_object(argument, set.object));
     arena_free(argument->long_value);
@@ -142,7 +144,6 @@ void kernel_argument_replace_unlocked(struct kernel *kernel, const union argumen
     argument->size = args->arg_size;
     argument->pointer = object ? (uintptr_t)object_handle(object) : 0;
     argument->is_launched = false;
-    argument->displaced_thread = 0;
     // The usual sizes are constants, which need no call.
     if (args->arg_value && args->arg_size == sizeof(uint32_t))
         memcpy(argument->bytes, args->arg_value, sizeof(uint32_t));
@@ -155,6 +156,17 @@ void kernel_launched(struct object *kernel) {
     for (size_t i = 0; i < kernel->kernel.signature->count; i++)
         if (kernel->kernel.arguments[i].thread == this_thread->id)
             kernel->kernel.arguments[i].is_launched = true;
+}
+
+bool argument_integer(const struct kernel *kernel, size_t index, int64_t *value) {
+    const struct kernel_parameter *parameter = &kernel->signature->parameters[index];
+    const struct argument *argument = &kernel->arguments[index];
+    if (argument->state != ARGUMENT_VALUE || !argument->size || argument->size > sizeof *value ||
+        (parameter->scalar != SCALAR_SIGNED && parameter->scalar != SCALAR_UNSIGNED))
+        return false;
+    *value = parameter->scalar == SCALAR_SIGNED && argument->bytes[argument->size - 1] > INT8_MAX ? -1 : 0;
+    memcpy(value, argument->bytes, argument->size);
+    return true;
 }
 
 struct argument_name argument_name(const struct signature *signature, size_t index) {

@@ -1,6 +1,7 @@
 // Kernels: their signatures, and the arguments that have been set.
 #pragma once
 
+#include "base/data_types.h"
 #include "base/rewriter_protocol.h"
 #include "model/calls.h"
 
@@ -15,13 +16,12 @@ enum parameter_kind {
     PARAMETER_QUEUE,
 };
 
-enum scalar { SCALAR_NONE, SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_FLOATING };
-
 // From model/facts.h. Without any, all is possible and nothing is certain.
 struct parameter_facts {
     unsigned uses; // enum parameter_use
-    enum touch reads, writes;
-    size_t size; // of the value or the pointee; 0 if not known
+    enum touch reads, writes, first_reads;
+    size_t size;                 // of the value or the pointee; 0 if not known
+    const char *image_functions; // each followed by a blank; may be NULL
 };
 
 #define NO_FACTS ((struct parameter_facts){.uses = USE_MAY_READ | USE_MAY_WRITE | USE_MAY_OVERWRITE})
@@ -30,10 +30,10 @@ struct kernel_parameter {
     struct interned *name, *type; // empty if not known
     enum parameter_kind kind;
     enum scalar scalar;
-    size_t size;                      // of the value, or of what a pointer points to; 0 if not known
-    struct interned *layout;          // of a struct that is passed by value, or NULL
-    bool is_constant, is_const;       // its address space; its qualifier, which a cast can take away
-    bool is_read_only, is_write_only; // certainly
+    size_t size;                       // of the value, or of what a pointer points to; 0 if not known
+    const struct data_type *data_type; // likewise, or NULL
+    bool is_constant, is_const;        // its address space; its qualifier, which a cast can take away
+    bool is_read_only, is_write_only;  // certainly
     struct parameter_facts facts;
 };
 
@@ -44,6 +44,10 @@ struct signature {
     uint32_t build; // of its program
     cl_ulong static_local_memory;
     uint64_t launches;
+    // From model/facts.h.
+    bool has_facts;
+    unsigned may_ask, asks; // as bits: the dimensions whose ids it may ask for, and those that it names
+    size_t bound;           // 1 more than the index of the parameter that TOUCH_FIRST_ITEM's ids are below, or 0
     size_t count;
     struct kernel_parameter parameters[];
 };
@@ -64,6 +68,7 @@ struct argument {
     uint32_t thread;           // that set it
     bool is_launched;          // by that thread, since
     uint32_t displaced_thread; // whose value this one replaced before that thread could launch
+    uint32_t earlier_thread;   // whose value it replaced afterwards
     uint8_t bytes[32];
     uint8_t *long_value;   // all of one that does not fit there
     struct object *object; // pinned; for a pointer, its shared allocation if it has one
@@ -87,6 +92,19 @@ static inline const char *call_kernel_name(const struct call *call) {
 static inline struct parameter_facts parameter_facts(const struct object *kernel, size_t index) {
     return kernel->kernel.signature->parameters[index].facts;
 }
+
+static inline bool parameter_may_write(const struct kernel_parameter *parameter) {
+    return !parameter->is_read_only && parameter->facts.uses & USE_MAY_WRITE;
+}
+
+// The root of the memory that an argument is, or NULL.
+static inline struct object *argument_root(const struct kernel *kernel, size_t index) {
+    const struct object *object = kernel->arguments[index].object;
+    return object && object_is_memory(object) ? object->memory.root : NULL;
+}
+
+// Whether the argument is an integer, and if so its value.
+bool argument_integer(const struct kernel *kernel, size_t index, int64_t *value);
 
 // The kinds of object that a parameter takes.
 unsigned parameter_kinds(const struct kernel_parameter *parameter);

@@ -5,6 +5,7 @@
 #include "model/host_pointers.h"
 #include "model/host_uses.h"
 #include "model/images.h"
+#include "model/written.h"
 #include "record/records.h"
 
 static struct intervals shared_allocations, freed_shared_allocations;
@@ -41,7 +42,7 @@ static struct object *new_image(struct call *call) {
     struct object *image = new_memory(call, call->row, OBJECT_IMAGE, parent, size);
     // With mipmaps, one coordinate is the level.
     image->memory.image = description.num_mip_levels ? (struct image){0} : image_shape(&description, pixel_size);
-    image->memory.image.is_depth = format && format->image_channel_order == CL_DEPTH;
+    image->memory.image.format = format ? *format : (cl_image_format){0};
     return image;
 }
 
@@ -55,7 +56,7 @@ static struct object *new_other_memory(struct call *call) {
                             : type == CL_MEM_OBJECT_PIPE ? OBJECT_PIPE
                                                          : OBJECT_IMAGE;
     struct object *object = new_memory(call, call->row, kind, NULL, size);
-    object->memory.may_be_written = true;
+    written_add_all(&object->memory);
     return object;
 }
 
@@ -63,7 +64,8 @@ static STAGE void take_host_pointer(struct call *call, const struct function_row
     struct memory *memory = &object->memory;
     const uint64_t *properties = ROW_POINTER(call, row, "properties");
     // Properties can import memory that has contents already.
-    memory->may_be_written = memory->flags & MEM_TAKES_HOST_POINTER || (properties && *properties);
+    if (memory->flags & MEM_TAKES_HOST_POINTER || (properties && *properties))
+        written_add_all(memory);
     if (!call->transfer.count)
         return;
     const struct region *host = &call->transfer.regions[0];
@@ -73,7 +75,7 @@ static STAGE void take_host_pointer(struct call *call, const struct function_row
     if (!(memory->flags & CL_MEM_USE_HOST_PTR))
         return;
     if (host->memory)
-        host->memory->memory.may_be_written = true;
+        written_add_all(&host->memory->memory);
     else
         memory->backing = host_use_begin(HOST_USE_BACKING, host->base, region_span(host), NULL, object);
 }
@@ -166,7 +168,7 @@ struct object *shared_allocation_created(struct call *call) {
         shared_allocation_freed(stale->start, NULL);
     struct object *allocation = new_memory(call, call->row, OBJECT_SVM, NULL, range.end - range.start);
     allocation->memory.range = range;
-    allocation->memory.may_be_written = true;
+    written_add_all(&allocation->memory);
     // With atomics, a kernel can tell the host or another kernel how far it has got.
     if (allocation->memory.flags & CL_MEM_SVM_ATOMICS)
         blind_spots |= BLIND_TO_WAITS;

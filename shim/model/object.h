@@ -40,14 +40,16 @@ struct queue {
     cl_command_queue_properties flags; // as the program sees them
     struct list pending;               // commands that the host has not waited for, oldest first
     size_t gated_count;                // how many of them are gated
+    uint64_t flushed;                  // the sequence number up to which the program has flushed it
+    uint32_t last_thread;              // to enqueue
     struct command *barrier;           // the latest, in an out-of-order queue
     struct link link;                  // in `busy_queues` while any are pending
 };
 
 struct image {
     size_t pixel_size;
-    size_t extent[3]; // in the coordinates that commands use; 0 if not known
-    bool is_depth;
+    size_t extent[3];       // in the coordinates that commands use; 0 if not known
+    cl_image_format format; // zeros if not known
 };
 
 enum { REMEMBERED_ACCESSES = 8, NOT_AN_ARGUMENT = -1 };
@@ -60,6 +62,10 @@ struct access {
     bool writes; // for a kernel: may write
 };
 
+struct span_of_bytes {
+    uint64_t start, end;
+};
+
 // Buffers, images, pipes and shared allocations.
 struct memory {
     cl_mem_flags flags;
@@ -70,7 +76,8 @@ struct memory {
     struct image image;
     struct interval range; // of a shared allocation
     // The rest counts in a root only.
-    bool may_be_written, unwritten_is_reported, has_destructor;
+    struct span_of_bytes written[2]; // see model/written.h
+    bool was_made_blank, unwritten_is_reported, has_destructor;
     struct list mappings;
     struct access *accesses;
     struct host_use *backing;
@@ -82,8 +89,10 @@ struct program {
     char *source; // NULL unless it was made from source
     bool is_empty;
     bool was_built, build_is_checked, build_failed;
-    char *options;   // as the program gave them; NULL for none
-    uint32_t builds; // that the driver has begun
+    char *options;      // as the program gave them; NULL for none
+    uint32_t builds;    // that the driver has begun
+    struct site *built; // the last of them
+    uint64_t devices;   // as bits, those of its context that any was for; the last bit stands for all later ones
     struct signature *signatures;
     struct recipe *recipes;
 };

@@ -26,7 +26,35 @@ struct object *program_created(struct call *call) {
     return program;
 }
 
-static void note_build(struct object *program, const char *options, struct recipe *recipes) {
+static const struct object *whole_device(const struct object *device) {
+    while (device->parent)
+        device = device->parent;
+    return device;
+}
+
+// Some drivers build a device's code for all of its sub-devices.
+static uint64_t device_bits(const struct object *context, const struct object *device) {
+    uint64_t bits = 0;
+    for (size_t i = 0; context && device && i < context->held_count; i++)
+        bits |= (uint64_t)(whole_device(context->held[i]) == whole_device(device)) << smaller(i, 63);
+    return bits;
+}
+
+static uint64_t devices_of_build(const struct call *call) {
+    const __auto_type args = &call->args.clBuildProgram;
+    uint64_t bits = args->devices ? 0 : UINT64_MAX;
+    for (size_t i = 0; args->devices && i < args->num_devices; i++)
+        bits |= device_bits(call_context(call), object_find(args->devices[i]));
+    return bits;
+}
+
+bool program_was_never_built_for(const struct object *program, const struct object *device) {
+    uint64_t bits = program->program.devices ? device_bits(program->context, device) : 0;
+    return bits && !(bits & program->program.devices);
+}
+
+static void note_build(struct object *program, const char *options, struct recipe *recipes, struct site *site) {
+    program->program.built = site;
     arena_free(program->program.options);
     program->program.options = options ? arena_copy_string(options) : NULL;
     program->program.builds++;
@@ -38,7 +66,7 @@ static void note_build(struct object *program, const char *options, struct recip
 struct object *program_linked(cl_program handle, struct object *context, struct site *site, const char *options,
                               struct recipe **recipes) {
     struct object *program = object_create(OBJECT_PROGRAM, handle, context, NULL, site);
-    note_build(program, options, *recipes);
+    note_build(program, options, *recipes, site);
     *recipes = NULL;
     return program;
 }
@@ -60,7 +88,8 @@ void program_before_build(struct call *call) {
         return;
     call->before_build = arena_copy(&program->program, sizeof program->program);
     program->program.options = NULL;
-    note_build(program, call->args.clBuildProgram.options, call->recipes);
+    note_build(program, call->args.clBuildProgram.options, call->recipes, call->site);
+    program->program.devices |= devices_of_build(call);
     call->recipes = NULL;
 }
 
@@ -69,6 +98,8 @@ void program_after_build(struct call *call) {
     if (call->function == FN_clLinkProgram && call->result && !call->created)
         call->created = program_linked((cl_program)call->result, call->objects[0], call->site,
                                        call->args.clLinkProgram.options, &call->recipes);
+    if (call->function == FN_clLinkProgram && call->created)
+        call->created->program.devices = devices_of_build(call);
     recipes_free(call->recipes);
     if (!before)
         return;

@@ -13,5 +13,6 @@ void program_discarded(struct object *program);
 void program_before_build(struct call *call);
 void program_after_build(struct call *call);
 
+bool program_was_never_built_for(const struct object *program, const struct object *device);
 cl_build_status program_build_status(const struct object *program, const struct object *device);
 struct object *program_first_built_device(const struct object *program);

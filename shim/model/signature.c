@@ -13,7 +13,7 @@ static const struct builtin_type {
 } builtin_types[] = {
     {"char", 1, SCALAR_SIGNED},     {"uchar", 1, SCALAR_UNSIGNED},  {"short", 2, SCALAR_SIGNED},
     {"ushort", 2, SCALAR_UNSIGNED}, {"int", 4, SCALAR_SIGNED},      {"uint", 4, SCALAR_UNSIGNED},
-    {"long", 8, SCALAR_SIGNED},     {"ulong", 8, SCALAR_UNSIGNED},  {"half", 2, SCALAR_NONE},
+    {"long", 8, SCALAR_SIGNED},     {"ulong", 8, SCALAR_UNSIGNED},  {"half", 2, SCALAR_FLOATING},
     {"float", 4, SCALAR_FLOATING},  {"double", 8, SCALAR_FLOATING},
 };
 
@@ -29,7 +29,9 @@ static void size_builtin_type(struct kernel_parameter *parameter, const char *en
         bool is_vector = lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16;
         if (strcmp(rest, ending) != 0 || (lanes && !is_vector))
             continue;
-        parameter->size = type->size * (lanes == 3 ? 4 : larger(lanes, 1));
+        const char *name = intern_bytes(parameter->type->text, rest - parameter->type->text)->text;
+        parameter->data_type = number_type(name, type->scalar, type->size, larger(lanes, 1));
+        parameter->size = parameter->data_type->size;
         parameter->scalar = lanes ? SCALAR_NONE : type->scalar;
     }
 }
@@ -63,7 +65,8 @@ static enum parameter_kind kind_of(const char *type, cl_kernel_arg_address_quali
 }
 
 static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint index) {
-    struct kernel_parameter parameter = {.name = intern(""), .type = intern(""), .facts = NO_FACTS};
+    struct kernel_parameter parameter = {
+        .name = intern(""), .type = intern(""), .scalar = SCALAR_NONE, .facts = NO_FACTS};
     cl_kernel_arg_address_qualifier space;
     cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
     cl_kernel_arg_type_qualifier qualifiers = 0;

@@ -36,12 +36,26 @@ static void set_user_event(const struct call *call) {
 static STAGE void ask_for_outputs(struct call *call, const struct function_row *row) {
     if (row->roles.status_out && !call->args.words[row->roles.status_out])
         call->forwarded.words[row->roles.status_out] = (uintptr_t)&call->outputs.status;
+    if (asks_for_info(row) && !call_query(call).size)
+        call->forwarded.words[row->parameter_count - 1] = (uintptr_t)&call->outputs.size;
     int list = row->roles.handles_out;
     if (list && call->args.words[list] && !call->args.words[list + 1])
         call->forwarded.words[list + 1] = (uintptr_t)&call->outputs.count;
 }
 
+// A call that blocks has flushed before it returns, which another thread may be waiting for.
+static STAGE void note_flushes(const struct call *call, const struct function_row *row) {
+    if (call->queue && (call->blocks || row->function == FN_clFlush || row->function == FN_clReleaseCommandQueue))
+        call->queue->queue.flushed = newest_command;
+    for (size_t i = 0; row->function == FN_clWaitForEvents && i < call->wait_count; i++) {
+        const struct object *event = object_find(call->waits[i]);
+        if (event && event->kind == OBJECT_EVENT && event->event.command)
+            event->event.command->queue->queue.flushed = newest_command;
+    }
+}
+
 STAGE void model_before(struct call *call, const struct function_row *row) {
+    note_flushes(call, row);
     switch (row->kind) {
     case FUNCTION_RELEASE:
         if (counted_object(call))

@@ -102,11 +102,10 @@ bool command_waits_for_host(struct command *command) {
     return blocker.user_event || search.gave_up;
 }
 
-struct blocker wait_blocker(const struct call *call) {
-    struct blocker blocker = {0};
+static void reach_from_wait(const struct call *call, struct blocker *blocker) {
     search_begin(0);
     if (call->command) {
-        note_gates(&blocker, call->command);
+        note_gates(blocker, call->command);
         reach_predecessors(call->command);
     } else if (call->queue) {
         reach_back_from(call->queue->queue.pending.last);
@@ -117,12 +116,36 @@ struct blocker wait_blocker(const struct call *call) {
             continue;
         reach(event->event.command);
         if (event->event.is_user && !event->event.is_set)
-            blocker.user_event = event;
+            blocker->user_event = event;
     }
+}
+
+struct blocker wait_blocker(const struct call *call) {
+    struct blocker blocker = {0};
+    reach_from_wait(call, &blocker);
     for (const struct command *command; (command = search_next());) {
         note_gates(&blocker, command);
         if (!command_was_seen_to_end(command) && is_likelier_running(command, blocker.likeliest))
             blocker.likeliest = command;
     }
     return blocker;
+}
+
+static bool flushes(const struct call *call, const struct object *queue) {
+    for (size_t i = 0; !call->command && i < call->wait_count; i++) {
+        const struct object *event = object_find(call->waits[i]);
+        if (event && event->kind == OBJECT_EVENT && event->parent == queue)
+            return true;
+    }
+    return queue == call->queue;
+}
+
+// A queue that another thread fills is that thread's to flush.
+const struct command *unflushed_command_behind(const struct call *call) {
+    reach_from_wait(call, &(struct blocker){0});
+    for (const struct command *command; (command = search_next());)
+        if (!command_is_flushed(command) && command->queue->queue.last_thread == this_thread->id &&
+            !flushes(call, command->queue))
+            return command;
+    return NULL;
 }

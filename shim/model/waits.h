@@ -12,6 +12,9 @@ struct blocker {
 // What a blocking call is waiting for.
 struct blocker wait_blocker(const struct call *call);
 
+// A command that a blocking call waits for, in a queue that neither it nor this thread has flushed; or NULL.
+const struct command *unflushed_command_behind(const struct call *call);
+
 // One that the driver has said is running, or NULL.
 const struct command *command_seen_running(void);
 // Whether a command that has been enqueued cannot start until the host sets a user event.

@@ -93,10 +93,13 @@ static inline uint8_t record_check(uint8_t type, const void *payload, size_t siz
 // How a command ended. A negative number is the error that the driver gave it.
 enum { COMMAND_TIMED = 0, COMMAND_UNTIMED = 1 };
 
-enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
+enum severity { SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_NOTE, SEVERITIES };
+
+// In a note, this and a site's id and ">" stand for a location, which is left to the reader to find.
+#define TRACED_SITE "<site #"
 
 static inline const char *severity_name(enum severity severity) {
-    return severity == SEVERITY_ERROR ? "error" : "warning";
+    return severity == SEVERITY_ERROR ? "error" : severity == SEVERITY_WARNING ? "warning" : "note";
 }
 
 // The tag that starts each argument or result.

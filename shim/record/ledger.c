@@ -55,6 +55,8 @@ void ledger_add(enum ledger_entry kind, const char *text) {
         add_trace(ledger, text);
     else if (ledger && kind == LEDGER_NO_CLANG)
         ledger->lacked_clang = true;
+    else if (ledger && kind == LEDGER_NOTE)
+        ledger->notes++;
     else if (ledger)
         ++*(kind == LEDGER_PROCESS ? &ledger->processes : kind == LEDGER_ERROR ? &ledger->errors : &ledger->warnings);
     bool fails_the_run = kind == LEDGER_ERROR || (kind == LEDGER_WARNING && options.fail_on == FAIL_ON_WARNING);

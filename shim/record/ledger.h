@@ -9,6 +9,7 @@ enum ledger_entry {
     LEDGER_TRACE,   // the text is a new trace's path
     LEDGER_ERROR,
     LEDGER_WARNING,
+    LEDGER_NOTE,
     LEDGER_NO_CLANG, // the rewriter is missing, or does not run
 };
 

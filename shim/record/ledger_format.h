@@ -17,7 +17,7 @@ struct ledger {
     int32_t runner_pid;
     atomic_bool is_closed; // `clsan run` has read it, and will not again
     atomic_bool lacked_clang;
-    _Atomic uint64_t processes, traces, errors, warnings, counts[COUNTS];
+    _Atomic uint64_t processes, traces, errors, warnings, notes, counts[COUNTS];
     char first_trace[PATH_MAX];
     char program_trace[PATH_MAX]; // of the process that `clsan run` started itself
     atomic_bool used_suppressions[LEDGER_SUPPRESSIONS];

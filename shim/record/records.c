@@ -83,12 +83,16 @@ static COLD void define_site(const struct site *site) {
     record_append(RECORD_SITE, &out);
 }
 
+uint32_t record_site(struct site *site) {
+    if (needs_defining(&site->in_trace))
+        define_site(site);
+    return site->id;
+}
+
 FLATTENED uint64_t record_call(const struct call_record *call) {
     uint64_t id = record_next_id();
-    uint32_t function = record_function(call->function);
-    if (needs_defining(&call->site->in_trace))
-        define_site(call->site);
-    WRITE_RECORD(RECORD_CALL, call->arguments, id, function, call->thread, call->site->id, trace_time(call->start_ns),
+    uint32_t function = record_function(call->function), site = record_site(call->site);
+    WRITE_RECORD(RECORD_CALL, call->arguments, id, function, call->thread, site, trace_time(call->start_ns),
                  call->bytes);
     return id;
 }

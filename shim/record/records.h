@@ -15,9 +15,10 @@ static inline uint32_t function_id(enum function function) {
     return function + 1;
 }
 
-// Both define what they are given, unless this trace has it already, and return its id there.
+// These define what they are given, unless this trace has it already, and return its id there.
 uint32_t record_string(struct interned *string);
 uint32_t record_function(enum function function);
+uint32_t record_site(struct site *site);
 
 struct call_record {
     enum function function;

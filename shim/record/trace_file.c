@@ -298,7 +298,7 @@ bool record_append_lasting(enum record_type type, const struct encoder *payload)
 }
 
 void trace_note_missed_finding(enum severity severity) {
-    if (trace.header)
+    if (trace.header && severity != SEVERITY_NOTE)
         ++*(severity == SEVERITY_ERROR ? &trace.header->missed_errors : &trace.header->missed_warnings);
 }
 

@@ -76,7 +76,7 @@ size_t python_frames(struct python_frame *frames, size_t capacity) {
         ptrdiff_t offset = layout->code_bytecode == NONE
                                ? (ptrdiff_t)CODE_UNIT * *(const int *)(frame + layout->frame_instruction)
                                : pointer_at(frame, layout->frame_instruction) - (code + layout->code_bytecode);
-        frames[count++] = (struct python_frame){code, (int)offset};
+        frames[count++] = (struct python_frame){code, (int)offset, frame};
     }
     return count;
 }

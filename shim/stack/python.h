@@ -5,7 +5,8 @@
 
 struct python_frame {
     const char *code;
-    int offset; // in the bytecode
+    int offset;         // in the bytecode
+    const char *record; // the interpreter's, which its variables and operands follow
 };
 
 struct python_position {

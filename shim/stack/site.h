@@ -45,10 +45,12 @@ struct site *site_of_signal(const ucontext_t *context);
 const struct site_text *site_text(struct site *site);
 
 // "main.c:12", for use in a finding. That is composed with the lock held, so a location that is not known yet is
-// given as a placeholder. The next two functions deal with those.
+// given as a placeholder. The next functions deal with those.
 const char *site_location(struct site *site);
 // The first site with a placeholder in the text whose location is still not known, or NULL.
 struct site *site_unknown_in(const char *text);
 void site_fill_in_locations(struct text *into, const char *text);
+// The same with other text for each.
+void site_replace_placeholders(struct text *into, const char *text, const char *(*text_for)(struct site *site));
 
 struct site *site_with_key(uint64_t key);

@@ -97,9 +97,13 @@ struct site *site_unknown_in(const char *text) {
     return site;
 }
 
-void site_fill_in_locations(struct text *into, const char *text) {
+void site_replace_placeholders(struct text *into, const char *text, const char *(*text_for)(struct site *site)) {
     const char *start, *end;
     for (struct site *site; (site = next_placeholder(text, &start, &end)); text = end)
-        text_add(into, "%.*s%s", (int)(start - text), text, site_location(site));
+        text_add(into, "%.*s%s", (int)(start - text), text, text_for(site));
     text_append(into, text, strlen(text));
+}
+
+void site_fill_in_locations(struct text *into, const char *text) {
+    site_replace_placeholders(into, text, site_location);
 }

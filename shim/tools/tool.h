@@ -20,6 +20,8 @@ enum moment {
     MOMENT_LULL,
     // The same for the last time, so budgets no longer count.
     MOMENT_EXIT,
+    // The process is ending, and the driver may be gone. Keep the lock.
+    MOMENT_FAREWELL,
     // The process is being ended from outside. Only ask the driver questions, which may be cut short.
     MOMENT_DEATH,
 };

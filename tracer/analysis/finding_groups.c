@@ -45,10 +45,11 @@ static void add_to_groups(struct finding_group **groups, struct trace *trace, co
 
 struct finding_group *group_findings(struct trace **traces) {
     struct finding_group *groups = NULL;
-    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_WARNING; severity--)
+    static const enum severity order[] = {SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE};
+    for (const enum severity *severity = order; severity < order + COUNT_OF(order); severity++)
         for (ptrdiff_t i = 0; i < arrlen(traces); i++)
             for (ptrdiff_t j = 0; j < arrlen(traces[i]->findings); j++)
-                if ((int)traces[i]->findings[j].severity == severity)
+                if (traces[i]->findings[j].severity == *severity)
                     add_to_groups(&groups, traces[i], &traces[i]->findings[j]);
     return groups;
 }
@@ -69,7 +70,10 @@ struct finding_counts count_findings(struct trace **traces, const struct finding
         bool occurs = false;
         for (ptrdiff_t i = 0; i < arrlen(group->traces) && !occurs; i++)
             occurs = is_in_run(group->traces[i], run);
-        *(group->example->severity == SEVERITY_ERROR ? &counts.errors : &counts.warnings) += occurs;
+        enum severity severity = group->example->severity;
+        *(severity == SEVERITY_ERROR     ? &counts.errors
+          : severity == SEVERITY_WARNING ? &counts.warnings
+                                         : &counts.notes) += occurs;
     }
     for (ptrdiff_t i = 0; i < arrlen(traces); i++) {
         if (is_in_run(traces[i], run)) {
@@ -78,6 +82,16 @@ struct finding_counts count_findings(struct trace **traces, const struct finding
         }
     }
     return counts;
+}
+
+struct counts_text counts_text(struct finding_counts counts) {
+    struct counts_text result;
+    struct text text = text_over(result.text, sizeof result.text);
+    text_add(&text, "%zu error%s, %zu warning%s", counts.errors, plural(counts.errors), counts.warnings,
+             plural(counts.warnings));
+    if (counts.notes)
+        text_add(&text, ", %zu note%s", counts.notes, plural(counts.notes));
+    return result;
 }
 
 // Takes traces of one run that have ranks, in order.
@@ -116,7 +130,7 @@ char *group_processes_text(const struct finding_group *group) {
 }
 
 char *runs_text(struct trace **traces, const struct finding_group *groups) {
-    enum { LONGEST_LINE = 192 };
+    enum { LONGEST_LINE = 256 };
     size_t capacity = LONGEST_LINE * traces[0]->run.count;
     struct text text = text_over(allocate(capacity), capacity);
     for (ptrdiff_t i = 0; i < arrlen(traces) && traces[0]->run.count > 1; i++) {
@@ -125,9 +139,8 @@ char *runs_text(struct trace **traces, const struct finding_group *groups) {
             continue;
         char start[64];
         strftime(start, sizeof start, "%F %T %z", localtime(&(time_t){(time_t)(run->start_unix_ns / 1000000000)}));
-        struct finding_counts counts = count_findings(traces, groups, run->number);
-        text_add(&text, "run %u of %u, begun %s: %zu error%s, %zu warning%s%s\n", run->number, run->count, start,
-                 counts.errors, plural(counts.errors), counts.warnings, plural(counts.warnings),
+        text_add(&text, "run %u of %u, begun %s: %s%s\n", run->number, run->count, start,
+                 counts_text(count_findings(traces, groups, run->number)).text,
                  is_of_latest_run(traces[i]) ? "; --latest shows this run alone" : "");
     }
     return text.data;

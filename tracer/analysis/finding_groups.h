@@ -11,16 +11,21 @@ struct finding_group {
     uint64_t count;
 };
 
-// Errors come first.
+// Errors come first, and notes last.
 struct finding_group *group_findings(struct trace **traces);
 void free_finding_groups(struct finding_group *groups);
 
 // Groups, and findings that a trace could count but not hold.
 struct finding_counts {
-    size_t errors, warnings;
+    size_t errors, warnings, notes;
 };
 enum { EVERY_RUN = 0 };
 struct finding_counts count_findings(struct trace **traces, const struct finding_group *groups, unsigned run);
+// "1 error, 0 warnings, 2 notes", to be used in place.
+struct counts_text {
+    char text[96];
+};
+struct counts_text counts_text(struct finding_counts counts);
 
 // The caller frees what these return.
 // "ranks 0-3", or the processes' names; with their runs, if there are several.

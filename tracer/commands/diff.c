@@ -27,7 +27,9 @@ static size_t print_findings_only_in(const char *label, const struct finding_gro
     size_t count = 0;
     for (const struct finding_group *group = groups; group < groups + arrlen(groups); group++) {
         const struct traced_finding *finding = group->example;
-        if (!is_among(finding, others) && ++count)
+        bool is_alone = !is_among(finding, others);
+        count += is_alone && finding->severity != SEVERITY_NOTE;
+        if (is_alone)
             printf("%s %s[%s]: %s at %s%s\n", label, severity_name(finding->severity), finding->rule, finding->message,
                    finding->location, run_label(group->example_trace).text);
     }

@@ -20,10 +20,14 @@ static void print_rule(const struct rule_text *rule) {
 }
 
 void print_rules_page(void) {
-    printf("# Rules\n\nAn error is certainly a bug; a warning probably is. `clsan explain RULE` prints an entry.\n"
+    printf("# Rules\n\nAn error is certainly a bug; a warning probably is; a note is a lead, which only `clsan report` "
+           "and exports show. `clsan explain RULE` prints an entry.\n"
            "`make docs` writes this page from `shim/finding/rules.def`.\n");
     for (const struct rule_text *rule = rule_texts; rule->id; rule++) {
-        printf("\n## %s\n\n*%s.* ", rule->id, rule->severity == SEVERITY_ERROR ? "Error" : "Warning");
+        printf("\n## %s\n\n*%s.* ", rule->id,
+               rule->severity == SEVERITY_ERROR     ? "Error"
+               : rule->severity == SEVERITY_WARNING ? "Warning"
+                                                    : "Note");
         print_rule(rule);
     }
 }

@@ -1,4 +1,5 @@
 // clsan run
+#include "analysis/finding_groups.h"
 #include "base/options.h"
 #include "commands/commands.h"
 #include "finding/suppressions.h"
@@ -152,8 +153,7 @@ static void print_summary(struct ledger *totals, const char *program, int wait_s
                  line.data);
         return;
     }
-    text_add(&line, "%zu error%s, %zu warning%s", totals->errors, plural(totals->errors), totals->warnings,
-             plural(totals->warnings));
+    text_add(&line, "%s", counts_text((struct finding_counts){totals->errors, totals->warnings, totals->notes}).text);
     if (totals->processes > 1)
         text_add(&line, " in %zu processes", totals->processes);
     size_t unguarded = totals->counts[COUNT_UNGUARDED_BUFFERS], checked = totals->counts[COUNT_CHECKED_KERNELS];

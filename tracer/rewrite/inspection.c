@@ -37,8 +37,10 @@ void inspect_file(int count, char **arguments) {
     char *options = NULL;
     for (int i = 2; i < count; i++)
         append(&options, " %s", arguments[i]);
-    struct unit unit = {
-        .options = split_build_options(or_empty(options)), .folder = "", .source = read_and_close(file)};
+    struct unit unit = {.options = split_build_options(or_empty(options)),
+                        .promises_finite_math = promises_finite_math(or_empty(options)),
+                        .folder = "",
+                        .source = read_and_close(file)};
     struct recipe recipe = {0};
     arrput(recipe.units, &unit);
     expand_unit(&unit, &(struct setting){"", USUAL_DEVICE, "", 0, &(struct guesses){.device = USUAL_DEVICE}});

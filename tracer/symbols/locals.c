@@ -1,5 +1,8 @@
 #include "symbols/variables.h"
 
+#include "base/variable_format.h"
+#include "symbols/layouts.h"
+
 #include <dwarf.h>
 #include <stdlib.h>
 
@@ -8,8 +11,6 @@ enum { FRAME_POINTER = 6 };
 #else
 enum { FRAME_POINTER = 29 };
 #endif
-
-enum base { BASE_UNKNOWN, BASE_FRAME_END, BASE_FRAME_POINTER };
 
 struct walk {
     bool is_optimised, is_c;
@@ -32,27 +33,45 @@ static enum base base_of(Dwarf_Die *function) {
     return operation && operation->atom == DW_OP_reg0 + FRAME_POINTER ? BASE_FRAME_POINTER : BASE_UNKNOWN;
 }
 
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) &&
-           dwarf_peel_type(type, type) == 0;
+static void print_type(const char *layout) {
+    static struct {
+        const char *key;
+        size_t value;
+    } * numbers;
+    bool is_new = hmgeti(numbers, layout) < 0;
+    size_t count = hmlen(numbers);
+    if (is_new)
+        hmput(numbers, layout, count);
+    printf("%zx %s\t", hmget(numbers, layout), is_new ? layout : "");
 }
 
-static bool is_floating(Dwarf_Die type) {
-    while (dwarf_tag(&type) == DW_TAG_array_type)
-        if (!type_of(&type, &type))
-            return false;
-    Dwarf_Attribute attribute;
-    Dwarf_Word encoding = 0;
-    dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding);
-    return encoding == DW_ATE_float;
+// A static variable is in scope everywhere.
+static void print_in_scope(Dwarf_Die *scope, enum base base, enum variable_role role, const char *layout,
+                           uint64_t offset, uint64_t size, const char *name) {
+    Dwarf_Addr unused, start = 0, end = UINT64_MAX;
+    for (ptrdiff_t at = 0; base == BASE_MODULE ? !at++ : (at = dwarf_ranges(scope, at, &unused, &start, &end)) > 0;) {
+        printf("%lx %lx %x %x ", start, end, base, role);
+        print_type(layout);
+        print_variable(offset, size, name);
+    }
+}
+
+// clang keeps a static variable's address in a table.
+static bool find_static(Dwarf_Die *variable, const Dwarf_Op *location, Dwarf_Addr *address) {
+    Dwarf_Attribute attribute, entry;
+    return location->atom == DW_OP_addr ||
+           (location->atom == DW_OP_addrx &&
+            dwarf_getlocation_attr(dwarf_attr(variable, DW_AT_location, &attribute), location, &entry) == 0 &&
+            dwarf_formaddr(&entry, address) == 0);
 }
 
 static void print_local(const struct walk *walk, Dwarf_Die *scope, Dwarf_Die *variable) {
     const Dwarf_Op *location = single_operation(variable, DW_AT_location);
+    Dwarf_Addr start = location ? location->number : 0;
     enum base base = !location                                       ? BASE_UNKNOWN
                      : location->atom == DW_OP_fbreg                 ? walk->base
                      : location->atom == DW_OP_breg0 + FRAME_POINTER ? BASE_FRAME_POINTER
+                     : find_static(variable, location, &start)       ? BASE_MODULE
                                                                      : BASE_UNKNOWN;
     Dwarf_Die type;
     Dwarf_Word size;
@@ -61,11 +80,11 @@ static void print_local(const struct walk *walk, Dwarf_Die *scope, Dwarf_Die *va
         return;
     // Optimisers and C++ make temporaries that can lie where a variable will be later.
     bool has_own_slot = !walk->is_optimised && (walk->is_c || dwarf_tag(&type) == DW_TAG_array_type);
-    Dwarf_Addr unused, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(scope, at, &unused, &start, &end)) > 0;) {
-        printf("%lx %lx %d %d ", start, end, base == BASE_FRAME_POINTER, has_own_slot);
-        print_variable(location->number, size, is_floating(type), name);
-    }
+    print_in_scope(scope, base, has_own_slot ? VARIABLE_IN_OWN_SLOT : VARIABLE_IN_SHARED_SLOT, layout_of(type), start,
+                   size, name);
+    const struct pointer_part *pointers = pointers_in(type);
+    for (const struct pointer_part *pointer = pointers; pointer < pointers + arrlen(pointers); pointer++)
+        print_in_scope(scope, base, VARIABLE_POINTER, pointer->pointee, start + pointer->offset, sizeof(void *), name);
 }
 
 static void print_locals(struct walk walk, Dwarf_Die *scope) {

@@ -45,7 +45,7 @@ void print_static_variables(Dwfl_Module *module) {
         char *name = demangled(merged.name);
         // A function's static variable has a number after its name.
         name[strcspn(name, ".")] = '\0';
-        print_variable(merged.start, merged.size, false, name);
+        print_variable(merged.start, merged.size, name);
         free(name);
     }
     arrfree(symbols);

@@ -1,5 +1,5 @@
 // Tells the library how large the program's variables are. Numbers are hexadecimal, and a variable is
-//     START SIZE IS_FLOATING NAME
+//     START SIZE NAME
 #pragma once
 
 #include "symbols/debug_info.h"
@@ -10,12 +10,13 @@
 void print_static_variables(Dwfl_Module *module);
 
 // The ranges of code around the address that the reply covers, or nothing if there is no DWARF; then lines of
-//     SCOPE_START SCOPE_END FROM_FRAME_POINTER HAS_OWN_SLOT variable
-// where START is an offset from the frame pointer, or else from the frame's end.
+//     SCOPE_START SCOPE_END BASE ROLE TYPE_NUMBER TYPE<tab>variable
+// with the enums of base/variable_format.h. A type (base/type_format.h) is written out only where its number first
+// comes.
 void print_local_variables(Dwfl_Module *module, Dwarf_Addr address);
 
-static inline void print_variable(uint64_t start, uint64_t size, bool is_floating, const char *name) {
+static inline void print_variable(uint64_t start, uint64_t size, const char *name) {
     char *printable = printable_copy(name, strlen(name));
-    printf("%lx %lx %d %s\n", start, size, is_floating, printable);
+    printf("%lx %lx %s\n", start, size, printable);
     free(printable);
 }

@@ -192,50 +192,6 @@ static bool take_command(struct assembler *assembler, struct decoder *in) {
     return !in->overrun;
 }
 
-static struct traced_finding get_finding(struct decoder *in, uint64_t id) {
-    struct traced_finding finding = {.id = id, .count = 1};
-    finding.thread = get_number(in);
-    finding.time_ns = get_number(in);
-    finding.severity = get_number(in) ? SEVERITY_ERROR : SEVERITY_WARNING;
-    char *line,
-        **strings[] = {&finding.rule, &finding.message, &finding.location, &finding.function, &finding.file, &line};
-    for (size_t i = 0; i < COUNT_OF(strings); i++) {
-        struct span bytes = get_bytes(in);
-        *strings[i] = printable_copy(bytes.data, bytes.size);
-    }
-    finding.line = strtoul(line, NULL, 10);
-    free(line);
-    struct span text = get_bytes(in);
-    finding.text = printable_lines(text.data, text.size);
-    char **optional[] = {&finding.module, &finding.in_kernel.kernel, &finding.in_kernel.file, &finding.in_kernel.number,
-                         &finding.in_kernel.text};
-    for (size_t i = 0; i < COUNT_OF(optional); i++) {
-        struct span bytes = in->at < in->end ? get_bytes(in) : (struct span){"", 0};
-        *optional[i] = printable_copy(bytes.data, bytes.size);
-    }
-    return finding;
-}
-
-static bool take_finding(struct assembler *assembler, struct decoder *in) {
-    struct trace *trace = assembler->trace;
-    uint64_t id = get_number(in);
-    if (hmgeti(trace->state->finding_indices, id) < 0) {
-        hmput(trace->state->finding_indices, id, arrlen(trace->findings));
-        arrput(trace->findings, get_finding(in, id));
-        note_time(trace, arrlast(trace->findings).time_ns);
-    }
-    return !in->overrun;
-}
-
-static bool take_repeat(struct trace *trace, struct decoder *in) {
-    uint64_t id = get_number(in), count = get_number(in);
-    ptrdiff_t index = hmgeti(trace->state->finding_indices, id);
-    struct traced_finding *finding = index < 0 ? NULL : &trace->findings[trace->state->finding_indices[index].value];
-    if (finding)
-        finding->count = larger(finding->count, count);
-    return !in->overrun;
-}
-
 static bool take_object_end(struct assembler *assembler, struct decoder *in) {
     uint64_t kind = get_number(in), serial = get_number(in);
     if (in->overrun || kind >= OBJECT_KINDS)
@@ -255,7 +211,7 @@ static bool take_record(void *data, enum record_type type, struct decoder *in) {
     case RECORD_COMMAND:
         return take_command(assembler, in);
     case RECORD_FINDING:
-        return take_finding(assembler, in);
+        return take_finding(assembler->trace, in);
     case RECORD_REPEAT:
         return take_repeat(assembler->trace, in);
     case RECORD_STRING:

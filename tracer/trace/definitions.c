@@ -129,6 +129,12 @@ const struct traced_object *trace_object(struct trace *trace, enum object_kind k
     return index < 0 ? NULL : &trace->state->objects[index].value;
 }
 
+struct source_frame *site_frames(struct trace *trace, uint32_t site) {
+    uint64_t key = site;
+    const struct raw_frame *frames = hmget(trace->state->sites, key).frames;
+    return frames ? resolve_frames(frames, arrlen(frames)) : NULL;
+}
+
 const char *trace_location(struct trace *trace, uint32_t site_id) {
     uint64_t key = site_id;
     ptrdiff_t index = hmgeti(trace->state->sites, key);
@@ -136,7 +142,7 @@ const char *trace_location(struct trace *trace, uint32_t site_id) {
         return "?";
     struct traced_site *site = &trace->state->sites[index].value;
     if (!site->location) {
-        struct source_frame *frames = resolve_frames(site->frames, arrlen(site->frames));
+        struct source_frame *frames = site_frames(trace, site_id);
         const char *location = frames ? user_frame(frames)->location : "?";
         site->location = printable_copy(location, strlen(location));
         free_frames(frames);

@@ -35,7 +35,11 @@ bool define_string(struct trace_state *state, struct decoder *in);
 bool define_function(struct trace_state *state, struct decoder *in);
 bool define_site(struct trace_state *state, struct decoder *in);
 bool define_object(struct trace *trace, struct decoder *in, const struct visitor *visitor);
+bool take_finding(struct trace *trace, struct decoder *in);
+bool take_repeat(struct trace *trace, struct decoder *in);
 void free_definitions(struct trace_state *state);
+// An stb array, for free_frames. NULL if the trace does not define the site.
+struct source_frame *site_frames(struct trace *trace, uint32_t site);
 
 // Calls `take` for each intact record of the file, in the order of writing.
 typedef bool record_taker(void *data, enum record_type type, struct decoder *payload);

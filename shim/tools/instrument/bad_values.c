@@ -78,7 +78,7 @@ static struct finding *open_not_finite(const struct noted_miss *noted, uint64_t 
     struct finding *finding = open_about_launch(RULE_NOT_FINITE, noted, subject, summary);
     finding_note_object(finding, program);
     if (program->program.options)
-        finding_note(finding, "options", "%s", program->program.options);
+        finding_note(finding, "options", "%s, at %s", program->program.options, site_location(program->program.built));
     finding_note(finding, "help",
                  "the compiler may drop tests such as isnan, and give any result; test the operands first, "
                  "or build without -cl-finite-math-only and -cl-fast-relaxed-math");

@@ -6,5 +6,3 @@
 
 // Whether a launch will go to a checked kernel.
 bool instrument_covers(const struct call *call);
-// Whether that will have full checks.
-bool instrument_follows_values(const struct call *call);

@@ -11,14 +11,9 @@ struct ids {
 
 static const struct attachment_kind ids_kind = {sizeof(struct ids)};
 
-static struct object *root_of(const struct kernel *kernel, size_t index) {
-    const struct object *object = kernel->arguments[index].object;
-    return object && object_is_memory(object) ? object->memory.root : NULL;
-}
-
 size_t writer_of(const struct kernel *kernel, const char *passings, size_t index) {
-    for (size_t i = 0; root_of(kernel, index) && passings[i]; i++)
-        if (passings[i] == PASSING_WRITTEN && root_of(kernel, i) == root_of(kernel, index))
+    for (size_t i = 0; argument_root(kernel, index) && passings[i]; i++)
+        if (passings[i] == PASSING_WRITTEN && argument_root(kernel, i) == argument_root(kernel, index))
             return i;
     return SIZE_MAX;
 }
@@ -112,7 +107,7 @@ static bool take_scratch(struct call *launch, const struct checked_program *chec
 static bool may_copy_unset(const struct kernel *kernel, const struct checked_kernel *checked) {
     bool has_source = local_room_of(kernel, checked);
     for (size_t i = 0; checked->passings[i]; i++)
-        has_source |= root_of(kernel, i) && may_be_unset(root_of(kernel, i));
+        has_source |= argument_root(kernel, i) && may_be_unset(argument_root(kernel, i));
     return has_source && checked->traits & KERNEL_COPIES;
 }
 
@@ -131,7 +126,7 @@ static bool hides_stores(const struct kernel *kernel, const struct checked_kerne
 static bool take_shadows_of(size_t index, struct call *launch, const struct checked_kernel *checked,
                             struct launch_shadows *shadows, uint32_t era) {
     const struct kernel *kernel = &launch->kernel->kernel;
-    struct object *root = root_of(kernel, index);
+    struct object *root = argument_root(kernel, index);
     struct argument_shadows *own = &shadows->of[index];
     size_t writer = writer_of(kernel, checked->passings, index);
     own->offset = kernel->arguments[index].object->memory.root_offset;
@@ -163,7 +158,7 @@ struct launch_shadows *launch_shadows_for(struct call *launch, const struct chec
     uint32_t era = is_for_trial ? 0 : take_ids(checked->program->context, shadows);
     bool has_all = take_scratch(launch, checked, kernel, shadows, is_for_trial);
     for (size_t i = 0; has_all && i < count; i++)
-        if (root_of(given, i) && is_pointer(kernel->passings[i]) &&
+        if (argument_root(given, i) && is_pointer(kernel->passings[i]) &&
             argument_extent(given, &given->arguments[i]) != UNKNOWN_SIZE)
             has_all = take_shadows_of(i, launch, kernel, shadows, era);
     if (has_all)
@@ -189,10 +184,10 @@ void shadows_note_launch(const struct call *launch, const struct checked_kernel 
     bool reaches_others = kernel->reaches_other_memory || (checked && checked->traits & KERNEL_FINDS_POINTERS);
     for (size_t i = 0; i < kernel->signature->count; i++) {
         const struct kernel_parameter *parameter = &kernel->signature->parameters[i];
-        struct object *root = root_of(kernel, i);
+        struct object *root = argument_root(kernel, i);
         reaches_others |= !checked && parameter->facts.uses & USE_HOLDS_POINTERS;
         if (!root || (checked ? checked->passings[i] == PASSING_READ || checked->passings[i] == PASSING_VALUE
-                              : parameter->is_read_only || !(parameter->facts.uses & USE_MAY_WRITE)))
+                              : !parameter_may_write(parameter)))
             continue;
         shadow_note_writer(shadow_of(root), launch->command);
         const char *padding;

@@ -79,10 +79,6 @@ bool instrument_covers(const struct call *call) {
     return !find_checked_kernel(call, &found);
 }
 
-bool instrument_follows_values(const struct call *call) {
-    return options.kernels == KERNELS_FULL && instrument_covers(call);
-}
-
 static void measure(const struct call *call, const struct substitution *with) {
     struct checked_kernel *kernel = with->kernel;
     cl_device_id device = object_handle(with->checked->device);
@@ -233,6 +229,7 @@ void substitution_commit(const struct call *call, struct substitution *with) {
                  with ? with->reason
                       : "the driver does not launch its checked copy with these work sizes; use a smaller work-group",
                  with ? with->not_full : NULL);
+    call->command->has_full_checks = with && with->shadows;
     if (options.kernels == KERNELS_FULL)
         shadows_note_launch(call, with && with->shadows ? with->kernel : NULL);
     if (with)

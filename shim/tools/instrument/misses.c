@@ -79,7 +79,7 @@ static uint64_t subject_of(const struct noted_miss *noted) {
 static void point_into_kernel(struct finding *finding, const char *place, const struct command *launch,
                               const char *const *line) {
     finding_point_into_kernel(
-        finding, place,
+        finding, place, "enqueued",
         (struct kernel_line){launch->signature->name->text, line[LINE_FILE], line[LINE_NUMBER], line[LINE_TEXT]});
 }
 

@@ -32,11 +32,6 @@ struct trial {
     cl_mem *copies[SIDES], *stand_ins[SIDES];
 };
 
-static const struct object *root_of(const struct trial *trial, size_t index) {
-    const struct object *object = trial->kernel->arguments[index].object;
-    return object && object_is_memory(object) ? object->memory.root : NULL;
-}
-
 static size_t first_writer(const struct trial *trial, size_t index) {
     return writer_of(trial->kernel, trial->passings, index);
 }
@@ -51,7 +46,7 @@ static bool can_be_copied(const struct trial *trial) {
             (object && object->kind != OBJECT_BUFFER && object->kind != OBJECT_SAMPLER &&
              (is_copied || object->kind != OBJECT_IMAGE)))
             return false;
-        bytes += first_writer(trial, i) == i ? root_of(trial, i)->memory.size : 0;
+        bytes += first_writer(trial, i) == i ? argument_root(trial->kernel, i)->memory.size : 0;
     }
     return bytes && bytes <= MOST_COPIED / (trial->checked->variant == VARIANT_EXACT ? 1 : CELL_BYTES) &&
            trial->context->as_context.memory_in_use + SIDES * bytes < trial->checked->device->device.global_memory / 2;
@@ -78,7 +73,7 @@ static bool await_predecessors(const struct trial *trial) {
 
 static bool make_copies(struct trial *trial) {
     for (size_t i = 0; trial->passings[i]; i++) {
-        const struct object *root = root_of(trial, i);
+        const struct object *root = argument_root(trial->kernel, i);
         for (enum side side = 0; first_writer(trial, i) == i && side < SIDES; side++) {
             cl_mem copy = trial->copies[side][i] = own_buffer(trial->context, 0, root->memory.size, NULL);
             if (!copy ||
@@ -92,7 +87,7 @@ static bool make_copies(struct trial *trial) {
         for (enum side side = 0; first_writer(trial, i) != SIZE_MAX && side < SIDES; side++) {
             cl_mem whole = trial->copies[side][first_writer(trial, i)];
             trial->stand_ins[side][i] =
-                object == root_of(trial, i)
+                object == argument_root(trial->kernel, i)
                     ? whole
                     : own_sub_buffer(trial->context, whole, object->memory.root_offset, object->memory.size);
             if (!trial->stand_ins[side][i])
@@ -195,7 +190,7 @@ static void level_unset(const struct trial *trial, size_t index, size_t offset, 
 static bool results_differ(const struct trial *trial) {
     bool differ = false;
     for (size_t i = 0; trial->passings[i]; i++) {
-        size_t total = trial->copies[CHECKED][i] ? root_of(trial, i)->memory.size : 0;
+        size_t total = trial->copies[CHECKED][i] ? argument_root(trial->kernel, i)->memory.size : 0;
         for (size_t offset = 0; offset < total && !differ; offset += CHUNK) {
             size_t size = smaller(total - offset, CHUNK), room = round_up(size, sizeof(double));
             uint8_t *a = arena_allocate(2 * room), *b = a + room;
@@ -213,7 +208,7 @@ static bool results_differ(const struct trial *trial) {
 
 static void release_copies(const struct trial *trial, enum side side) {
     for (size_t i = 0; trial->passings[i]; i++)
-        if (trial->kernel->arguments[i].object != root_of(trial, i))
+        if (trial->kernel->arguments[i].object != argument_root(trial->kernel, i))
             own_release_buffer(trial->context, trial->stand_ins[side][i]);
     for (size_t i = 0; trial->passings[i]; i++)
         own_release_buffer(trial->context, trial->copies[side][i]);

@@ -1,6 +1,7 @@
 // The host reading elements that nothing has written.
 #include "describe/notes.h"
 #include "device/readback.h"
+#include "model/written.h"
 #include "tools/instrument/shadows.h"
 
 struct host_read {
@@ -80,7 +81,7 @@ static void take_marks(void *owner, const uint8_t *marks) {
 void check_host_read(const struct call *call, const struct region *region) {
     struct object *root = region->memory->memory.root;
     const struct shadow *shadow = shadow_of(root);
-    if (!may_be_unset(root) || !shadow->marks || shadow->read_was_reported || !root->memory.may_be_written)
+    if (!may_be_unset(root) || !shadow->marks || shadow->read_was_reported || !is_written_in_part(&root->memory))
         return;
     struct shadow_buffer *marks = shadow_buffer_hold(shadow->marks);
     struct host_read *read = arena_allocate(sizeof *read);

@@ -3,6 +3,8 @@
 #include "base/options.h"
 #include "device/side_queues.h"
 #include "device/traits.h"
+#include "model/written.h"
+#include "tools/poison/leftovers.h"
 #include "tools/tool.h"
 
 #include <wchar.h>
@@ -13,8 +15,7 @@
 #define ALLOWANCE (64 * MIB)
 #define LEAST_COST_OF_COMMAND (256 * KIB)
 
-// NaN as a half, a float and a double, and close to the greatest value of a signed integer.
-static const wchar_t pattern = 0x7ffa7ffa;
+static const wchar_t pattern = NEW_MEMORY_PATTERN;
 static size_t allowance_used;
 
 static bool can_afford(size_t size) {
@@ -77,6 +78,10 @@ STAGE void *poison_prepare(struct call *call, const struct function_row *row) {
 
 STAGE void poison_commit(struct call *call, const struct function_row *row, void *state) {
     (void)state;
+    if (call_command(call, row) && !call->kernel)
+        leftovers_look_for(call);
+    if (creates_buffer(row->function) && call->created && makes_blank_memory(call, row))
+        call->created->memory.was_made_blank = true;
     if (row->kind != FUNCTION_CREATE || pages_given_by_clsan(call, row) || !makes_blank_memory(call, row) ||
         !call->created)
         return;
@@ -88,7 +93,13 @@ STAGE void poison_commit(struct call *call, const struct function_row *row, void
         fill_on_device(memory);
 }
 
+STAGE void poison_settled(enum moment moment, struct command *retired) {
+    if (moment == MOMENT_RETIRED)
+        leftovers_read_is_over(retired);
+}
+
 WITHOUT_ROLLBACK(poison)
 
-WITHOUT_SETTLED(poison)
-WITHOUT_AFTER_FORK(poison)
+void poison_after_fork(void) {
+    leftovers_after_fork();
+}

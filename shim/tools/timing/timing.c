@@ -105,6 +105,8 @@ STAGE void timing_settled(enum moment moment, struct command *retired) {
         return poll_all();
     case MOMENT_DEATH:
         return poll_at_death();
+    case MOMENT_FAREWELL:
+        return;
     }
 }
 

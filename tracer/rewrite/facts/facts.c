@@ -1,6 +1,9 @@
 #include "rewrite/facts/facts.h"
 
 #include "base/tokens.h"
+#include "rewrite/facts/layouts.h"
+#include "rewrite/facts/meanings.h"
+#include "rewrite/facts/slips.h"
 #include "rewrite/facts/touches.h"
 
 const char *extension_rows(void) {
@@ -17,53 +20,60 @@ const char *extension_rows(void) {
     return or_empty(rows);
 }
 
-static unsigned dimensions_in(const struct node *node) {
-    const char *name = builtin_called(node);
-    unsigned dimensions = 0;
-    long long index;
-    if (is_one_of(name, "get_global_id get_local_id get_group_id"))
-        dimensions = evaluate(argument_of(node, 0), &index) ? (index >= 0 && index < 3) << (index & 3) : 7;
-    else if (strstr(name, "_linear_id") || starts_with(name, "get_sub_group"))
-        dimensions = 7;
-    EACH (child, node->children)
-        dimensions |= dimensions_in(child);
-    return dimensions;
-}
+enum { EVERY_DIMENSION = 7 };
 
-static enum CXVisitorResult add_member(CXCursor field, CXClientData layout) {
-    CXType type = clang_getCanonicalType(clang_getCursorType(field));
-    append(layout, "%s%s%s%s at %lld", *(char **)layout ? ", " : "", or_empty(number_type_name(type)),
-           number_type_name(type) ? " " : "", name_of(field), clang_Cursor_getOffsetOfField(field) / 8);
-    return CXVisit_Continue;
+struct dimensions {
+    unsigned may_ask, asks;
+};
+
+static void find_dimensions(const struct node *node, struct dimensions *found) {
+    const char *name = builtin_called(node);
+    bool is_id = is_one_of(name, "get_global_id get_local_id get_group_id");
+    long long index;
+    if (is_id && evaluate(argument_of(node, 0), &index))
+        found->asks |= (index >= 0 && index < 3) << (index & 3);
+    else if (is_id || strstr(name, "_linear_id") || strstr(name, "sub_group") || strstr(name, "work_group_") ||
+             node->kind == CXCursor_GCCAsmStmt)
+        found->may_ask = EVERY_DIMENSION;
+    // Equal work-items can get work of their own from an atomic.
+    else if (node->operation && node->operation->kind == OPERATION_ATOMIC && !is_discarded(node))
+        found->may_ask = EVERY_DIMENSION;
+    EACH (child, node->children)
+        find_dimensions(child, found);
 }
 
 static void append_parameter(char **rows, const struct variable *parameter, const struct aliases *aliases,
-                             const struct touches *touches) {
-    CXType own = parameter->node->type, type = is_pointer(own) ? pointee_of(own) : own;
-    parameter_set bit = has_origin(own) ? parameter_bit(parameter->parameter) : 0;
+                             const struct meanings *meanings, const struct touches *touches) {
+    CXType own = parameter->node->type, type = is_pointer(own) ? clang_getCanonicalType(pointee_of(own)) : own;
+    parameter_set bit = parameter_bit(parameter->parameter), memory = has_origin(own) ? bit : 0;
     unsigned uses =
-        touches->uses | (aliases->may_read & bit ? USE_MAY_READ : 0) | (aliases->may_write & bit ? USE_MAY_WRITE : 0) |
-        (aliases->may_overwrite & bit ? USE_MAY_OVERWRITE : 0) | (holds_pointers(type) ? USE_HOLDS_POINTERS : 0);
-    char *layout = NULL;
-    if (type.kind == CXType_Record)
-        clang_Type_visitFields(type, add_member, &layout);
-    append(rows, "P\t%u\t%u\t%u\t%zu\t%s\t%s\n", uses, touches->reads, touches->writes, size_of(type), or_empty(layout),
+        touches->uses | (aliases->may_read & memory ? USE_MAY_READ : 0) |
+        (aliases->may_write & memory ? USE_MAY_WRITE : 0) | (aliases->may_overwrite & memory ? USE_MAY_OVERWRITE : 0) |
+        (holds_pointers(type) ? USE_HOLDS_POINTERS : 0) | (meanings->computed & bit ? USE_COMPUTES : 0) |
+        (meanings->taken_for_bits & bit ? USE_TAKES_FOR_BITS : 0) | (meanings->recast & bit ? USE_RECASTS : 0);
+    // A kernel that replaces a value may load the old one and drop it.
+    append(rows, "P\t%u\t%u\t%u\t%u\t%zu\t%s\t%s\n", uses, touches->reads, touches->writes,
+           uses & USE_MAY_OVERWRITE ? touches->first_operands : touches->first_loads, size_of(type), layout_of(type),
            or_empty(touches->image_functions));
 }
 
 const char *kernel_rows(void) {
     char *rows = NULL;
+    append(&rows, "%s", slip_rows());
     EACH (kernel, program.functions) {
         if (!kernel->is_kernel)
             continue;
-        unsigned dimensions = 0;
+        struct dimensions dimensions = {0};
         EACH (function, functions_reached(kernel))
-            dimensions |= dimensions_in(function->body);
-        append(&rows, "K\t%s\t%td\t%u\n", kernel->name, arrlen(kernel->parameters), dimensions);
+            find_dimensions(function->body, &dimensions);
         struct aliases aliases = find_aliases(kernel);
-        const struct touches *touches = find_touches(kernel, &aliases);
+        struct meanings meanings = find_meanings(kernel, &aliases);
+        int bound;
+        const struct touches *touches = find_touches(kernel, &aliases, &bound);
+        append(&rows, "K\t%s\t%td\t%u\t%u\t%d\n", kernel->name, arrlen(kernel->parameters),
+               dimensions.may_ask | dimensions.asks, dimensions.asks, bound + 1);
         EACH (parameter, kernel->parameters)
-            append_parameter(&rows, parameter, &aliases, &touches[parameter->parameter]);
+            append_parameter(&rows, parameter, &aliases, &meanings, &touches[parameter->parameter]);
     }
-    return or_empty(rows);
+    return rows;
 }

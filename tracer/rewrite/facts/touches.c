@@ -21,7 +21,14 @@ static struct {
     const struct aliases *aliases;
     struct touches *touches;
     parameter_set stored; // so far, perhaps
-    unsigned calls;
+    unsigned calls, loops;
+    const struct variable *bound;
+    bool has_other_bound;
+    struct first_load {
+        const struct variable *into;
+        struct touches *of;
+        enum touch touch;
+    } * first_loads; // an stb array
 } walk;
 
 static const struct value unknown = {NULL, INDEX_OTHER};
@@ -86,6 +93,33 @@ static struct value value_of(struct node *node, const struct frame *frame, int d
     return unknown;
 }
 
+static const struct node *user_of(const struct node *value) {
+    while (value->parent->kind == CXCursor_ParenExpr || is_implicit_conversion(value->parent))
+        value = value->parent;
+    return value->parent;
+}
+
+static bool is_operand(const struct node *value) {
+    return is_binary(user_of(value), "+ - * / % += -= *= /=") || is_one_of(builtin_called(user_of(value)), "mad fma");
+}
+
+// In a loop, a read that comes first in the text may come after a store.
+static void note_first_read(const struct operation *access, struct touches *touches, enum touch touch) {
+    const struct variable *into =
+        user_of(access->node)->kind == CXCursor_VarDecl ? variable_of(user_of(access->node)) : NULL;
+    touches->first_loads = larger(touches->first_loads, touch);
+    if (!walk.loops && (access->writes || is_operand(access->node)))
+        touches->first_operands = larger(touches->first_operands, touch);
+    else if (!walk.loops && into && !into->is_reassigned && is_in_register(into))
+        arrput(walk.first_loads, ((struct first_load){into, touches, touch}));
+}
+
+static void note_name(const struct node *name, enum touch certainty) {
+    for (const struct first_load *load = walk.first_loads; load < walk.first_loads + arrlen(walk.first_loads); load++)
+        if (load->into == variable_of(name) && is_operand(name))
+            load->of->first_operands = larger(load->of->first_operands, smaller(load->touch, certainty));
+}
+
 static void note_access(const struct operation *access, const struct frame *frame, enum touch certainty) {
     struct value place =
         access->place_is_pointer ? value_of(access->place, frame, 0) : address_of(access->place, frame, 0);
@@ -96,8 +130,9 @@ static void note_access(const struct operation *access, const struct frame *fram
             place.index == (pointee_space(type) == SPACE_LOCAL ? INDEX_LOCAL_ID : INDEX_GLOBAL_ID) && !access->index &&
             size_of(access->lvalue ? access->lvalue->type : access->type) == size_of(pointee_of(type));
         enum touch touch = smaller(certainty, is_own_element ? TOUCH_EVERY_ITEM : TOUCH_SOMEWHERE);
-        if (access->reads && touch && !(walk.stored & parameter_bit(place.parameter->parameter)))
-            touches->uses |= USE_READS_FIRST;
+        if (access->reads && !strstr(builtin_called(access->node), "_xchg") &&
+            !(walk.stored & parameter_bit(place.parameter->parameter)))
+            note_first_read(access, touches, touch);
         if (certainty == TOUCH_EVERY_ITEM)
             touches->uses |= (access->reads ? USE_ALWAYS_READS : 0) | (access->writes ? USE_ALWAYS_WRITES : 0);
         touches->reads = larger(touches->reads, access->reads ? touch : 0);
@@ -152,13 +187,48 @@ static bool is_bound(struct node *condition, const struct frame *frame, const ch
            !value_of(condition->children[0], frame, 0).parameter && !may_differ_by_item(condition->children[1], frame);
 }
 
+static bool is_global_id(struct node *node) {
+    const struct variable *variable = variable_of(bare(node));
+    if (variable)
+        return !variable->is_reassigned && initialiser_of(variable->node) &&
+               !variable_of(bare(initialiser_of(variable->node))) && is_global_id(initialiser_of(variable->node));
+    return bare(node)->kind == CXCursor_CStyleCastExpr ? is_global_id(arrlast(bare(node)->children))
+                                                       : strcmp(builtin_called(bare(node)), "get_global_id") == 0;
+}
+
+// The same for any dimensions, as in `x < width && y < height`.
+static bool is_edge(struct node *condition, const struct frame *frame, const char *comparisons, const char *joint) {
+    condition = bare(condition);
+    if (is_binary(condition, joint))
+        return is_edge(condition->children[0], frame, comparisons, joint) &&
+               is_edge(condition->children[1], frame, comparisons, joint);
+    return is_binary(condition, comparisons) && is_global_id(condition->children[0]) &&
+           !may_differ_by_item(condition->children[1], frame);
+}
+
+static void note_bound(struct node *condition, const struct frame *frame) {
+    const struct variable *bound = variable_of(bare(bare(condition)->children[1]));
+    walk.has_other_bound |= !bound || bound->parameter < 0 || bound->is_reassigned || frame->depth ||
+                            !is_binary(bare(condition), "< >=") || (walk.bound && walk.bound != bound);
+    walk.bound = bound;
+}
+
+// The most that can be said of the code that only work-items within the bounds get to.
+static enum touch within(struct node *condition, const struct frame *frame, const char *comparisons,
+                         const char *joint) {
+    if (!is_bound(condition, frame, comparisons))
+        return is_edge(condition, frame, comparisons, joint) ? TOUCH_SOMEWHERE : TOUCH_NOT_SHOWN;
+    note_bound(condition, frame);
+    return TOUCH_FIRST_ITEM;
+}
+
 static void visit_if(struct node *statement, struct frame *frame, enum touch certainty) {
     struct node *condition = statement->children[0], *then = statement->children[1];
     visit(condition, frame, certainty);
-    enum touch before = frame->after_jumps;
-    visit(then, frame, is_bound(condition, frame, "< <=") ? smaller(certainty, TOUCH_FIRST_ITEM) : TOUCH_NOT_SHOWN);
-    if (is_bound(condition, frame, "> >="))
-        frame->after_jumps = larger(frame->after_jumps, smaller(before, TOUCH_FIRST_ITEM));
+    enum touch before = frame->after_jumps, inside = within(condition, frame, "< <=", "&&"),
+               after = within(condition, frame, "> >=", "||");
+    visit(then, frame, smaller(certainty, inside));
+    frame->after_jumps = larger(frame->after_jumps, smaller(before, after));
     if (arrlen(statement->children) > 2)
         visit(statement->children[2], frame, TOUCH_NOT_SHOWN);
 }
@@ -169,8 +239,10 @@ static bool is_return(const struct node *node) {
 
 static void visit_loop_or_switch(struct node *statement, struct frame *frame, enum touch certainty) {
     enum touch before = frame->after_jumps;
+    walk.loops++;
     EACH (child, statement->children)
         visit(child, frame, is_loop(statement) ? smaller(certainty, TOUCH_SOMEWHERE) : TOUCH_NOT_SHOWN);
+    walk.loops--;
     frame->after_jumps = contains(statement, is_return) ? TOUCH_NOT_SHOWN : before;
 }
 
@@ -193,6 +265,8 @@ static void visit(struct node *node, struct frame *frame, enum touch certainty) 
         walk.stored |= parameters_behind(walk.aliases, origin_of(argument_of(node, 0)));
     else if (node->kind == CXCursor_CallExpr)
         visit_call(node, frame, certainty);
+    else if (node->kind == CXCursor_DeclRefExpr)
+        note_name(node, certainty);
     else if (is_return(node) || node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt)
         frame->after_jumps = TOUCH_NOT_SHOWN;
 }
@@ -210,7 +284,7 @@ static void note_image_functions(struct function *kernel) {
     }
 }
 
-struct touches *find_touches(struct function *kernel, const struct aliases *aliases) {
+struct touches *find_touches(struct function *kernel, const struct aliases *aliases, int *bound) {
     walk = (__typeof__(walk)){.aliases = aliases,
                               .touches = allocate(arrlen(kernel->parameters) * sizeof(struct touches)),
                               .stored = aliases->escaped};
@@ -219,5 +293,6 @@ struct touches *find_touches(struct function *kernel, const struct aliases *alia
         arrput(frame.arguments, has_origin(parameter->node->type) ? ((struct value){parameter, INDEX_ZERO}) : unknown);
     visit_function(kernel, frame, TOUCH_EVERY_ITEM);
     note_image_functions(kernel);
+    *bound = walk.bound && !walk.has_other_bound ? walk.bound->parameter : -1;
     return walk.touches;
 }

@@ -43,6 +43,9 @@ struct recipe read_recipe(char *fields) {
     }
     if (!recipe.units)
         decline("the record of its build has no source");
+    EACH (unit, recipe.units)
+        unit->promises_finite_math =
+            promises_finite_math(unit->options.driver) || promises_finite_math(or_empty(recipe.link_options));
     return recipe;
 }
 

@@ -12,9 +12,10 @@ struct header {
 struct unit {
     struct build_options options;
     const char *folder, *source;
-    uint64_t time_ns;       // of its compilation
-    struct header *headers; // an stb array of the embedded ones
-    struct cache_key key;   // of all that
+    bool promises_finite_math; // by its options or the link's
+    uint64_t time_ns;          // of its compilation
+    struct header *headers;    // an stb array of the embedded ones
+    struct cache_key key;      // of all that
 
     // From expand.h.
     const char *expanded; // with the preprocessor's line markers

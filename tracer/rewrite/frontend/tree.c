@@ -99,13 +99,22 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor unused, CXClie
     return CXChildVisit_Continue;
 }
 
-static void decline_on_error(CXTranslationUnit unit) {
+struct compiler_warning **compiler_warnings;
+
+static void take_diagnostics(CXTranslationUnit unit) {
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i),
+                     use = clang_getDiagnosticInSet(clang_getChildDiagnostics(diagnostic), 0);
+        const char *message = clang_getCString(clang_getDiagnosticSpelling(diagnostic));
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
             decline("libclang does not accept line %u: %s; only standard OpenCL C can be checked",
-                    line_at(offset_of(unit, clang_getDiagnosticLocation(diagnostic)))->number,
-                    clang_getCString(clang_getDiagnosticSpelling(diagnostic)));
+                    line_at(offset_of(unit, clang_getDiagnosticLocation(diagnostic)))->number, message);
+        // Such a one is placed at its cause, and its first note at the use.
+        struct compiler_warning *warning = allocate(sizeof *warning);
+        *warning = (struct compiler_warning){
+            offset_of(unit, clang_getDiagnosticLocation(use && strstr(message, " whenever ") ? use : diagnostic)),
+            message};
+        arrput(compiler_warnings, warning);
     }
 }
 
@@ -113,7 +122,9 @@ static CXTranslationUnit parse(const struct unit *unit, size_t start, size_t end
     const char *arguments[] = {
         "-xcl",
         address_bits == 32 ? "--target=spir" : "--target=spir64",
-        "-w",
+        "-Wno-everything",
+        "-Wuninitialized",
+        "-Wformat",
         "-fbracket-depth=2048",
         ("-isystem" CLANG_HEADERS),
         format_string("-cl-std=CL%ld.%ld", unit->version / 100, unit->version / 10 % 10),
@@ -127,7 +138,7 @@ static CXTranslationUnit parse(const struct unit *unit, size_t start, size_t end
     if (!translation)
         decline("libclang failed on the source");
     arrput(parsed, ((struct parsed){translation, clang_getFile(translation, FILE_NAME), start}));
-    decline_on_error(translation);
+    take_diagnostics(translation);
     return translation;
 }
 

@@ -23,6 +23,12 @@ struct node {
 // Parses the joined units, and returns an stb array of their declarations. Declines if there is an error.
 struct node **parse_units(struct unit **units, int address_bits);
 
+// An stb array of what clang has said about unset variables and formats.
+extern struct compiler_warning {
+    size_t offset;
+    const char *message;
+} * *compiler_warnings;
+
 const char *name_of(CXCursor cursor);
 // Where a declaration's name is, which serves as its identity. SIZE_MAX for one of OpenCL's own.
 size_t position_of(CXCursor cursor);

@@ -55,8 +55,7 @@ static void visit(const struct node *node) {
 }
 
 static void check_function(struct function *function) {
-    const char *options = line_at(function->node->start)->unit->options.driver;
-    if (strstr(options, "-cl-finite-math-only") || strstr(options, "-cl-fast-relaxed-math"))
+    if (line_at(function->node->start)->unit->promises_finite_math)
         visit(function->body);
 }
 
