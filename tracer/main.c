@@ -10,26 +10,26 @@
 // The program that asked for help is stopped until it comes.
 enum { HELPER_TIME_LIMIT_S = 30 };
 
-#define LATEST_FLAG \
-    { "latest", NULL, "Only the latest run, where the traces are of several." }
+// clang-format off
+#define SELECTION_FLAGS \
+    {"function", "PATTERN", "Only calls of functions that match; * and ? are wildcards."}, \
+    {"kernel", "PATTERN", "Only calls that involve a kernel whose name matches."}, \
+    {"object", "NAME", "Only calls that involve one object, such as buffer#3."}, \
+    {"thread", "ID", "Only one thread's calls."}, \
+    {"since", "SECONDS", "Only calls that began this long after the start of the trace, or later."}, \
+    {"until", "SECONDS", "Only calls that began up to this long after the start of the trace."}, \
+    {"failed", NULL, "Only calls and commands that failed, and findings."}, \
+    {"last", "N", "Only the last N calls and findings of each process that the other filters leave."}, \
+    {"latest", NULL, "Only the latest run, where the traces are of several."}
+// clang-format on
 
 static const struct flag no_flags[] = {{0}};
-static const struct flag report_flags[] = {LATEST_FLAG, {0}};
+static const struct flag report_flags[] = {SELECTION_FLAGS, {0}};
 static const struct flag log_flags[] = {
-    {"function", "PATTERN", "Only calls of functions that match; * and ? are wildcards."},
-    {"kernel", "PATTERN", "Only calls that involve a kernel whose name matches."},
-    {"object", "NAME", "Only calls that involve one object, such as buffer#3."},
-    {"thread", "ID", "Only one thread's calls."},
-    {"since", "SECONDS", "Only calls that began this long after the start of the trace, or later."},
-    {"until", "SECONDS", "Only calls that began up to this long after the start of the trace."},
-    {"failed", NULL, "Only calls and commands that failed, and findings."},
-    {"last", "N", "Only the last N lines of each process that the other filters leave."},
-    {"follow", NULL, "Keep printing until the process ends. Takes one trace."},
-    LATEST_FLAG,
-    {0}};
+    SELECTION_FLAGS, {"follow", NULL, "Keep printing until the process ends. Takes one trace."}, {0}};
 static const struct flag export_flags[] = {{"format", "jsonl|perfetto|csv|html|junit|sarif", "The format to write."},
                                            {"output", "FILE", "Write there instead of to standard output. Also -o."},
-                                           LATEST_FLAG,
+                                           SELECTION_FLAGS,
                                            {0}};
 static const struct flag diff_flags[] = {
     {"threshold", "PERCENT",
@@ -40,10 +40,10 @@ static const struct flag diff_flags[] = {
 const struct command commands[] = {
     {"run", run_command, "[FLAGS] -- PROGRAM [ARGUMENTS]",
      "Run a program under clsan, sum up, and exit with 66 on an error.", NULL},
-    {"report", report_command, "[--latest] PATH...",
-     "Say how each process ended, what was found and where the time went.", report_flags},
+    {"report", report_command, "[FLAGS] PATH...", "Say how each process ended, what was found and where the time went.",
+     report_flags},
     {"log", log_command, "[FLAGS] PATH...", "Print one decoded line for each call.", log_flags},
-    {"export", export_command, "--format FORMAT [-o FILE] PATH...", "Convert traces for other tools, or to a page.",
+    {"export", export_command, "--format FORMAT [FLAGS] PATH...", "Convert traces for other tools, or to a page.",
      export_flags},
     {"diff", diff_command, "[FLAGS] OLD NEW", "Compare two runs, and exit with 66 on a new finding.", diff_flags},
     {"explain", explain_command, "[RULE]", "List the rules, or explain one.", no_flags},

@@ -27,7 +27,7 @@ static void take_reply(struct reading *reading, char *reply) {
     reading->table = verdict && table && strcmp(verdict, "facts") == 0 ? table : "";
 }
 
-struct reading *reading_begin(const struct recipe *recipe, bool may_ask) {
+struct reading *reading_begin(const struct recipe *recipe) {
     char path[PATH_MAX];
     struct cache_entry entry;
     if (!helper_path(REWRITER, path) ||
@@ -41,7 +41,7 @@ struct reading *reading_begin(const struct recipe *recipe, bool may_ask) {
     reading = arena_allocate(sizeof *reading);
     *reading = (struct reading){.entry.key = entry.key.words[1], .users = 1};
     char *reply = cache_read(&entry, arena_allocate);
-    if (!reply && may_ask) {
+    if (!reply) {
         char *request = rewriter_request("facts", recipe->device, "", recipe->time_ns, recipe->text);
         reading->job = helper_start(REWRITER, request);
         arena_free(request);

@@ -7,7 +7,7 @@
 #include "model/recipes.h"
 
 // NULL if there will be none.
-struct reading *reading_begin(const struct recipe *recipe, bool may_ask);
+struct reading *reading_begin(const struct recipe *recipe);
 void reading_let_go(struct reading *reading);
 
 // Each waits for the reading, without the lock.

@@ -122,17 +122,16 @@ struct recipe *recipes_for_call(const struct call *call) {
             continue;
         struct recipe *recipe = new_recipe(device, text);
         recipe->time_ns = time_ns;
-        recipe->reading = reading_begin(recipe, true);
+        recipe->reading = reading_begin(recipe);
         recipe->next = recipes;
         recipes = recipe;
     }
     return recipes;
 }
 
-// Loading a binary is meant to be quick, so its facts are only looked up.
 struct recipe *recipe_recalled(struct object *device, char *text) {
     struct recipe *recipe = new_recipe(device, text);
-    recipe->reading = reading_begin(recipe, false);
+    recipe->reading = reading_begin(recipe);
     return recipe;
 }
 

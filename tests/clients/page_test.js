@@ -1,7 +1,7 @@
 /* global canvas, pen, tracks, xOf, show, NAME_WIDTH, AXIS_HEIGHT, ROW_HEIGHT */
 "use strict";
 
-const seen = [`slices ${tracks.reduce((sum, track) => sum + track.starts.length, 0)}`];
+const seen = [`slices ${tracks.reduce((sum, track) => sum + track.counts.reduce((a, b) => a + b, 0), 0)}`];
 const row = tracks.findIndex(track => track.name.startsWith("queue")), y = AXIS_HEIGHT + (row + 0.5) * ROW_HEIGHT;
 const pixels = pen.getImageData(NAME_WIDTH, y, canvas.width - NAME_WIDTH, 1).data;
 seen.push(pixels.filter((value, i) => i % 4 === 3 && value).length > canvas.width / 4 ? "painted" : "blank");

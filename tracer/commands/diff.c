@@ -36,10 +36,10 @@ static size_t print_findings_only_in(const char *label, const struct finding_gro
     return count;
 }
 
-static const struct activity *find_activity(const struct activity *activities, const char *name) {
+static const struct activity *find_activity(struct activity *const *activities, const char *name) {
     for (ptrdiff_t i = 0; i < arrlen(activities); i++)
-        if (strcmp(activities[i].name, name) == 0)
-            return &activities[i];
+        if (strcmp(activities[i]->name, name) == 0)
+            return activities[i];
     return NULL;
 }
 
@@ -58,7 +58,7 @@ static void print_row(struct comparison *table, const char *name, const struct a
         printf("\n%-32s %10s %10s %12s %12s %9s\n", table->heading, "old count", "new count", "old total", "new total",
                "change");
     table->heading = NULL;
-    printf("%-32s %10lu %10lu", name, old ? old->commands : 0, new ? new->commands : 0);
+    printf("%-32s %10lu %10lu", name, old ? old->count : 0, new ? new->count : 0);
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         amounts[i] = !sides[i] ? 0 : table->is_time ? sides[i]->times.total : sides[i]->bytes;
         printf(" %12s", (table->is_time ? duration_text(amounts[i]) : bytes_text(amounts[i])).text);
@@ -73,12 +73,12 @@ static void print_row(struct comparison *table, const char *name, const struct a
     table->over += is_over;
 }
 
-static size_t print_table(struct comparison table, const struct activity *old, const struct activity *new) {
+static size_t print_table(struct comparison table, struct activity *const *old, struct activity *const *new) {
     for (ptrdiff_t i = 0; i < arrlen(new); i++)
-        print_row(&table, new[i].name, find_activity(old, new[i].name), &new[i]);
+        print_row(&table, new[i]->name, find_activity(old, new[i]->name), new[i]);
     for (ptrdiff_t i = 0; i < arrlen(old); i++)
-        if (!find_activity(new, old[i].name))
-            print_row(&table, old[i].name, &old[i], NULL);
+        if (!find_activity(new, old[i]->name))
+            print_row(&table, old[i]->name, old[i], NULL);
     return table.over;
 }
 
@@ -110,8 +110,10 @@ int diff_command(int count, char **arguments) {
     size_t found = print_findings_only_in("new: ", new.findings, old.findings);
     size_t gone = print_findings_only_in("gone:", old.findings, new.findings);
     printf("%zu new finding%s, %zu gone\n", found, plural(found), gone);
-    size_t over = print_table((struct comparison){"Kernels", true, threshold, 0}, old.kernels, new.kernels);
-    over += print_table((struct comparison){"Transfers", false, threshold, 0}, old.transfers, new.transfers);
+    size_t over = print_table((struct comparison){"Kernels", true, threshold, 0}, old.tables.kernels.list,
+                              new.tables.kernels.list);
+    over += print_table((struct comparison){"Transfers", false, threshold, 0}, old.tables.transfers.list,
+                        new.tables.transfers.list);
     if (isfinite(threshold))
         printf("\n%zu over the threshold of %g%%\n", over, threshold);
     summary_free(&old);

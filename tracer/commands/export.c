@@ -1,9 +1,9 @@
 // clsan export
 #include "commands/commands.h"
+#include "commands/selection.h"
 #include "export/exporters.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,23 +40,18 @@ static bool holds_trace(const char *path) {
 }
 
 int export_command(int count, char **arguments) {
-    static const struct option flags[] = {{"format", required_argument, NULL, 'f'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"latest", no_argument, NULL, 'l'},
-                                          {0}};
+    static const struct option flags[] = {
+        {"format", required_argument, NULL, 'f'}, {"output", required_argument, NULL, 'o'}, SELECTION_OPTIONS, {0}};
     const char *format_name = NULL, *path = NULL;
-    bool latest_only = false;
+    struct selection selection = {.filter = NO_FILTER};
     for (int flag; (flag = getopt_long(count, arguments, ":o:", flags, NULL)) != -1;) {
         if (flag == 'f' || flag == 'o')
             *(flag == 'f' ? &format_name : &path) = optarg;
-        else if (flag == 'l')
-            latest_only = true;
         else
-            fail_on_flag(flag, arguments);
+            take_selection_flag(&selection, flag, arguments);
     }
     const struct format *format = find_format(format_name);
-    bool had_trouble = false;
-    struct trace **traces = open_traces(arguments + optind, count - optind, latest_only, &had_trouble);
+    struct trace **traces = open_selection(&selection, count, arguments);
     // As happens with `-o *.cltrace`.
     if (path && holds_trace(path))
         give_up("%s is a trace, and the output would overwrite it", path);
@@ -68,5 +63,5 @@ int export_command(int count, char **arguments) {
     if (path && (ferror(out) | fclose(out)))
         give_up("cannot write %s: %s", path, strerror(errno));
     close_traces(traces);
-    return had_trouble ? STATUS_TROUBLE : EXIT_SUCCESS;
+    return selection.had_trouble ? STATUS_TROUBLE : EXIT_SUCCESS;
 }

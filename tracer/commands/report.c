@@ -1,8 +1,8 @@
 // clsan report
-#include "analysis/summary.h"
+#include "analysis/sheets.h"
 #include "commands/commands.h"
+#include "commands/selection.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 enum { MOST_ROWS = 40 };
@@ -18,9 +18,7 @@ static void print_verdict(struct trace **traces, const struct summary *summary) 
             free(verdict);
         }
     }
-    const struct finding_counts *counts = &summary->counts;
-    printf("%zu error%s, %zu warning%s", counts->errors, plural(counts->errors), counts->warnings,
-           plural(counts->warnings));
+    printf("%s", counts_text(summary->counts).text);
     if (traces[0]->run.count > 1)
         printf(" in %u runs", traces[0]->run.count);
     char *runs = runs_text(traces, summary->findings);
@@ -62,59 +60,34 @@ static void print_unfinished_and_last_calls(const struct process_summary *proces
         print_calls(process, "Last calls", process->last);
 }
 
-static int name_width(const struct activity *activities) {
-    size_t width = strlen("Transfers");
-    for (ptrdiff_t i = 0; i < arrlen(activities) && i < MOST_ROWS; i++)
-        width = larger(width, strlen(activities[i].name));
-    return (int)smaller(width, 60);
-}
-
-static void print_rows_left_out(const struct activity *activities) {
-    if (arrlen(activities) > MOST_ROWS)
-        printf("and %td more, each with less time\n", arrlen(activities) - MOST_ROWS);
-}
-
-static void print_kernels(struct activity *kernels) {
-    int width = name_width(kernels);
-    if (kernels)
-        printf("\n%-*s %10s %10s %10s %10s\n", width, "Kernels", "count", "total", "median", "p99");
-    for (struct activity *kernel = kernels; kernel < kernels + smaller(arrlen(kernels), MOST_ROWS); kernel++) {
-        printf("%-*s %10lu", width, kernel->name, kernel->commands);
-        if (kernel->times.count)
-            printf(" %10s %10s %10s\n", duration_text(kernel->times.total).text,
-                   duration_text(durations_percentile(&kernel->times, 50)).text,
-                   duration_text(durations_percentile(&kernel->times, 99)).text);
-        else
-            printf(" %10s %10s %10s\n", "-", "-", "-");
+static void print_sheet(const struct sheet *sheet) {
+    enum { WIDEST = 60, MOST_COLUMNS = 8 };
+    int widths[MOST_COLUMNS] = {0};
+    size_t count = arrlen(sheet->cells);
+    for (size_t i = 0; i < count; i++)
+        widths[i % sheet->columns] =
+            (int)larger((size_t)widths[i % sheet->columns], smaller(strlen(sheet->cells[i].text), WIDEST));
+    for (size_t i = 0; i < count; i++) {
+        size_t column = i % sheet->columns;
+        bool is_last = column + 1 == sheet->columns;
+        int width = sheet->cells[sheet->columns + column].is_number ? widths[column] : is_last ? 0 : -widths[column];
+        printf("%s%*s", column ? "  " : "\n", width, sheet->cells[i].text);
     }
-    print_rows_left_out(kernels);
-}
-
-static void print_transfers(const struct activity *transfers) {
-    int width = name_width(transfers);
-    if (transfers)
-        printf("\n%-*s %10s %14s %10s %12s\n", width, "Transfers", "count", "bytes", "total", "bandwidth");
-    for (const struct activity *transfer = transfers; transfer < transfers + smaller(arrlen(transfers), MOST_ROWS);
-         transfer++) {
-        printf("%-*s %10lu %14lu", width, transfer->name, transfer->commands, transfer->bytes);
-        if (transfer->times.total)
-            printf(" %10s %7.2f GB/s\n", duration_text(transfer->times.total).text,
-                   (double)transfer->timed_bytes / (double)transfer->times.total);
-        else
-            printf(" %10s %12s\n", "-", "-");
-    }
-    print_rows_left_out(transfers);
+    putchar('\n');
+    if (sheet->rows_left_out)
+        printf("and %zu more, each with less time\n", sheet->rows_left_out);
 }
 
 static void print_totals(const struct process_summary *process) {
     printf("\nTotals for %s:\n", process_name(process->trace).text);
     printf("  traced calls        %lu, of which %lu commands and %lu failed\n", process->calls, process->commands,
            process->failed_calls);
-    printf("  blocked in waits    %s\n", duration_text(process->blocked_ns).text);
-    printf("  build time          %s in %lu build%s\n", duration_text(process->build_ns).text, process->builds,
-           plural(process->builds));
-    printf("  device busy         %s\n", duration_text(process->busy_ns).text);
-    printf("  device idle         %s between its first command and its last\n", duration_text(process->idle_ns).text);
+    printf("  blocked in waits    %s\n", duration_text(process->time.wait_ns).text);
+    printf("  build time          %s in %lu build%s\n", duration_text(process->time.build_ns).text,
+           process->time.builds, plural(process->time.builds));
+    printf("  device busy         %s\n", duration_text(process->time.busy_ns).text);
+    printf("  device idle         %s between its first command and its last\n",
+           duration_text(process->time.delay_ns + process->time.idle_ns).text);
     printf("  peak buffer memory  %lu bytes (%s)\n", process->peak_memory, bytes_text(process->peak_memory).text);
     const uint64_t *counts = process->trace->header.counts;
     if (counts[COUNT_UNGUARDED_BUFFERS])
@@ -127,22 +100,23 @@ static void print_totals(const struct process_summary *process) {
 }
 
 int report_command(int count, char **arguments) {
-    static const struct option flags[] = {{"latest", no_argument, NULL, 'l'}, {0}};
-    bool latest_only = false, had_trouble = false;
-    for (int flag; (flag = getopt_long(count, arguments, ":", flags, NULL)) != -1; latest_only = true)
-        if (flag != 'l')
-            fail_on_flag(flag, arguments);
-    struct trace **traces = open_traces(arguments + optind, count - optind, latest_only, &had_trouble);
+    static const struct option flags[] = {SELECTION_OPTIONS, {0}};
+    struct selection selection = {.filter = NO_FILTER};
+    for (int flag; (flag = getopt_long(count, arguments, ":", flags, NULL)) != -1;)
+        take_selection_flag(&selection, flag, arguments);
+    struct trace **traces = open_selection(&selection, count, arguments);
     struct summary summary = summarise(traces);
     print_verdict(traces, &summary);
     print_findings(&summary);
     for (ptrdiff_t i = 0; i < arrlen(summary.processes); i++)
         print_unfinished_and_last_calls(&summary.processes[i], arrlen(traces) == 1);
-    print_kernels(summary.kernels);
-    print_transfers(summary.transfers);
+    struct sheet *sheets = time_sheets(&summary, MOST_ROWS);
+    for (ptrdiff_t i = 0; i < arrlen(sheets); i++)
+        print_sheet(&sheets[i]);
+    sheets_free(sheets);
     for (ptrdiff_t i = 0; i < arrlen(summary.processes); i++)
         print_totals(&summary.processes[i]);
     summary_free(&summary);
     close_traces(traces);
-    return had_trouble ? STATUS_TROUBLE : EXIT_SUCCESS;
+    return selection.had_trouble ? STATUS_TROUBLE : EXIT_SUCCESS;
 }

@@ -1,12 +1,12 @@
-// The timeline and the sorting of tables, for the page that export_html.c writes.
+// The timeline and the sorting of tables, for the page that html.c writes.
 "use strict";
 
-const NAME_WIDTH = 210, AXIS_HEIGHT = 34, ROW_HEIGHT = 26, SLICE_BYTES = 16, NARROWEST_VIEW_NS = 200;
+const NAME_WIDTH = 210, AXIS_HEIGHT = 34, ROW_HEIGHT = 26, SLICE_BYTES = 24, NARROWEST_VIEW_NS = 200;
 
 /**
  * Slices in order of start. `reach[i]` is the latest end among the first i + 1, which makes ends searchable.
- * @typedef {{process: string, name: string, starts: Float64Array, ends: Float64Array, reach: Float64Array,
- *            labels: Uint32Array}} Track
+ * @typedef {{process: string, name: string, offset: number, starts: Float64Array, ends: Float64Array,
+ *            reach: Float64Array, labels: Float64Array, counts: Float64Array}} Track
  * @typedef {{time: number, severity: string, rule: string}} Mark
  */
 
@@ -15,31 +15,31 @@ function element(id) {
     return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @type {{tracks: [string, string][], labels: [string, string][], marks: Mark[]}} */
+/** @type {{tracks: [string, string, number][], labels: [string, string][], marks: Mark[]}} */
 const index = JSON.parse(element("index").textContent || "");
 
+const slices = new DataView(Uint8Array.from(atob(element("slices").textContent || ""), c => c.charCodeAt(0)).buffer);
+/** @type {number[][]} */
+const placesByTrack = index.tracks.map(() => []);
+for (let at = 0; at < slices.byteLength; at += SLICE_BYTES)
+    placesByTrack[slices.getUint16(at + 14, true)].push(at);
+
 /**
- * @param {[string, string]} names
+ * @param {[string, string, number]} heading
  * @param {number} number
  * @returns {Track}
  */
-function loadTrack([process, name], number) {
-    const text = atob(Array.from(document.querySelectorAll(`script[data-track="${number}"]`), s => s.textContent).join(""));
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++)
-        bytes[i] = text.charCodeAt(i);
-    const doubles = new Float64Array(bytes.buffer), floats = new Float32Array(bytes.buffer), words = new Uint32Array(bytes.buffer);
-    const count = bytes.length / SLICE_BYTES;
-    const order = Array.from({length: count}, (_, i) => i).sort((a, b) => doubles[2 * a] - doubles[2 * b]);
-    const [starts, ends, reach] = [0, 0, 0].map(() => new Float64Array(count));
-    const labels = new Uint32Array(count);
-    order.forEach((from, i) => {
-        starts[i] = doubles[2 * from];
-        ends[i] = starts[i] + floats[4 * from + 2];
+function loadTrack([process, name, offset], number) {
+    const places = placesByTrack[number].sort((a, b) => slices.getFloat64(a, true) - slices.getFloat64(b, true));
+    const [starts, ends, reach, labels, counts] = [0, 0, 0, 0, 0].map(() => new Float64Array(places.length));
+    places.forEach((at, i) => {
+        starts[i] = slices.getFloat64(at, true);
+        ends[i] = starts[i] + slices.getFloat32(at + 8, true);
         reach[i] = Math.max(ends[i], i ? reach[i - 1] : 0);
-        labels[i] = words[4 * from + 3];
+        labels[i] = slices.getUint16(at + 12, true);
+        counts[i] = slices.getUint32(at + 16, true);
     });
-    return {process, name, starts, ends, reach, labels};
+    return {process, name, offset, starts, ends, reach, labels, counts};
 }
 
 const tracks = index.tracks.map(loadTrack);
@@ -48,7 +48,7 @@ const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 const last = index.marks.map(mark => mark.time).concat(tracks.map(track => track.reach[track.reach.length - 1] || 0))
     .reduce((a, b) => Math.max(a, b), 0);
 const colours = index.labels.map(([name]) => `hsl(${Array.from(name).reduce((hue, c) => (hue * 31 + c.charCodeAt(0)) % 360, 7)}, 55%, 72%)`);
-const first = index.marks.map(mark => mark.time).concat(tracks.map(track => track.starts[0]))
+const first = index.marks.map(mark => mark.time).concat(tracks.map(track => track.starts[0] ?? last))
     .reduce((a, b) => Math.min(a, b), last);
 const total = Math.max(NARROWEST_VIEW_NS, (last - first) * 1.02);
 let view = {start: first, span: total};
@@ -99,7 +99,8 @@ function drawSlices(track, y) {
         }
         if (right - left > 40) {
             pen.fillStyle = "#1f2430";
-            pen.fillText(index.labels[track.labels[i]][0].slice(0, (right - left) / 7 - 1), left + 4, y + 17);
+            const name = index.labels[track.labels[i]][0];
+            pen.fillText((track.counts[i] > 1 ? `${track.counts[i]} merged: ${name}` : name).slice(0, (right - left) / 7 - 1), left + 4, y + 17);
         }
         // Skip what ends within this pixel, but never a long slice that starts in it.
         const pixelEnd = Math.max(track.starts[i], view.start) + scale;
@@ -179,7 +180,9 @@ function describe(event) {
     if (!track || !(track.starts[i] <= time + slack))
         return;
     const [name, site] = index.labels[track.labels[i]], duration = track.ends[i] - track.starts[i];
-    element("status").textContent = `${name}: ${timeText(duration, Math.max(1, duration / 100))}, from ${timeText(track.starts[i], 1000)}, at ${site}`;
+    const [since, until] = [Math.min(view.start, track.starts[i]), view.start + view.span].map(ns => (Math.max(0, ns - track.offset) / 1e9).toFixed(6));
+    element("status").textContent = `${name}: ${timeText(duration, Math.max(1, duration / 100))}, from ${timeText(track.starts[i], 1000)}, at ${site}` +
+        (track.counts[i] > 1 ? `. ${track.counts[i]} are merged here; to see each, export with --since ${since} --until ${until}` : "");
 }
 
 /** @param {HTMLTableCellElement} heading */

@@ -1,4 +1,5 @@
 // Joins the records of each call: its entry, its return, and the end of its command.
+#include "trace/filter.h"
 #include "trace/state.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ struct assembler {
     struct slot *window; // by id, from `oldest` to `newest`
     uint64_t oldest, newest;
     ptrdiff_t findings_emitted;
+    uint64_t passed; // the filter
     struct {
         uint64_t key;
         struct slot value;
@@ -58,24 +60,34 @@ static void find_queue_and_kernel(struct trace *trace, struct traced_call *call)
     }
 }
 
+static bool is_past_skipped(struct assembler *assembler) {
+    return assembler->passed++ >= assembler->trace->skipped;
+}
+
 static void emit_findings_before(struct assembler *assembler, uint64_t id) {
     struct trace *trace = assembler->trace;
     for (;
          assembler->findings_emitted < arrlen(trace->findings) && trace->findings[assembler->findings_emitted].id < id;
-         assembler->findings_emitted++)
-        if (assembler->visitor->finding)
-            assembler->visitor->finding(assembler->visitor->data, trace, &trace->findings[assembler->findings_emitted]);
+         assembler->findings_emitted++) {
+        const struct traced_finding *finding = &trace->findings[assembler->findings_emitted];
+        if ((!trace->filter || filter_passes_finding(trace->filter, finding)) && is_past_skipped(assembler) &&
+            assembler->visitor->finding)
+            assembler->visitor->finding(assembler->visitor->data, trace, finding);
+    }
 }
 
 static void show(struct assembler *assembler, struct slot *slot) {
     struct traced_call *call = &slot->call;
+    struct trace *trace = assembler->trace;
     emit_findings_before(assembler, call->id);
-    if (call->id && assembler->visitor->call) {
-        call->arguments = decoder_over(slot->spilled[0] ? slot->spilled[0] : slot->arguments, slot->argument_size);
-        call->results = decoder_over(slot->spilled[1] ? slot->spilled[1] : slot->results, slot->result_size);
-        find_queue_and_kernel(assembler->trace, call);
-        assembler->visitor->call(assembler->visitor->data, assembler->trace, call);
-    }
+    if (!call->id || !assembler->visitor->call)
+        return;
+    call->arguments = decoder_over(slot->spilled[0] ? slot->spilled[0] : slot->arguments, slot->argument_size);
+    call->results = decoder_over(slot->spilled[1] ? slot->spilled[1] : slot->results, slot->result_size);
+    if ((trace->filter && !filter_passes_call(trace->filter, trace, call)) || !is_past_skipped(assembler))
+        return;
+    find_queue_and_kernel(trace, call);
+    assembler->visitor->call(assembler->visitor->data, trace, call);
 }
 
 static void emit(struct assembler *assembler, struct slot *slot) {

@@ -150,6 +150,17 @@ const char *trace_location(struct trace *trace, uint32_t site_id) {
     return site->location;
 }
 
+struct decoder traced_argument(const struct traced_call *call, const char *name) {
+    struct decoder in = call->arguments;
+    for (ptrdiff_t i = 0; i < arrlen(call->function->parameters); i++) {
+        if (strcmp(call->function->parameters[i], name) == 0)
+            return in;
+        struct value value = get_value(&in);
+        skip_items(&in, &value);
+    }
+    return decoder_over(in.end, 0);
+}
+
 void add_traced_call(struct text *text, const struct traced_call *call) {
     const struct traced_function *function = call->function;
     struct call_names names = {

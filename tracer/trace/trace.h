@@ -58,7 +58,9 @@ struct trace {
     struct trace_header header;
     struct traced_run run;
     char *program, *host;
-    char *executable; // its path; empty if unknown
+    char *executable;            // its path; empty if unknown
+    const struct filter *filter; // may be NULL
+    uint64_t skipped;            // of those that pass it
     // Complete once the trace has been read.
     struct traced_finding *findings; // an stb array
     uint64_t last_ns;                // of any record
@@ -100,6 +102,9 @@ const char *trace_location(struct trace *trace, uint32_t site);
 void add_traced_call(struct text *text, const struct traced_call *call);
 // " = buffer#1", " = CL_INVALID_VALUE", or nothing for plain success.
 void add_traced_result(struct text *text, const struct traced_call *call);
+
+// Positioned at the argument of that name, or empty if there is none.
+struct decoder traced_argument(const struct traced_call *call, const char *name);
 
 static inline bool call_is_command(const struct traced_call *call) {
     return call->function->kind == FUNCTION_ENQUEUE && (!call->returned || call->status == 0);
