@@ -11,6 +11,14 @@ struct footprint {
     bool is_solid, is_sure;
 };
 
+// The first is sure to be among them.
+static uint64_t items_below_bound(const struct command *launch) {
+    int64_t bound;
+    if (!launch->signature->bound || !launch_integer(launch, launch->signature->bound - 1, &bound))
+        return 1;
+    return smaller(launch->work.global[0], (uint64_t)larger(bound - (int64_t)launch->work.offset[0], 0));
+}
+
 static struct footprint footprint_of(const struct access *access, bool of_writes) {
     const struct command *command = access->command;
     if (access->argument == NOT_AN_ARGUMENT)
@@ -24,7 +32,7 @@ static struct footprint footprint_of(const struct access *access, bool of_writes
     if (touch == TOUCH_SOMEWHERE || !element)
         return (struct footprint){access->start, access->end, false, false};
     uint64_t start = saturating_add(access->start, saturating_multiply(command->work.offset[0], element));
-    uint64_t items = touch == TOUCH_EVERY_ITEM ? command->work.global[0] : 1;
+    uint64_t items = touch == TOUCH_EVERY_ITEM ? command->work.global[0] : items_below_bound(command);
     return (struct footprint){start, smaller(saturating_add(start, saturating_multiply(items, element)), access->end),
                               true, touch == TOUCH_EVERY_ITEM};
 }
@@ -41,11 +49,10 @@ static bool collide(struct footprint a, struct footprint b, struct footprint *sh
 
 // Whether a number that the launch was given marks an edge of the bytes, as if the two had shared out the buffer.
 static bool is_told_of_edge(const struct access *launch, const struct access *read, size_t element) {
-    const struct kernel *kernel = &launch->command->kernel->kernel;
     const uint64_t edges[] = {read->start - launch->start, read->end - launch->start};
-    for (size_t i = 0; i < kernel->signature->count; i++) {
+    for (size_t i = 0; i < launch->command->signature->count; i++) {
         int64_t number;
-        for (size_t side = 0; side < COUNT_OF(edges) && argument_integer(kernel, i, &number); side++)
+        for (size_t side = 0; side < COUNT_OF(edges) && launch_integer(launch->command, i, &number); side++)
             if (edges[side] && edges[side] < launch->end - launch->start &&
                 (edges[side] == (uint64_t)number || edges[side] == number * element))
                 return true;
@@ -60,14 +67,16 @@ static enum rule rule_for_read_beside(const struct access *launch, const struct 
     const struct command *command = launch->command;
     const struct kernel_parameter *parameter = &command->signature->parameters[launch->argument];
     size_t element = larger(parameter->facts.size, 1);
-    if (!parameter_may_write(parameter) || work_is_empty(&command->work) ||
-        parameter->facts.writes == TOUCH_EVERY_ITEM ||
+    bool is_shown = parameter->facts.writes == TOUCH_EVERY_ITEM ||
+                    (parameter->facts.writes == TOUCH_FIRST_ITEM && command->signature->bound);
+    if (!parameter_may_write(parameter) || work_is_empty(&command->work) || is_shown ||
         (!command->signature->has_facts && !(root->memory.flags & CL_MEM_WRITE_ONLY)))
         return RULES;
     if (read->start <= launch->start && read->end >= launch->end)
         return RULE_UNORDERED_KERNEL;
     bool is_likely =
-        read->end - read->start <= A_RESULT || work_items(&command->work) >= (launch->end - launch->start) / element;
+        read->end - read->start <= A_RESULT || (parameter->facts.writes == TOUCH_SOMEWHERE &&
+                                                work_items(&command->work) >= (launch->end - launch->start) / element);
     return is_likely && !is_told_of_edge(launch, read, element) ? RULE_UNORDERED_KERNEL : RULE_UNORDERED_READ;
 }
 

@@ -55,7 +55,7 @@ static struct span_of_bytes elements_read(const struct call *call, struct parame
     if (facts.first_reads == TOUCH_EVERY_ITEM)
         return (struct span_of_bytes){work->offset[0], smaller(end, count)};
     if (facts.first_reads == TOUCH_FIRST_ITEM && kernel->signature->bound &&
-        argument_integer(kernel, kernel->signature->bound - 1, &bound))
+        launch_integer(call->command, kernel->signature->bound - 1, &bound))
         return (struct span_of_bytes){work->offset[0], smaller(smaller(end, count), (uint64_t)larger(bound, 0))};
     bool is_sized_in_elements =
         memory->root->memory.written[0].end == memory->root_offset + count && work_items(work) == count;

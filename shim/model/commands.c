@@ -4,6 +4,7 @@
 #include "model/accesses.h"
 #include "model/checksum.h"
 #include "model/host_uses.h"
+#include "record/values.h"
 
 uint64_t newest_command;
 bool may_wait_for_unflushed;
@@ -27,6 +28,19 @@ void launch_work(const struct call *call, struct work *work) {
         work->global[i] = global ? global[i] : 0;
         work->local[i] = local ? local[i] : 0;
     }
+}
+
+bool launch_integer(const struct command *launch, size_t index, int64_t *value) {
+    struct decoder in = decoder_over(launch->encoded, launch->encoded_size);
+    struct value item;
+    for (size_t i = 0; i < function_rows[launch->function].parameter_count; i++) {
+        item = get_value(&in);
+        skip_items(&in, &item);
+    }
+    for (size_t i = 0; i < index + 2; i++)
+        item = get_value(&in);
+    *value = (int64_t)item.number;
+    return !in.overrun && (item.tag == VALUE_NUMBER || item.tag == VALUE_SIGNED);
 }
 
 static bool is_barrier(enum function function) {

@@ -115,4 +115,6 @@ static inline uint64_t work_items(const struct work *work) {
     return saturating_multiply(saturating_multiply(work->global[0], work->global[1]), work->global[2]);
 }
 
+// Whether a kernel's argument was an integer at its launch, and if so its value.
+bool launch_integer(const struct command *launch, size_t index, int64_t *value);
 void launch_work(const struct call *call, struct work *work);

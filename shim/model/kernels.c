@@ -158,17 +158,6 @@ void kernel_launched(struct object *kernel) {
             kernel->kernel.arguments[i].is_launched = true;
 }
 
-bool argument_integer(const struct kernel *kernel, size_t index, int64_t *value) {
-    const struct kernel_parameter *parameter = &kernel->signature->parameters[index];
-    const struct argument *argument = &kernel->arguments[index];
-    if (argument->state != ARGUMENT_VALUE || !argument->size || argument->size > sizeof *value ||
-        (parameter->scalar != SCALAR_SIGNED && parameter->scalar != SCALAR_UNSIGNED))
-        return false;
-    *value = parameter->scalar == SCALAR_SIGNED && argument->bytes[argument->size - 1] > INT8_MAX ? -1 : 0;
-    memcpy(value, argument->bytes, argument->size);
-    return true;
-}
-
 struct argument_name argument_name(const struct signature *signature, size_t index) {
     struct argument_name name;
     struct text text = text_over(name.text, sizeof name.text);

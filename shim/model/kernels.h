@@ -103,9 +103,6 @@ static inline struct object *argument_root(const struct kernel *kernel, size_t i
     return object && object_is_memory(object) ? object->memory.root : NULL;
 }
 
-// Whether the argument is an integer, and if so its value.
-bool argument_integer(const struct kernel *kernel, size_t index, int64_t *value);
-
 // The kinds of object that a parameter takes.
 unsigned parameter_kinds(const struct kernel_parameter *parameter);
 

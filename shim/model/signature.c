@@ -32,7 +32,7 @@ static void size_builtin_type(struct kernel_parameter *parameter, const char *en
         const char *name = intern_bytes(parameter->type->text, rest - parameter->type->text)->text;
         parameter->data_type = number_type(name, type->scalar, type->size, larger(lanes, 1));
         parameter->size = parameter->data_type->size;
-        parameter->scalar = lanes ? SCALAR_NONE : type->scalar;
+        parameter->scalar = lanes || strcmp(type->name, "half") == 0 ? SCALAR_NONE : type->scalar;
     }
 }
 

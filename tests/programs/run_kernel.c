@@ -38,8 +38,12 @@ static cl_mem buffer_named(char *name) {
     const char *wish = directive(source, start);
     buffer->count = wish ? strtoul(wish, &rest, 10) : strcmp(name, "table") == 0 ? 4 : 64;
     buffer->is_unset = strncmp(rest, " unset", strlen(" unset")) == 0;
-    return buffer->handle = buffer->is_unset ? clCreateBuffer(context, 0, buffer->count * sizeof(int), NULL, NULL)
-                                             : ramp_buffer(buffer->count);
+    // Untyped, since a kernel may take it for anything.
+    void *contents = buffer->is_unset ? NULL : ramp(buffer->count);
+    buffer->handle =
+        clCreateBuffer(context, contents ? CL_MEM_COPY_HOST_PTR : 0, buffer->count * sizeof(int), contents, NULL);
+    free(contents);
+    return buffer->handle;
 }
 
 static cl_mem new_image(void) {

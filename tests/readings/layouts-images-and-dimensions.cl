@@ -17,10 +17,10 @@ kernel void k(body one, read_only image2d_t from, write_only image2d_t to) { wri
 kernel void follows(global jagged *rows, global int *other) { rows[get_group_id(2)].row[0] = 1; }
 
 //| E 5 cl_khr_fp64
-//| K k 3 2
-//| P 0 0 0 48 char tag at 0, float3 place at 16, double mass at 32
-//| P 1 0 0 0 read_imagef
-//| P 6 0 0 0 write_imagei
-//| K follows 2 4
-//| P 111 1 0 8 row at 0
-//| P 6 0 0 4
+//| K k 3 2 2 0
+//| P 0 0 0 0 48 body;48;0 s 1 1 tag;16 F 4 3 place;32 f 8 1 mass
+//| P 1 0 0 0 0 read_imagef
+//| P 6 0 0 0 0 write_imagei
+//| K follows 2 4 4 0
+//| P 111 1 0 0 8 jagged;8;0 x 1 8 row
+//| P 70 0 0 0 4 int;4;0 s 4 1

@@ -15,11 +15,11 @@ kernel void k(global const float *in, global float *out, global const int *cast,
     guarded[i] += 1;
 }
 
-//| K k 7 1
-//| P 41 3 0 4
-//| P 22 0 3 4
-//| P 22 0 1 4
-//| P 1 0 0 4
-//| P 0 0 0 4
-//| P 35 2 2 4
-//| P 0 0 0 4
+//| K k 7 1 1 7
+//| P 73 3 0 3 4 float;4;0 f 4 1
+//| P 86 0 3 0 4 float;4;0 f 4 1
+//| P 86 0 1 0 4 int;4;0 s 4 1
+//| P 65 0 0 0 4 int;4;0 s 4 1
+//| P 0 0 0 0 4 int;4;0 s 4 1
+//| P 67 2 2 2 4 int;4;0 s 4 1
+//| P 64 0 0 0 4 int;4;0 s 4 1

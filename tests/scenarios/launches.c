@@ -136,10 +136,22 @@ static void *set_and_launch(void *kernel) {
     return NULL;
 }
 
-SCENARIO(kernel_may_be_handed_between_threads) {
-    cl_kernel kernel = adder_for(ramp_buffer(COUNT));
+FAULT(argument_replaced_long_before_the_launch, "argument-race", "another thread replaced argument 0") {
+    cl_kernel kernel = PICK(adder_for(ramp_buffer(COUNT)), sample_kernel("add_one"));
+    run_on_thread(set_and_launch, kernel);
     run_on_thread(set_and_launch, kernel);
     EXPECT(LAUNCH(kernel, COUNT) == CL_SUCCESS);
+}
+
+FAULT(argument_replaced_between_launches, "shared-kernel",
+      "replaced argument 0 .* since this thread last launched it") {
+    cl_mem own = ramp_buffer(COUNT);
+    cl_kernel kernel = adder_for(own);
+    LAUNCH(kernel, COUNT);
+    run_on_thread(set_and_launch, kernel);
+    if (IS_FIXED)
+        SET(kernel, 0, own);
+    LAUNCH(kernel, COUNT);
 }
 
 SCENARIO(tiny_float_is_no_integer) {

@@ -54,6 +54,25 @@ cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint wa
     return clEnqueueNDRangeKernel(on, kernel, 1, NULL, &items, NULL, waits, wait_list, event);
 }
 
+cl_kernel kernel_from(const char *source, ...) {
+    cl_kernel kernel = build_kernel(source, "k");
+    va_list buffers;
+    va_start(buffers, source);
+    cl_uint index = 0;
+    for (cl_mem buffer; (buffer = va_arg(buffers, cl_mem));)
+        require(SET(kernel, index++, buffer));
+    va_end(buffers);
+    return kernel;
+}
+
+cl_mem buffer_holding(void *bytes, size_t size) {
+    return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, bytes, NULL);
+}
+
+cl_mem blank_buffer(size_t size) {
+    return clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, NULL);
+}
+
 cl_kernel adder_for(cl_mem buffer) {
     cl_kernel kernel = sample_kernel("add_one");
     require(SET(kernel, 0, buffer));
@@ -146,7 +165,7 @@ int main(int count, char **arguments) {
             list(scenario);
         } else if (strcmp(arguments[1], scenario->name) == 0) {
             if (scenario->fake)
-                setenv(scenario->fake, "1", true);
+                strchr(scenario->fake, '=') ? putenv((char *)scenario->fake) : setenv(scenario->fake, "1", true);
             setup();
             scenario->run();
             // Some drivers crash if the process exits under a running command.

@@ -15,6 +15,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/mman.h>
@@ -25,7 +26,7 @@ struct scenario {
     const char *rule;    // or NULL if there is no faulty form
     const char *expect;  // an extended regular expression for standard error
     int signal;          // that ends the faulty form
-    const char *fake;    // a variable to set before OpenCL starts
+    const char *fake;    // a variable to set before OpenCL starts: NAME, or NAME=VALUE
     const char *options; // CLSAN_OPTIONS
     bool needs_fake;     // runs over tests/programs/fake_driver.c
 };
@@ -67,6 +68,14 @@ cl_int launch_on(cl_command_queue on, cl_kernel kernel, size_t items, cl_uint wa
     clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, size, pointer, 0, NULL, event)
 #define MAP(buffer, flags) clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 0, BYTES, 0, NULL, NULL, NULL)
 #define UNMAP(buffer, pointer) clEnqueueUnmapMemObject(queue, buffer, pointer, 0, NULL, NULL)
+
+// The kernel `k` of a source, with buffers for its first arguments. The list ends with NULL.
+cl_kernel kernel_from(const char *source, ...);
+cl_mem buffer_holding(void *bytes, size_t size);
+cl_mem blank_buffer(size_t size);
+#define BUFFER_HOLDING(array) buffer_holding(array, sizeof(array))
+#define LAUNCH_GRID(kernel, dimensions, ...) \
+    clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, (size_t[]){__VA_ARGS__}, NULL, 0, NULL, NULL)
 
 // add_one, with the buffer as its argument.
 cl_kernel adder_for(cl_mem buffer);

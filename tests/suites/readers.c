@@ -136,9 +136,27 @@ static const struct expectation diffs[] = {
 
 static const struct expectation reports[] = {
     {MISTAKE "clsan report .", 0,
-     "^launches\\[[0-9]+\\] exited with status 0 after [^\n]*\n1 error, 0 warnings\n.*Seen 3 times.*median +p99\n"
-     "add_one +250 .*bandwidth\nclEnqueueReadBuffer +1 +4 .*blocked in waits +[1-9].*in 1 build\n.*device idle.*"
+     "^launches\\[[0-9]+\\] exited with status 0 after [^\n]*\n1 error, 0 warnings\n.*Seen 3 times.*median +p99 +share "
+     "+delay\n"
+     "add_one +250 .*bandwidth +share +delay\nclEnqueueReadBuffer +1 +4 .*blocked in waits +[1-9].*in 1 "
+     "build\n.*device idle.*"
      "peak buffer memory  64 bytes"},
+    {PRELOAD "launches 250; clsan report .", 0,
+     "The host's time +total +share\nbuilding +[1-9].*\ndelay before start +[1-9].*\nWaits .*\nlaunches.c:[0-9]+ +2 "
+     "[^\n]* clFinish +add_one [0-9]+%.*"
+     "\nBuilds .*\ncase.h:[0-9]+ +1 .*Host time by function.*clEnqueueNDRangeKernel +250 .*Host time by "
+     "line.*launches.c:[0-9]+ +250 "},
+    {PRELOAD "launches 250; clsan report . | sed -n '/^The host/,/^$/p' | awk '/%/ { sum += $NF } END { printf "
+             "\"%.0f\", sum }'",
+     0, "\n100$"},
+    {PRELOAD FIXED "scenarios launches_of_several_sizes; clsan report .", 0,
+     "By work size.*(add_one +(2 [^\n]*global \\[256\\]|1 [^\n]*global \\[16\\]), local NULL\n){2}"},
+    {PRELOAD "launches 250; clsan report --function clFinish .", 0, "traced calls +2, of which 0 commands"},
+    {PRELOAD "launches 250; clsan report --kernel 'add*' --last 11 .", 0, "\nadd_one +10 "},
+    {"clsan run --fail-on=warning -- " FAULTY
+     "scenarios large_launch_in_groups_of_one && for format in sarif jsonl junit html; do "
+     "clsan export --format $format . | grep -c '8192 work-items'; done",
+     0, "^([1-9]\n){4}$", "^clsan: 0 errors, 0 warnings, 1 note; trace"},
     {PRELOAD "launches 5000; truncate -s 200000 *.cltrace; clsan report .", 0,
      "the file is truncated.*add_one +2[0-9]{3} ", "truncated"},
     {PRELOAD "launches 5000; " PATCH("100000", "%0200d") "clsan report .", 0,

@@ -1,6 +1,8 @@
 // Every case and scenario: the faulty form is diagnosed, and the correct one is left alone.
 #include "harness.h"
 
+#include "finding/rules.h"
+
 #include <glob.h>
 
 static glob_t cases;
@@ -57,6 +59,26 @@ static struct result run_scenario(const struct scenario *scenario, const char *f
                  scenario->name);
 }
 
+static bool is_note(const char *id) {
+    for (const struct rule_row *rule = rule_rows; rule < rule_rows + RULES; rule++)
+        if (strcmp(rule->id, id) == 0)
+            return rule->severity == SEVERITY_NOTE;
+    return false;
+}
+
+// It shows only in the report, and sets no status.
+static void assert_note(const struct scenario *scenario) {
+    const char *heading = formatted("clsan: note[%s]: ", scenario->rule);
+    ck_assert_msg(!strstr(shell("clsan report . && rm *.cltrace").out, heading), "the correct form has the note");
+    struct result faulty = run_scenario(scenario, FAULTY, true);
+    ASSERT_STATUS(faulty, 0);
+    ck_assert_msg(!strstr(faulty.err, "clsan"), "printed:\n%.3000s", faulty.err);
+    const char *report = shell("clsan report .").out, *note = strstr(report, heading);
+    ck_assert_msg(note, "no note in:\n%.3000s", report);
+    ASSERT_MATCHES(note, scenario->expect);
+    ASSERT_MATCHES(note, "^[^\n]*\n  --> [a-z_]+\\.[ch]:[0-9]+\n");
+}
+
 START_TEST(scenario_holds) {
     const struct scenario *scenario = &scenarios[_i];
     struct result bare = run_scenario(scenario, FIXED, false);
@@ -72,6 +94,8 @@ START_TEST(scenario_holds) {
     assert_same_output(bare.out, correct.out);
     if (!*scenario->rule)
         return;
+    if (is_note(scenario->rule))
+        return assert_note(scenario);
     struct result faulty = run_scenario(scenario, FAULTY, true);
     if (faulty.status == SKIPPED ||
         (!is_reference_driver() && strncmp(scenario->rule, "call-", 5) == 0 && !*rules_in(faulty.err))) {
@@ -81,7 +105,7 @@ START_TEST(scenario_holds) {
     ck_assert_msg(strcmp(rules_in(faulty.err), scenario->rule) == 0, "not one %s:\n%.3000s", scenario->rule,
                   faulty.err);
     ASSERT_MATCHES(faulty.err, scenario->expect);
-    ASSERT_MATCHES(faulty.err, "(-->|enqueued at) [a-z_]+\\.[ch]:[0-9]+ in ");
+    ASSERT_MATCHES(faulty.err, "(-->|enqueued at|built at) [a-z_]+\\.[ch]:[0-9]+ in ");
     ck_assert_msg(scenario->signal ? faulty.status == 128 + scenario->signal : faulty.status < 128,
                   "status %d:\n%.3000s", faulty.status, faulty.err);
 }
