@@ -8,13 +8,13 @@ SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S)
 # What the command shares with the library.
 SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c \
     shim/finding/rules.c shim/finding/suppressions.c
-TRACER_SOURCES := $(filter-out tracer/rewrite/% tracer/rehearse/%,$(wildcard tracer/*.c tracer/*/*.c)) $(SHARED_SOURCES)
+TRACER_SOURCES := $(filter-out tracer/rewrite/% tracer/rehearse/% tracer/replay/%,$(wildcard tracer/*.c tracer/*/*.c)) $(SHARED_SOURCES)
 TRACER_LIBRARIES := -ldw -lelf -ljansson -liberty -lresolv -lm
 
 # Without clang the rewriter is left out, and the checks that need it stand down.
 LLVM ?= $(lastword $(patsubst %/include/clang-c/Index.h,%,$(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
 HAS_CLANG := $(wildcard $(LLVM)/include/clang-c/Index.h)
-HELPERS := $(BUILD)/clsan-rehearse $(if $(HAS_CLANG),$(BUILD)/clsan-rewrite)
+HELPERS := $(BUILD)/clsan-rehearse $(BUILD)/clsan-replay $(if $(HAS_CLANG),$(BUILD)/clsan-rewrite)
 REWRITER_SOURCES := $(wildcard tracer/rewrite/*.c tracer/rewrite/*/*.c) tracer/support.c \
     $(addprefix shim/base/,cache.c text.c tokens.c)
 REWRITER_FLAGS = -isystem $(LLVM)/include -DCLANG_PATH='"$(LLVM)/bin/clang"' \
@@ -44,6 +44,9 @@ $(BUILD)/library/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(DEPENDENCY_FLAGS) $(CFLAGS) $(LIBRARY_FLAGS) -c $< -o $@
 
+$(BUILD)/library/shim/tools/inspect/summaries.c.o: kernels/summary.cl
+$(BUILD)/library/shim/tools/capture/program.c.o: $(wildcard tracer/replay/*.h)
+
 $(BUILD)/libclsan.so: $(SHIM_SOURCES:%=$(BUILD)/library/%.o)
 	$(CC) $(WARNINGS) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) -shared -Wl,-z,defs,-z,now,-z,nodelete $^ -o $@
 
@@ -65,6 +68,9 @@ $(BUILD)/clsan-rewrite: $(REWRITER_SOURCES:%=$(BUILD)/command/%.o)
 $(BUILD)/clsan-rehearse: $(patsubst %,$(BUILD)/command/%.c.o,tracer/rehearse/main tracer/support shim/base/text)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
 
+$(BUILD)/clsan-replay: $(patsubst %,$(BUILD)/command/%.c.o,tracer/replay/main tracer/support shim/base/text shim/base/tokens shim/api/names)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lOpenCL -lm -o $@
+
 deps:
 	@$(call INSTALL,$(PACKAGES))
 
@@ -73,7 +79,7 @@ docs: $(BUILD)/clsan
 	$(BUILD)/clsan manual commands >docs/commands.md
 
 PREFIX ?= /usr/local
-INSTALLED := bin/clsan bin/clsan-rehearse bin/clsan-rewrite lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
+INSTALLED := bin/clsan bin/clsan-rehearse bin/clsan-replay bin/clsan-rewrite lib/libclsan.so share/man/man1/clsan.1 share/bash-completion/completions/clsan \
     share/doc/clsan/copyright
 CLANG_PACKAGES = $(patsubst llvm%,$(COMMA) clang%,$(notdir $(LLVM)))$(patsubst llvm%,$(COMMA) libclang1%,$(notdir $(LLVM)))
 COMMA := ,
@@ -104,7 +110,7 @@ deb:
 	install -d -m 755 $(BUILD)/package/DEBIAN
 	printf '%s\n' 'Package: clsan' 'Version: $(VERSION)' "Architecture: $$(dpkg --print-architecture)" \
 	    'Maintainer: The clsan maintainers' 'Section: devel' 'Priority: optional' \
-	    "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libunwind8, libdw1, libelf1, libjansson4" \
+	    "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libunwind8, libdw1, libelf1, libjansson4, ocl-icd-libopencl1 | libopencl1" \
 	    'Recommends: pocl-opencl-icd | opencl-icd$(if $(HAS_CLANG),$(CLANG_PACKAGES))' \
 	    'Description: sanitizer and flight recorder for OpenCL' \
 	    ' Preloaded into an unmodified program, clsan names its OpenCL mistakes and traces its commands.' \

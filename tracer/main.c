@@ -34,7 +34,20 @@ static const struct flag export_flags[] = {{"format", "jsonl|perfetto|csv|html|j
 static const struct flag diff_flags[] = {
     {"threshold", "PERCENT",
      "Also exit with 66 if a kernel's time or a kind of transfer's volume has grown by more than this."},
+    {"tolerance", "SHARE",
+     "What rounding may do to an output under `inspect=summary`, as a share of its size. Default: 1e-4, and for "
+     "integers 0."},
     {"latest", NULL, "Only the latest run of OLD and the latest of NEW."},
+    {0}};
+
+static const struct flag replay_flags[] = {
+    {"device", "DEVICE",
+     "A number from 0, or a part of a name. Default: the one that it was captured on, or else the first."},
+    {"source", "FILE", "Build this in the place of kernel.cl."},
+    {"repeat", "N", "Run it N times from the same inputs, and say whether the result varies."},
+    {"tolerance", "SHARE",
+     "What rounding may do to a number. Default: 0 on the same device, and otherwise 1e-4 for floats."},
+    {"kernels", "default|exact|full|off", "As for `run`, whose other flags apply too."},
     {0}};
 
 const struct command commands[] = {
@@ -45,7 +58,10 @@ const struct command commands[] = {
     {"log", log_command, "[FLAGS] PATH...", "Print one decoded line for each call.", log_flags},
     {"export", export_command, "--format FORMAT [FLAGS] PATH...", "Convert traces for other tools, or to a page.",
      export_flags},
-    {"diff", diff_command, "[FLAGS] OLD NEW", "Compare two runs, and exit with 66 on a new finding.", diff_flags},
+    {"diff", diff_command, "[FLAGS] OLD NEW",
+     "Compare two runs, and exit with 66 on a new finding or a different output.", diff_flags},
+    {"replay", replay_command, "[FLAGS] FOLDER",
+     "Run a captured launch, and exit with 0 if its outputs are the recorded ones.", replay_flags},
     {"explain", explain_command, "[RULE]", "List the rules, or explain one.", no_flags},
     {.name = "manual", manual_command},
     {.name = "symbolize", symbolize_command},

@@ -75,3 +75,9 @@ static inline void zero_small(void *bytes, size_t size) {
 static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
+
+// A file of the checkout, as a string.
+#define EMBEDDED_TEXT(name, path) \
+    extern const char name[]; \
+    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ": .incbin \"" path \
+            "\"\n.byte 0\n.popsection")

@@ -46,15 +46,6 @@ const struct data_type *number_type(const char *name, enum scalar scalar, size_t
     return data_type_from(text.data);
 }
 
-const char *scalar_name(enum scalar scalar, size_t width) {
-    static const char *const integers[] = {"uchar", "ushort", "uint", "ulong"}, *const reals[] = {"bytes", "half",
-                                                                                                  "float", "double"};
-    if (scalar == SCALAR_NONE || __builtin_popcountl(width) != 1 || width > sizeof(double))
-        return "bytes";
-    return scalar == SCALAR_FLOATING ? reals[__builtin_ctzl(width)]
-                                     : integers[__builtin_ctzl(width)] + (scalar == SCALAR_SIGNED);
-}
-
 void add_member(struct text *text, const struct member *member) {
     text_add(text, "%s%.0zu %s", scalar_name(member->scalar, member->width), member->is_vector ? member->count : 0,
              member->path);

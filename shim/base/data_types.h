@@ -23,7 +23,5 @@ struct data_type {
 // NULL for an empty text.
 const struct data_type *data_type_from(const char *text);
 const struct data_type *number_type(const char *name, enum scalar scalar, size_t width, size_t lanes);
-// In OpenCL's words: "ulong".
-const char *scalar_name(enum scalar scalar, size_t width);
 // "int2 span at 8"
 void add_member(struct text *text, const struct member *member);

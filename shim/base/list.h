@@ -30,6 +30,14 @@ static inline void list_append(struct list *list, struct link *link) {
     list->count++;
 }
 
+static inline void list_prepend(struct list *list, struct link *link) {
+    ASSERT_LOCKED();
+    *link = (struct link){.next = list->first};
+    *(list->first ? &list->first->previous : &list->last) = link;
+    list->first = link;
+    list->count++;
+}
+
 static inline void list_remove(struct list *list, struct link *link) {
     ASSERT_LOCKED();
     *(link->previous ? &link->previous->next : &list->first) = link->next;

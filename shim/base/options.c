@@ -1,5 +1,7 @@
 #include "base/options.h"
 
+#include "api/names.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,6 +94,85 @@ static bool set_path(char *field, const char *value, struct text *problem) {
     return true;
 }
 
+// Takes "@N" if it is there. Returns what follows, or NULL if N is no number from 1 up.
+static const char *take_ordinal(const char *at, uint64_t *number) {
+    char *end;
+    if (*at != '@')
+        return at;
+    *number = strtoul(at + 1, &end, 10);
+    return at[1] >= '0' && at[1] <= '9' && *number ? end : NULL;
+}
+
+static bool set_launches(option_LAUNCHES *field, const char *value, struct text *problem) {
+    option_LAUNCHES launches = {0};
+    size_t length = strcspn(value, "@");
+    const char *rest = take_ordinal(value + length, &launches.number);
+    if (!length || !rest || *rest || strlen(value) >= sizeof launches.text) {
+        text_add(problem,
+                 "it takes a kernel's name or a pattern, of under %zu bytes, and perhaps a launch from 1 up, such as "
+                 "blur*@3",
+                 sizeof launches.text);
+        return false;
+    }
+    memcpy(launches.text, value, strlen(value));
+    memcpy(launches.pattern, value, length);
+    *field = launches;
+    return true;
+}
+
+static const struct failing_function {
+    const char *name, *errors;
+} failing_functions[] = {
+#define ERRORS(name, errors) {#name, " " errors " "},
+#include "api/allowed_errors.def"
+#undef ERRORS
+};
+
+bool function_can_fail(const char *name) {
+    return strcmp(NEAREST_ROW(name, failing_functions, name, COUNT_OF(failing_functions))->name, name) == 0;
+}
+
+// 0 if the function cannot give it.
+static int allowed_status(const struct failing_function *function, const char *error) {
+    enum { LEAST_STATUS = -1200 };
+    LOCAL_TEXT(word, 128);
+    for (int status = -1; status > LEAST_STATUS; status--) {
+        struct value_name name = status_name(status);
+        if (starts_with(name.text, "CL_") && (strcmp(name.text, error) == 0 || strtol(error, NULL, 10) == status)) {
+            text_add(&word, " %s ", name.text + strlen("CL_"));
+            return strstr(function->errors, word.data) ? status : 0;
+        }
+    }
+    return 0;
+}
+
+static bool set_failure(option_FAILURE *field, const char *value, struct text *problem) {
+    static const char *const usual_errors[] = {"CL_MEM_OBJECT_ALLOCATION_FAILURE", "CL_OUT_OF_RESOURCES",
+                                               "CL_OUT_OF_HOST_MEMORY"};
+    option_FAILURE failure = {0};
+    LOCAL_TEXT(name, 128);
+    text_append(&name, value, strcspn(value, "@="));
+    const struct failing_function *function =
+        NEAREST_ROW(name.data, failing_functions, name, COUNT_OF(failing_functions));
+    const char *rest = take_ordinal(value + name.length, &failure.number);
+    for (size_t i = 0; rest && i < COUNT_OF(usual_errors) && !failure.status; i++)
+        failure.status = allowed_status(function, *rest == '=' ? rest + 1 : usual_errors[i]);
+    bool is_each = strcmp(value, "each") == 0;
+    if (!is_each && strcmp(function->name, name.data) != 0) {
+        text_add(problem, "that is no function that can fail; did you mean '%s'?", function->name);
+    } else if (!is_each &&
+               (!rest || !failure.number || (*rest && *rest != '=') || strlen(value) >= sizeof failure.text)) {
+        text_add(problem, "it takes a function and a call from 1 up, such as %s@1, or each", function->name);
+    } else if (!is_each && !failure.status) {
+        text_add(problem, "the specification allows %s only CL_ and one of:%s", function->name, function->errors);
+    } else {
+        failure.function = is_each ? NULL : function->name;
+        memcpy(failure.text, value, strlen(value));
+        *field = failure;
+    }
+    return *failure.text;
+}
+
 static bool set_field(const struct option_row *row, void *field, const char *value, struct text *problem) {
     switch (row->type) {
     case OPTION_PATH:
@@ -104,14 +185,18 @@ static bool set_field(const struct option_row *row, void *field, const char *val
         return set_size(field, value, problem);
     case OPTION_STATUS:
         return set_status(field, value, problem);
+    case OPTION_LAUNCHES:
+        return set_launches(field, value, problem);
+    case OPTION_FAILURE:
+        return set_failure(field, value, problem);
     }
     return false;
 }
 
 bool options_set(struct options *into, const char *key, const char *value, struct text *problems) {
     const struct option_row *row = NEAREST_ROW(key, option_rows, key, option_count);
-    LOCAL_TEXT(problem, 512);
-    LOCAL_TEXT(reason, 256);
+    LOCAL_TEXT(problem, 1024);
+    LOCAL_TEXT(reason, 800);
     if (strcmp(row->key, key) != 0)
         text_add(&problem, "unknown option '%.64s'; did you mean '%s'?", key, row->key);
     else if (!set_field(row, (char *)into + row->offset, value, &reason))
@@ -188,6 +273,8 @@ static void write_value(const struct option_row *row, const void *field, const c
     if (row->type == OPTION_PATH && *(const char *)field) {
         write_quoted(value, *(const char *)field == '/' ? "" : folder);
         text_separate(value, "/");
+        write_quoted(value, field);
+    } else if (row->type == OPTION_LAUNCHES || row->type == OPTION_FAILURE) {
         write_quoted(value, field);
     } else if (row->type == OPTION_CHOICE && number) {
         while (number--)

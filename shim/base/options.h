@@ -5,7 +5,15 @@
 
 #include <limits.h>
 
-enum option_type { OPTION_PATH, OPTION_CHOICE, OPTION_STATUS, OPTION_SECONDS, OPTION_SIZE };
+enum option_type {
+    OPTION_PATH,
+    OPTION_CHOICE,
+    OPTION_STATUS,
+    OPTION_SECONDS,
+    OPTION_SIZE,
+    OPTION_LAUNCHES,
+    OPTION_FAILURE
+};
 
 typedef char option_PATH[PATH_MAX];
 typedef int64_t option_CHOICE;  // the index of the chosen value
@@ -13,11 +21,25 @@ typedef int64_t option_STATUS;  // NO_STATUS if not set
 typedef int64_t option_SECONDS; // in milliseconds; 0 if not set
 typedef int64_t option_SIZE;    // 0 if not set
 
+// These two keep their text first.
+typedef struct {
+    char text[256], pattern[256];
+    uint64_t number; // 0 for every launch
+} option_LAUNCHES;
+
+typedef struct {
+    char text[256];
+    const char *function; // NULL if not set, and for `each`
+    uint64_t number;
+    int64_t status;
+} option_FAILURE;
+
 enum { NO_STATUS = -1, STATUS_FINDINGS = 66, STATUS_TIMED_OUT = 124 };
 enum { FAIL_ON_ERROR, FAIL_ON_WARNING };
 enum { CALLS_DEFAULT, CALLS_ALL };
 enum { KERNELS_DEFAULT, KERNELS_EXACT, KERNELS_FULL, KERNELS_OFF };
 enum { UNCHECKED_ALLOW, UNCHECKED_FAIL };
+enum { INSPECT_OFF, INSPECT_SUMMARY };
 enum { LEAKS_DEFAULT, LEAKS_ALL };
 enum { ON_ERROR_CONTINUE, ON_ERROR_ABORT };
 
@@ -47,3 +69,14 @@ void options_write(const struct options *from, const char *folder, struct text *
 static inline bool options_check_inside_kernels(void) {
     return options.kernels == KERNELS_EXACT || options.kernels == KERNELS_FULL;
 }
+
+static inline bool options_inspect(void) {
+    return options.inspect || *options.dump.text;
+}
+
+static inline bool options_capture_errors(void) {
+    return strcmp(options.capture.text, "errors") == 0;
+}
+
+// Whether `inject` can name the function.
+bool function_can_fail(const char *name);

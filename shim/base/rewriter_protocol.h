@@ -16,9 +16,12 @@
 //     declined REASON
 //     probe OPTIONS SOURCE                a kernel that writes more answers
 //     expanded                            to the request `expand`, which keeps the units' headers for a later link
+//     files CALLS (NAME TEXT)...          to `files`: a capture's sources, and the calls in its main.c that build them
 //     facts TABLE                         to `facts`
 //     checked TABLE LINK_OPTIONS (OPTIONS SOURCE)...   to `exact` or `full`; without link options there is one source,
 //     to build
+//
+// `nans` is as `full`, and also finds NaNs where the options have promised nothing.
 //
 // A row of a table is a letter and columns, with tabs between. Those of facts are:
 //
@@ -108,7 +111,7 @@ enum { LOCAL_ROOM = 16 };
 
 // A program with variables of its own must have all its launches in one copy, so that has plain kernels too.
 #define PLAIN_PREFIX "clsan_plain_"
-enum program_trait { PROGRAM_HAS_VARIABLES = 1 << 0, PROGRAM_ROUNDS_FREELY = 1 << 1 };
+enum program_trait { PROGRAM_HAS_VARIABLES = 1 << 0, PROGRAM_ROUNDS_FREELY = 1 << 1, PROGRAM_SEEKS_NANS = 1 << 2 };
 
 enum kernel_trait {
     KERNEL_HAS_BARRIERS = 1 << 0,

@@ -6,6 +6,8 @@
 // vector. A number or a vector is its own member, without a path. A struct whose members are not known has none.
 #pragma once
 
+#include <stddef.h>
+
 enum scalar { SCALAR_NONE = 'x', SCALAR_SIGNED = 's', SCALAR_UNSIGNED = 'u', SCALAR_FLOATING = 'f' };
 
 #define TYPE_FORMAT "%s;%zu"
@@ -13,3 +15,13 @@ enum scalar { SCALAR_NONE = 'x', SCALAR_SIGNED = 's', SCALAR_UNSIGNED = 'u', SCA
 
 // Later ones are left out.
 enum { MOST_MEMBERS = 64 };
+
+// In OpenCL's words: "ulong".
+static inline const char *scalar_name(enum scalar scalar, size_t width) {
+    static const char *const integers[] = {"uchar", "ushort", "uint", "ulong"}, *const reals[] = {"bytes", "half",
+                                                                                                  "float", "double"};
+    if (scalar == SCALAR_NONE || __builtin_popcountl(width) != 1 || width > sizeof(double))
+        return "bytes";
+    return scalar == SCALAR_FLOATING ? reals[__builtin_ctzl(width)]
+                                     : integers[__builtin_ctzl(width)] + (scalar == SCALAR_SIGNED);
+}

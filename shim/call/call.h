@@ -14,6 +14,7 @@ enum __attribute__((packed)) call_outcome {
     CALL_FORWARDED, // the driver
     CALL_ANSWERED,  // a tool, with what the driver would have said without clsan's changes
     CALL_REFUSED,   // a check, because the call would crash or corrupt memory
+    CALL_INJECTED,  // the option inject
 };
 
 struct call {
@@ -42,7 +43,8 @@ struct call {
     cl_int status;
     bool blocks;
     enum call_outcome outcome;
-    bool reported; // a finding explains it already
+    bool reported;    // a finding explains it already
+    bool has_finding; // of any kind but a note
     bool forwarding;
     bool was_retried; // as the program made it, after the driver had rejected clsan's version
     bool message_is_from_elsewhere;

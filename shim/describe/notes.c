@@ -52,6 +52,13 @@ void finding_note_object(struct finding *finding, const struct object *object) {
         finding_note(finding, object_name(object).text, "%s", text.data);
 }
 
+static void note_capture(struct finding *finding, const struct command *command) {
+    if (command && command->capture && finding_is_shown(finding)) {
+        ((struct command *)command)->is_in_finding = true;
+        finding_note(finding, "replay", "clsan replay %s", command->capture);
+    }
+}
+
 void finding_note_call(struct finding *finding, const char *label, struct call *call) {
     if (!finding)
         return;
@@ -61,6 +68,8 @@ void finding_note_call(struct finding *finding, const char *label, struct call *
     add_encoded_call(&text, call->function, call->kernel ? call->kernel->kernel.signature : NULL, arguments->start,
                      encoded_size(arguments));
     finding_note(finding, label, "%s", text.data);
+    call->has_finding |= finding_is_shown(finding);
+    note_capture(finding, call->command);
 }
 
 void finding_note_command(struct finding *finding, const char *label, const struct command *command) {
@@ -71,6 +80,7 @@ void finding_note_command(struct finding *finding, const char *label, const stru
                      command->signature ? command->signature->name->text : NULL);
     add_encoded_call(&text, command->function, command->signature, command->encoded, command->encoded_size);
     finding_note(finding, label, "%s, enqueued at %s", text.data, site_location(command->site));
+    note_capture(finding, command);
 }
 
 void finding_note_pending(struct finding *finding, const char *label, const struct object *queue) {

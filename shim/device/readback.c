@@ -160,6 +160,10 @@ void readbacks_collect_at_exit(void) {
                       plural(missing));
 }
 
+bool readbacks_are_pending(void) {
+    return pending.first;
+}
+
 void readbacks_abandon(const struct object *context) {
     for (struct link *link = pending.first; link;) {
         if (((struct readback *)link)->context != context) {

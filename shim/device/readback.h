@@ -26,6 +26,7 @@ bool readback_now(const struct read_request *request, void *into);
 void readbacks_collect(void);
 // Waits a second more, and says so if any is still missing.
 void readbacks_collect_at_exit(void);
+bool readbacks_are_pending(void);
 // Gives up those that would keep a context alive.
 void readbacks_abandon(const struct object *context);
 void readbacks_after_fork(void);

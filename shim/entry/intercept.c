@@ -15,6 +15,7 @@
 #include "model/transfer.h"
 #include "model/update.h"
 #include "record/records.h"
+#include "tools/inject/inject.h"
 #include "tools/tools.h"
 
 #include <errno.h>
@@ -129,6 +130,8 @@ static STAGE void before_driver(struct passage *passage, const struct function_r
         call_site(call);
     if (describe_and_check(call, row) && !passage->address)
         check_missing_function(call);
+    if (UNLIKELY(options.inject.function))
+        inject_consider(call);
     // In the trace, a finding comes ahead of its call.
     if (UNLIKELY(call->reported))
         findings_issue();
@@ -160,7 +163,7 @@ static COLD void prepare_retry(void *data) {
 
 static STAGE void after_driver(struct passage *passage, const struct function_row *row) {
     struct call *call = passage->call;
-    bool was_prepared = call->outcome != CALL_REFUSED;
+    bool was_prepared = call->outcome == CALL_FORWARDED || call->outcome == CALL_ANSWERED;
     if (call->id)
         call->end_ns = call_clock_ns();
     callbacks_after(call, row);

@@ -23,6 +23,7 @@
 #include "record/trace_file.h"
 #include "stack/python.h"
 #include "stack/unwind.h"
+#include "tools/inject/inject.h"
 #include "tools/timing/timing.h"
 #include "tools/tools.h"
 
@@ -49,8 +50,9 @@ static void close_records(void *data) {
     struct departure *departure = data;
     fault_report_unrecovered();
     if (departure->is_orderly) {
-        tools_settled(MOMENT_FAREWELL, NULL);
         check_at_exit(is_preloaded);
+        tools_settled(MOMENT_FAREWELL, NULL);
+        inject_at_exit();
     }
     findings_issue();
     repeats_keep_counts();
@@ -123,6 +125,7 @@ static void in_forked_child(void) {
         threads_after_fork();
         commands_after_fork();
         tools_after_fork();
+        inject_after_fork();
         findings_after_fork();
         started = false;
     }

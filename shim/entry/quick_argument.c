@@ -11,8 +11,9 @@ bool set_argument_quickly(enum route route, const union arguments *arguments, co
     const __auto_type args = &arguments->clSetKernelArg;
     struct thread *thread = this_thread;
     struct object *kernel = object_find_unlocked(args->kernel), *object;
-    if (!thread || thread->current || !thread->slot || options.calls != CALLS_DEFAULT || arena_is_running_out ||
-        !kernel || kernel->kind != OBJECT_KERNEL || !argument_is_plainly_right(kernel, arguments, caller, &object))
+    if (!thread || thread->current || !thread->slot || options.calls != CALLS_DEFAULT || options.inject.function ||
+        arena_is_running_out || !kernel || kernel->kind != OBJECT_KERNEL ||
+        !argument_is_plainly_right(kernel, arguments, caller, &object))
         return false;
     __typeof__(&clSetKernelArg) real = driver_address(route, FN_clSetKernelArg, caller);
     if (!real)

@@ -36,6 +36,10 @@ struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject
     return finding;
 }
 
+bool finding_is_shown(const struct finding *finding) {
+    return finding && rule_rows[finding->rule].severity != SEVERITY_NOTE;
+}
+
 void finding_involves(struct finding *finding, const char *function, const char *kernel) {
     if (finding && !finding->call)
         finding->call = function;

@@ -16,6 +16,9 @@ struct finding *finding_open(enum rule rule, struct site *site, uint64_t subject
 struct finding *finding_open_list(enum rule rule, struct site *site, uint64_t subject, const char *format,
                                   va_list arguments);
 
+// False for a note, and for NULL.
+bool finding_is_shown(const struct finding *finding);
+
 // For suppressions: the OpenCL function and the kernel, either of which may be NULL. The first to be named count.
 void finding_involves(struct finding *finding, const char *function, const char *kernel);
 

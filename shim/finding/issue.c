@@ -107,11 +107,11 @@ void findings_issue(void) {
 }
 
 void finding_close(struct finding *finding) {
-    if (finding && rule_rows[finding->rule].severity == SEVERITY_NOTE) {
-        note_record(finding);
-    } else if (finding) {
+    if (finding_is_shown(finding)) {
         list_append(&closed, &finding->link);
         lock_defer(findings_issue);
+    } else if (finding) {
+        note_record(finding);
     }
 }
 

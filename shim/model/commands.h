@@ -37,6 +37,7 @@ struct command {
     bool is_gated;            // it waited, however indirectly, for a user event that was not set yet
     bool is_known_to_overrun; // from its source
     bool has_full_checks;
+    bool is_in_finding;
     bool must_be_seen_to_end; // by its event, since a finding rests on it
     enum sighted sighted;
     uint32_t visit; // marks it during a search
@@ -49,6 +50,7 @@ struct command {
     struct host_use *uses[2];
     uint64_t source_checksum; // 0 if its source is not to be compared
     struct work work;
+    const char *capture; // the folder that is kept if a finding names it, or NULL
 
     uint64_t start_ns, end_ns; // of its call
     cl_event event;            // clsan's own reference; a thread that asks about it takes it out meanwhile

@@ -4,7 +4,7 @@
 #include "model/kernels.h"
 #include "model/recipes.h"
 
-static char *join_sources(const struct call *call) {
+char *join_sources(const struct call *call) {
     const __auto_type args = &call->args.clCreateProgramWithSource;
     size_t total = 0;
     for (cl_uint i = 0; i < args->count; i++)

@@ -3,6 +3,8 @@
 
 #include "model/calls.h"
 
+// Those of a clCreateProgramWithSource, in arena memory.
+char *join_sources(const struct call *call);
 struct object *program_created(struct call *call);
 // The result of clLinkProgram, which a callback may get to see before the call has returned. It takes the recipes.
 struct object *program_linked(cl_program handle, struct object *context, struct site *site, const char *options,

@@ -51,7 +51,8 @@ struct trace_header {
     uint64_t missed_calls, missed_warnings, missed_errors;
     char executable[4 * KIB];
     uint64_t full_kernels;
-    char reserved[4 * KIB - 360];
+    uint64_t has_contents; // each launch that was accepted has a RECORD_CONTENTS
+    char reserved[4 * KIB - 368];
     struct thread_slot threads[TRACE_THREAD_SLOTS];
 };
 _Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the header's size is part of the format");
@@ -77,7 +78,9 @@ enum record_type {
     RECORD_FINDING,
     RECORD_REPEAT,
     RECORD_BLOCK,
-    RECORD_LAST = RECORD_BLOCK,
+    RECORD_CONTENTS,
+    RECORD_DUMP,
+    RECORD_LAST = RECORD_DUMP,
 };
 
 struct __attribute__((packed)) record_header {

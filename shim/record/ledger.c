@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "base/output.h"
 #include "base/process.h"
-#include "record/ledger_format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -69,6 +68,12 @@ void ledger_count(enum count count) {
     struct ledger *ledger = mapped_ledger;
     if (ledger)
         ledger->counts[count]++;
+}
+
+void ledger_note_injection(enum injection_event event) {
+    struct ledger *ledger = find_ledger();
+    if (ledger)
+        ledger->injection |= event;
 }
 
 void ledger_note_suppression_used(size_t index) {

@@ -2,7 +2,7 @@
 // All of it is safe in a signal handler and needs no lock. Outside `clsan run` it does nothing.
 #pragma once
 
-#include "record/format.h"
+#include "record/ledger_format.h"
 
 enum ledger_entry {
     LEDGER_PROCESS, // a process made its first OpenCL call
@@ -15,6 +15,7 @@ enum ledger_entry {
 
 void ledger_add(enum ledger_entry kind, const char *text);
 void ledger_count(enum count count);
+void ledger_note_injection(enum injection_event event);
 // Takes the entry's index in the suppressions file.
 void ledger_note_suppression_used(size_t index);
 

@@ -11,6 +11,8 @@
 
 enum { LEDGER_SUPPRESSIONS = 4096 };
 
+enum injection_event { INJECTION_MADE = 1, INJECTION_RETRIED = 2, INJECTION_RESULT_USED = 4 };
+
 struct ledger {
     char magic[8];
     uint64_t run_unix_ns; // when `clsan run` began
@@ -18,6 +20,7 @@ struct ledger {
     atomic_bool is_closed; // `clsan run` has read it, and will not again
     atomic_bool lacked_clang;
     _Atomic uint64_t processes, traces, errors, warnings, notes, counts[COUNTS];
+    atomic_uint injection; // the events so far
     char first_trace[PATH_MAX];
     char program_trace[PATH_MAX]; // of the process that `clsan run` started itself
     atomic_bool used_suppressions[LEDGER_SUPPRESSIONS];

@@ -110,6 +110,17 @@ FLATTENED void record_command(uint64_t call_id, int outcome, const struct device
         WRITE_RECORD(RECORD_COMMAND, NULL, call_id, zigzag(outcome));
 }
 
+void record_contents(uint64_t call_id, const struct encoder *contents) {
+    WRITE_RECORD(RECORD_CONTENTS, contents, call_id);
+}
+
+void record_dump(uint64_t call_id, const char *folder) {
+    struct encoder out = draft();
+    put_number(&out, call_id);
+    put_string(&out, folder);
+    record_append(RECORD_DUMP, &out);
+}
+
 FLATTENED void record_memory(enum object_kind kind, uint64_t serial, uint64_t size) {
     WRITE_RECORD(RECORD_OBJECT, NULL, kind, serial, size, 0);
 }

@@ -40,6 +40,11 @@ struct device_times {
 // `times` counts only if the outcome is COMMAND_TIMED.
 void record_command(uint64_t call_id, int outcome, const struct device_times *times);
 
+// `contents` are those of record/contents.h.
+void record_contents(uint64_t call_id, const struct encoder *contents);
+// The folder is beside the trace.
+void record_dump(uint64_t call_id, const char *folder);
+
 // The names are a device's name, or a kernel's followed by those of its parameters.
 void record_object(enum object_kind kind, uint64_t serial, struct interned *const *names, size_t name_count);
 void record_memory(enum object_kind kind, uint64_t serial, uint64_t size);

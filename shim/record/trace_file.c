@@ -125,6 +125,7 @@ static void write_header(struct trace_header *header) {
     header->rank = process.rank;
     header->start_ns = trace.start_ns;
     header->start_unix_ns = clock_ns(CLOCK_REALTIME);
+    header->has_contents = options_inspect();
     header->run_unix_ns = ledger_run_unix_ns();
     snprintf(header->program, sizeof header->program, "%s", process.name);
     snprintf(header->host, sizeof header->host, "%s", process.host);

@@ -122,3 +122,16 @@ FAULT(helper_in_a_header_overruns_local_memory, "kernel-out-of-bounds", "writes 
     clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL);
     clFinish(queue);
 }
+
+SCENARIO(saved_binary_gives_its_answer) {
+    cl_program programs[2] = {program_from("kernel void answer(global int *out) { *out = 42; }")};
+    require(clBuildProgram(programs[0], 0, NULL, NULL, NULL, NULL));
+    programs[1] = program_from_binary(programs[0], NULL);
+    for (int i = 0; i < 2; i++) {
+        cl_kernel kernel = clCreateKernel(programs[i], "answer", NULL);
+        cl_mem out = ramp_buffer(1);
+        SET(kernel, 0, out);
+        LAUNCH(kernel, 1);
+        printf(i ? "%d\n" : "%d ", int_at(out, 0));
+    }
+}

@@ -88,3 +88,11 @@ FAULT(output_partly_written, "unwritten-elements",
 FAULT(output_partly_written_and_read_later, "unwritten-elements", "brings back 128 elements") {
     read_odd_cells(CL_FALSE);
 }
+
+FAULT(zero_over_zero, "first-nan", "kernel k is the first to make a NaN from inputs without one: shares\\[0\\]",
+      .options = "inspect=summary") {
+    const char *source =
+        "kernel void k(global int *counts, global float *shares) {"
+        " float count = counts[get_global_id(0)]; shares[get_global_id(0)] = count / (count" PICK("", " + 1") "); }";
+    LAUNCH(kernel_from(source, ramp_buffer(COUNT), blank_buffer(BYTES), NULL), COUNT);
+}

@@ -1,9 +1,9 @@
 // The command's folders depend on one another in one direction.
 #include "harness.h"
 
-// A folder may include those before it. The first two are programs of their own, and share only support.h.
-static const char *const folders[] = {"rehearse", "rewrite", "symbols", "trace",
-                                      "analysis", "export",  "runner",  "commands"};
+// A folder may include those before it. The first three are programs of their own.
+static const char *const folders[] = {"rehearse", "replay", "rewrite", "symbols", "trace",
+                                      "analysis", "export", "runner",  "commands"};
 
 static const char *includes_of(const char *folder, const char *files) {
     struct result result = shell("cd $ROOT/tracer; grep -rE '#include \"(\\.\\./)?%s/' %s", folder, files);

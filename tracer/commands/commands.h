@@ -7,6 +7,7 @@ int run_command(int count, char **arguments);
 int report_command(int count, char **arguments);
 int log_command(int count, char **arguments);
 int diff_command(int count, char **arguments);
+int replay_command(int count, char **arguments);
 int export_command(int count, char **arguments);
 int explain_command(int count, char **arguments);
 

@@ -1,4 +1,5 @@
 // clsan diff
+#include "analysis/divergence.h"
 #include "analysis/summary.h"
 #include "base/options.h"
 #include "commands/commands.h"
@@ -88,14 +89,35 @@ static double parse_percentage(char *text) {
     return number_flag("threshold", text);
 }
 
+// Processes are paired in the order of their ranks and starts.
+static size_t print_divergences(struct trace **old, struct trace **new, struct tolerance tolerance) {
+    size_t count = 0;
+    for (ptrdiff_t i = 0; i < arrlen(old) && i < arrlen(new); i++) {
+        if (!old[i]->header.has_contents && !new[i]->header.has_contents)
+            continue;
+        if (arrlen(old) > 1 || arrlen(new) > 1)
+            printf("\n%s against %s:", process_name(old[i]).text, process_name(new[i]).text);
+        if (old[i]->header.has_contents && new[i]->header.has_contents)
+            count += print_divergence(old[i], new[i], tolerance);
+        else
+            printf("\nOutputs are not compared: only one of the runs had inspect=summary.\n");
+    }
+    return count;
+}
+
 int diff_command(int count, char **arguments) {
-    static const struct option flags[] = {
-        {"threshold", required_argument, NULL, 't'}, {"latest", no_argument, NULL, 'l'}, {0}};
+    static const struct option flags[] = {{"threshold", required_argument, NULL, 't'},
+                                          {"tolerance", required_argument, NULL, 'r'},
+                                          {"latest", no_argument, NULL, 'l'},
+                                          {0}};
+    struct tolerance tolerance = {USUAL_TOLERANCE, false};
     double threshold = INFINITY;
     bool latest_only = false;
     for (int flag; (flag = getopt_long(count, arguments, ":", flags, NULL)) != -1;) {
         if (flag == 't')
             threshold = parse_percentage(optarg);
+        else if (flag == 'r')
+            tolerance = (struct tolerance){number_flag("tolerance", optarg), true};
         else if (flag == 'l')
             latest_only = true;
         else
@@ -110,6 +132,7 @@ int diff_command(int count, char **arguments) {
     size_t found = print_findings_only_in("new: ", new.findings, old.findings);
     size_t gone = print_findings_only_in("gone:", old.findings, new.findings);
     printf("%zu new finding%s, %zu gone\n", found, plural(found), gone);
+    found += print_divergences(old_traces, new_traces, tolerance);
     size_t over = print_table((struct comparison){"Kernels", true, threshold, 0}, old.tables.kernels.list,
                               new.tables.kernels.list);
     over += print_table((struct comparison){"Transfers", false, threshold, 0}, old.tables.transfers.list,

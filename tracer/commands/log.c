@@ -1,4 +1,5 @@
 // clsan log
+#include "analysis/inspections.h"
 #include "api/names.h"
 #include "commands/commands.h"
 #include "commands/selection.h"
@@ -25,6 +26,14 @@ static void log_call(void *data, struct trace *trace, const struct traced_call *
         text_add(&line, " [not seen to finish]");
     text_add(&line, " at %s", trace_location(trace, call->site));
     puts(line.data);
+    struct decoder in = call->contents;
+    for (struct argument_contents contents; get_contents(&in, &contents);) {
+        printf("%12s%s, %s: %s", "", parameter_name(call->kernel, contents.index).text,
+               contents_type_text(&contents).text, figures_text(&contents, BEFORE).text);
+        printf(contents.flags & CONTENTS_ARE_WRITTEN ? " -> %s\n" : "\n", figures_text(&contents, AFTER).text);
+    }
+    if (call->dump)
+        printf("%12sdumped in %s\n", "", call->dump);
 }
 
 static void log_finding(void *data, struct trace *trace, const struct traced_finding *finding) {

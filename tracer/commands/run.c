@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "commands/commands.h"
 #include "finding/suppressions.h"
-#include "runner/launch.h"
+#include "runner/injections.h"
 #include "runner/run_folder.h"
 
 #include <errno.h>
@@ -72,14 +72,15 @@ static const char *program_name(const char *path) {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-// A binary that one of these saved in a run without clsan could not be checked.
+// A binary that one of these saved in a run without clsan could not be checked, captured or replaced.
 static void turn_off_known_caches(const char *program) {
+    bool needs_sources = options_check_inside_kernels() || *options.capture.text || *options.replace;
     static const char *const settings[][2] = {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}};
-    for (size_t i = 0; options_check_inside_kernels() && i < COUNT_OF(settings); i++)
+    for (size_t i = 0; needs_sources && i < COUNT_OF(settings); i++)
         setenv(settings[i][0], settings[i][1], false);
     // hashcat's has no switch, so it is given one that only runs under clsan fill.
     const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (options_check_inside_kernels() && starts_with(program_name(program), "hashcat") && (caches || home)) {
+    if (needs_sources && starts_with(program_name(program), "hashcat") && (caches || home)) {
         char *folder = format_string("%s%s/clsan/hashcat", caches ? caches : home, caches ? "" : "/.cache");
         setenv("XDG_CACHE_HOME", folder, true);
         free(folder);
@@ -188,20 +189,28 @@ static int exit_status(const struct ended_program *program, const struct ledger 
     return options.exitcode == NO_STATUS ? STATUS_FINDINGS : (int)options.exitcode;
 }
 
-int run_command(int count, char **arguments) {
-    char **command = arguments + parse_flags(count, arguments);
-    load_suppressions();
+static struct ended_program run_once(char **command, struct ledger *totals) {
     char *library = find_library();
-    struct ledger *ledger = run_folder_create(), totals;
+    struct ledger *ledger = run_folder_create();
     preload(library);
     free(library);
     export_options();
     turn_off_known_caches(command[0]);
     struct ended_program program = launch_and_wait(command, options.timeout, run_folder_remove);
-    close_ledger(ledger, &totals);
+    close_ledger(ledger, totals);
     signal(SIGPIPE, SIG_IGN);
     if (WIFSIGNALED(program.wait_status))
-        note_signal_in_trace(totals.program_trace, &program);
+        note_signal_in_trace(totals->program_trace, &program);
+    return program;
+}
+
+int run_command(int count, char **arguments) {
+    char **command = arguments + parse_flags(count, arguments);
+    load_suppressions();
+    if (*options.inject.text && !options.inject.function)
+        return inject_at_each_site(command, run_once);
+    struct ledger totals;
+    struct ended_program program = run_once(command, &totals);
     list_unused_suppressions(&totals);
     if (totals.lacked_clang)
         complain("clsan-rewrite is missing or failed, so checks that read kernels' source were left out; it needs "

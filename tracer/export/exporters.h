@@ -17,5 +17,6 @@ void write_json(json_t *value, FILE *out);
 // A call's arguments by name, with those of a launch's kernel under "kernel_args".
 void add_json_arguments(json_t *object, const struct traced_call *call);
 
-// A part of the HTML page.
+// Parts of the HTML page.
+void write_contents(struct trace **traces, FILE *out);
 void write_timeline_data(struct trace **traces, FILE *out);

@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 
-extern const char page_style[], page_script[];
-__asm__(".section .rodata\npage_style: .incbin \"tracer/export/page.css\"\n.byte 0\n"
-        "page_script: .incbin \"tracer/export/page.js\"\n.byte 0\n.text");
+EMBEDDED_TEXT(page_style, "tracer/export/page.css");
+EMBEDDED_TEXT(page_script, "tracer/export/page.js");
 
 // With the timeline's own limits, these keep the page under 10 MB.
 enum { MOST_ROWS = 200, MOST_PROCESSES = 200, LONGEST_ELEMENT = 8 * KIB, MOST_TEXT = 256 * KIB };
@@ -113,6 +112,7 @@ void export_html(struct trace **traces, FILE *out) {
           "<span id=\"status\">Scroll to zoom, drag to move, point for details.</span></p><canvas "
           "id=\"timeline\"></canvas>\n",
           out);
+    write_contents(traces, out);
     struct sheet *sheets = time_sheets(&summary, MOST_ROWS);
     add_process_sheet(&sheets, &summary, MOST_PROCESSES);
     for (ptrdiff_t i = 0; i < arrlen(sheets); i++)

@@ -1,6 +1,7 @@
 // One JSON object a line: a process, then its calls and findings.
 #include "export/exporters.h"
 
+#include "analysis/inspections.h"
 #include "api/names.h"
 
 #include <stdlib.h>
@@ -31,6 +32,34 @@ static json_t *device_times(const struct trace *trace, const struct traced_call 
                      host_time(trace, call->device_end_ns));
 }
 
+static json_t *figures_of(const struct argument_contents *contents, int side) {
+    const struct figures *figures = &contents->figures[side];
+    bool has_range = contents->scalar != SCALAR_NONE && figures->least <= figures->most;
+    char hash[32];
+    snprintf(hash, sizeof hash, "%08lx", figures->hash);
+    if (!(contents->flags & CONTENTS_HAS_BEFORE << side))
+        return json_null();
+    return json_pack("{ss so? so? sI sI sI so?}", "hash", hash, "least", has_range ? json_real(figures->least) : NULL,
+                     "greatest", has_range ? json_real(figures->most) : NULL, "nan", (json_int_t)figures->nans,
+                     "infinite", (json_int_t)figures->infinities, "unset", (json_int_t)figures->unset, "first_nan",
+                     figures->nans ? json_integer((json_int_t)(figures->first_nan / contents->lanes)) : NULL);
+}
+
+static void add_contents(json_t *line, const struct traced_call *call) {
+    struct decoder in = call->contents;
+    json_t *list = json_array();
+    for (struct argument_contents contents; get_contents(&in, &contents);)
+        json_array_append_new(
+            list,
+            json_pack("{ss ss sI sI so so}", "argument", parameter_name(call->kernel, contents.index).text, "type",
+                      scalar_name(contents.scalar, contents.width), "lanes", (json_int_t)contents.lanes, "elements",
+                      (json_int_t)(contents.count / contents.lanes), "before", figures_of(&contents, BEFORE), "after",
+                      figures_of(&contents, contents.flags & CONTENTS_ARE_WRITTEN ? AFTER : BEFORE)));
+    json_object_set_new(line, "contents", list);
+    if (call->dump)
+        json_object_set_new(line, "dump", json_string(call->dump));
+}
+
 static void write_call(void *out, struct trace *trace, const struct traced_call *call) {
     json_t *rest =
         json_pack("{ss sI sI so so ss? ss}", "function", call->function->name, "thread", (json_int_t)call->thread,
@@ -44,6 +73,8 @@ static void write_call(void *out, struct trace *trace, const struct traced_call 
         json_object_set_new(rest, "bytes", json_integer((json_int_t)smaller(call->bytes, INT64_MAX)));
     if (call->outcome < 0)
         json_object_set_new(rest, "command_status", json_string(status_name(call->outcome).text));
+    if (call->contents.at)
+        add_contents(rest, call);
     add_json_arguments(rest, call);
     write_line(new_line("call", trace), rest, out);
 }

@@ -1,4 +1,4 @@
-// The timeline and the sorting of tables, for the page that html.c writes.
+// The timeline, the pictures and the sorting of tables, for the page that html.c writes.
 "use strict";
 
 const NAME_WIDTH = 210, AXIS_HEIGHT = 34, ROW_HEIGHT = 26, SLICE_BYTES = 24, NARROWEST_VIEW_NS = 200;
@@ -198,6 +198,16 @@ function sortBy(heading) {
     body.append(...(descending ? rows.reverse() : rows));
 }
 
+/** @param {HTMLCanvasElement} picture */
+function paint(picture) {
+    const marks = [[30, 100, 255], [255, 200, 0], [230, 20, 20]], firstMark = 256 - marks.length;
+    const image = new ImageData(picture.width, picture.height);
+    Array.from(atob(picture.dataset.pixels || ""), c => c.charCodeAt(0))
+        .forEach((pixel, i) => image.data.set([...(marks[pixel - firstMark] || [pixel, pixel, pixel]), 255], 4 * i));
+    picture.getContext("2d")?.putImageData(image, 0, 0);
+}
+
+document.querySelectorAll("figure canvas").forEach(picture => paint(/** @type {HTMLCanvasElement} */ (picture)));
 canvas.addEventListener("wheel", event => {
     event.preventDefault();
     zoom(1.002 ** event.deltaY, timeAt(Math.max(NAME_WIDTH, event.offsetX)));

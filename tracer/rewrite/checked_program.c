@@ -120,7 +120,9 @@ const char *checked_program(const struct recipe *recipe, bool wants_full) {
     append(&table, "R\t%zu\t%u\n%s",
            report_findings_size(larger(line_count(), 1) * miss_kinds(is_full), barrier_count()) +
                REPORT_SLOTS * (size_t)CACHE_LINE + 2 * sink_size(),
-           (has_variables ? PROGRAM_HAS_VARIABLES : 0) | (rounds_freely(recipe) ? PROGRAM_ROUNDS_FREELY : 0), kernels);
+           (has_variables ? PROGRAM_HAS_VARIABLES : 0) | (rounds_freely(recipe) ? PROGRAM_ROUNDS_FREELY : 0) |
+               (recipe->units[0]->seeks_nans ? PROGRAM_SEEKS_NANS : 0),
+           kernels);
     append_tables(&table);
     const char *link_options = recipe->link_options ? format_string(" %s", recipe->link_options) : "";
     append(&reply, FIELD_FORMAT FIELD_FORMAT FIELD_FORMAT, FIELD("checked"), FIELD(table), FIELD(link_options));

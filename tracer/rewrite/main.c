@@ -1,5 +1,6 @@
 // clsan-rewrite: the one reader of OpenCL C. It tells the library the facts of kernels, and compiles checks into them.
 // shim/base/rewriter_protocol.h has its input and output.
+#include "rewrite/files.h"
 #include "rewrite/inspection.h"
 #include "rewrite/requests.h"
 #include "rewrite/support.h"
@@ -23,8 +24,14 @@ static const char *answer(char *input) {
     if (strcmp(request, "facts") == 0)
         return answer_facts(fields, &setting);
     struct recipe recipe = read_recipe(fields);
-    return strcmp(request, "expand") == 0 ? answer_expand(&recipe, &setting)
-                                          : answer_checked(&recipe, &setting, strcmp(request, "full") == 0);
+    bool has_promised = false;
+    EACH (unit, recipe.units)
+        has_promised |= unit->promises_finite_math;
+    EACH (unit, recipe.units)
+        unit->seeks_nans = strcmp(request, "nans") == 0 && !has_promised;
+    return strcmp(request, "expand") == 0  ? answer_expand(&recipe, &setting)
+           : strcmp(request, "files") == 0 ? answer_files(&recipe, &setting)
+                                           : answer_checked(&recipe, &setting, strcmp(request, "exact") != 0);
 }
 
 int main(int count, char **arguments) {

@@ -49,7 +49,7 @@ const char *answer_checked(const struct recipe *recipe, const struct setting *se
     if (reply)
         return reply;
     struct cache_entry entry = entry_for("checked", recipe, setting);
-    cache_key_add(&entry.key, &wants_full, sizeof wants_full);
+    cache_key_add(&entry.key, (bool[]){wants_full, recipe->units[0]->seeks_nans}, 2 * sizeof(bool));
     if ((reply = cache_read(&entry, allocate)))
         return reply;
     join_units(recipe->units);

@@ -9,11 +9,13 @@
 #define WINDOW (1U << 16)
 #endif
 
+enum { SPILLED_CONTENTS = 2, SPILLED_DUMP };
+
 struct slot {
     struct traced_call call; // an id of 0 marks the slot as free
     bool is_announced;
-    uint8_t *spilled[2]; // arguments and results that do not fit below
-    size_t argument_size, result_size;
+    uint8_t *spilled[4]; // arguments and results that do not fit below; then the contents, and the dump's name
+    size_t argument_size, result_size, contents_size;
     uint8_t arguments[88], results[24];
 };
 
@@ -32,8 +34,10 @@ struct assembler {
 
 static bool is_complete(const struct assembler *assembler, const struct slot *slot) {
     const struct traced_call *call = &slot->call;
-    return !call->id || (call->returned &&
-                         (assembler->visitor->follows || !call_is_command(call) || call->outcome != OUTCOME_UNKNOWN));
+    bool awaits_contents = assembler->trace->header.has_contents && call->id && call->function->launches &&
+                           !slot->spilled[SPILLED_CONTENTS];
+    return !call->id || (call->returned && (assembler->visitor->follows || !call_is_command(call) ||
+                                            (call->outcome != OUTCOME_UNKNOWN && !awaits_contents)));
 }
 
 static void find_queue_and_kernel(struct trace *trace, struct traced_call *call) {
@@ -84,6 +88,10 @@ static void show(struct assembler *assembler, struct slot *slot) {
         return;
     call->arguments = decoder_over(slot->spilled[0] ? slot->spilled[0] : slot->arguments, slot->argument_size);
     call->results = decoder_over(slot->spilled[1] ? slot->spilled[1] : slot->results, slot->result_size);
+    call->contents = slot->spilled[SPILLED_CONTENTS]
+                         ? decoder_over(slot->spilled[SPILLED_CONTENTS], slot->contents_size)
+                         : (struct decoder){0};
+    call->dump = (const char *)slot->spilled[SPILLED_DUMP];
     if ((trace->filter && !filter_passes_call(trace->filter, trace, call)) || !is_past_skipped(assembler))
         return;
     find_queue_and_kernel(trace, call);
@@ -204,6 +212,24 @@ static bool take_command(struct assembler *assembler, struct decoder *in) {
     return !in->overrun;
 }
 
+static bool take_contents(struct assembler *assembler, struct decoder *in) {
+    struct slot *slot = find_slot(assembler, get_number(in));
+    if (slot && !slot->spilled[SPILLED_CONTENTS]) {
+        slot->contents_size = in->end - in->at;
+        slot->spilled[SPILLED_CONTENTS] = memcpy(allocate(slot->contents_size + 1), in->at, slot->contents_size);
+        emit_if_overdue_and_complete(assembler, slot);
+    }
+    return !in->overrun;
+}
+
+static bool take_dump(struct assembler *assembler, struct decoder *in) {
+    struct slot *slot = find_slot(assembler, get_number(in));
+    struct span name = get_bytes(in);
+    if (slot && !slot->spilled[SPILLED_DUMP] && !memchr(name.data, '/', name.size))
+        slot->spilled[SPILLED_DUMP] = (uint8_t *)printable_copy(name.data, name.size);
+    return !in->overrun;
+}
+
 static bool take_object_end(struct assembler *assembler, struct decoder *in) {
     uint64_t kind = get_number(in), serial = get_number(in);
     if (in->overrun || kind >= OBJECT_KINDS)
@@ -222,6 +248,10 @@ static bool take_record(void *data, enum record_type type, struct decoder *in) {
         return take_return(assembler, in);
     case RECORD_COMMAND:
         return take_command(assembler, in);
+    case RECORD_CONTENTS:
+        return take_contents(assembler, in);
+    case RECORD_DUMP:
+        return take_dump(assembler, in);
     case RECORD_FINDING:
         return take_finding(assembler->trace, in);
     case RECORD_REPEAT:

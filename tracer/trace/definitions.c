@@ -40,6 +40,8 @@ bool define_function(struct trace_state *state, struct decoder *in) {
     struct traced_function *function = state->functions[id] = allocate(sizeof *function);
     function->id = id;
     function->name = get_printable(in);
+    function->launches =
+        strcmp(function->name, "clEnqueueNDRangeKernel") == 0 || strcmp(function->name, "clEnqueueTask") == 0;
     function->kind = get_number(in);
     for (uint64_t left = get_number(in); left && !in->overrun; left--)
         arrput(function->parameters, get_printable(in));
@@ -127,6 +129,11 @@ const struct traced_object *trace_object(struct trace *trace, enum object_kind k
     uint64_t key = object_key(kind, serial);
     ptrdiff_t index = hmgeti(trace->state->objects, key);
     return index < 0 ? NULL : &trace->state->objects[index].value;
+}
+
+const char *trace_string(struct trace *trace, uint64_t id) {
+    const char *string = hmget(trace->state->strings, id);
+    return string ? string : "";
 }
 
 struct source_frame *site_frames(struct trace *trace, uint32_t site) {

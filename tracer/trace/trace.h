@@ -10,6 +10,7 @@ struct traced_function {
     enum function_kind kind;
     char **parameters; // an stb array
     size_t id;
+    bool launches;
 };
 
 struct traced_object {
@@ -33,6 +34,8 @@ struct traced_call {
     const char *const *kernel; // the names of a launch's kernel
     bool blocks;
     struct decoder arguments, results;
+    struct decoder contents; // of a launch under inspect=summary; see record/contents.h
+    const char *dump;        // the name of its folder beside the trace, or NULL
 };
 
 struct traced_finding {
@@ -97,6 +100,9 @@ const struct traced_function *trace_function(const struct trace *trace, uint64_t
 const struct traced_object *trace_object(struct trace *trace, enum object_kind kind, uint64_t serial);
 // "main.c:12". Needs the program's files as they were, and otherwise gives module and offset.
 const char *trace_location(struct trace *trace, uint32_t site);
+
+// Empty if the trace does not define it.
+const char *trace_string(struct trace *trace, uint64_t id);
 
 // "clFinish(queue#1)"
 void add_traced_call(struct text *text, const struct traced_call *call);

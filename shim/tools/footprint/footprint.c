@@ -1,6 +1,7 @@
 #include "tools/footprint/footprint.h"
 
 #include "call/answer.h"
+#include "device/escort.h"
 #include "device/own.h"
 #include "device/readback.h"
 #include "device/side_queues.h"
@@ -11,13 +12,16 @@ COLD void footprint_leave_context(struct object *context) {
     // Otherwise nobody can tell that the context lives a little longer.
     if (context->as_context.has_destructor)
         readbacks_abandon(context);
+    escorts_leave_context(context);
     own_releases_catch_up(context);
     side_queues_close(context);
 }
 
 STAGE void *footprint_prepare(struct call *call, const struct function_row *row) {
     struct object *ended = call_ended_context(call, row);
-    if (ended)
+    if (call_command(call, row))
+        escorts_hold_back(call);
+    else if (ended)
         footprint_leave_context(ended);
     // The program's own release would wait as long.
     else if (row->function == FN_clReleaseMemObject && call->objects[0] && !call->objects[0]->references)
@@ -49,5 +53,6 @@ STAGE void footprint_settled(enum moment moment, struct command *retired) {
 
 void footprint_after_fork(void) {
     readbacks_after_fork();
+    escorts_after_fork();
     own_releases_after_fork();
 }

@@ -2,6 +2,7 @@
 #include "tools/guard/internal.h"
 
 #include "base/clock.h"
+#include "base/options.h"
 #include "call/answer.h"
 #include "device/events.h"
 #include "device/own.h"
@@ -23,7 +24,8 @@ static uint64_t reads, first_read_ns;
 static size_t bytes_kept_alive;
 
 static bool can_afford(enum occasion occasion) {
-    return reads < budgets[occasion].free_reads ||
+    // A launch is kept only until its checks are in.
+    return options_capture_errors() || reads < budgets[occasion].free_reads ||
            readbacks_cost_ns() < (now_ns() - first_read_ns) / budgets[occasion].one_part_in;
 }
 

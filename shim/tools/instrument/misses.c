@@ -2,6 +2,7 @@
 #include "tools/instrument/misses.h"
 
 #include "finding/suppressed.h"
+#include "tools/inspect/nans.h"
 
 void add_line(struct text *text, const struct command *launch, const char *const *line) {
     if (*line[LINE_FILE])
@@ -76,11 +77,13 @@ static uint64_t subject_of(const struct noted_miss *noted) {
     return subject_at(launch, noted->line) + (noted->other_line ? subject_at(launch, noted->other_line) : 0);
 }
 
+static struct kernel_line kernel_line_of(const struct command *launch, const char *const *line) {
+    return (struct kernel_line){launch->signature->name->text, line[LINE_FILE], line[LINE_NUMBER], line[LINE_TEXT]};
+}
+
 static void point_into_kernel(struct finding *finding, const char *place, const struct command *launch,
                               const char *const *line) {
-    finding_point_into_kernel(
-        finding, place, "enqueued",
-        (struct kernel_line){launch->signature->name->text, line[LINE_FILE], line[LINE_NUMBER], line[LINE_TEXT]});
+    finding_point_into_kernel(finding, place, "enqueued", kernel_line_of(launch, line));
 }
 
 static bool is_line_suppressed(enum rule rule, const struct command *launch, const char *const *line) {
@@ -192,6 +195,14 @@ static bool report_misses(const struct contents *contents, enum miss_kind kind, 
     for (const struct noted_miss *noted = list; noted < list + count; noted++) {
         const struct command *launch = noted->launch->command;
         enum rule rule = wording->rule(noted);
+        if (kind == MISS_NOT_FINITE && contents->checked->traits & PROGRAM_SEEKS_NANS) {
+            LOCAL_TEXT(place, 1024);
+            add_place(&place, noted, wording);
+            nans_take_line(launch, contents->checked->values.rows[noted->miss->object].columns[0], place.data,
+                           kernel_line_of(launch, noted->line));
+            has_any = true;
+            continue;
+        }
         if (is_line_suppressed(rule, launch, noted->line) || is_line_suppressed(rule, launch, noted->other_line))
             continue;
         has_any = true;

@@ -134,6 +134,7 @@ static struct checked_program *make(const struct call *call, struct object *prog
         bool is_final = rewrite_program(checked,
                                         call->function == FN_clCompileProgram ? "expand"
                                         : variant == VARIANT_EXACT            ? "exact"
+                                        : options_inspect()                   ? "nans"
                                                                               : "full",
                                         &own, may_wait_for_device(call));
         if (checked->traits & PROGRAM_HAS_VARIABLES && checked->was_bypassed)

@@ -102,7 +102,10 @@ STAGE void pace_commit(struct call *call, const struct function_row *row, void *
 static void judge(const struct habit *habit) {
     struct finding *finding = NULL;
     double spent_ms = (double)habit->spent_ns / 1e6;
-    uint64_t subject = habit->entry.key;
+    // One line may be reached by many stacks. That of Python is further out.
+    const struct site *site = habit->site;
+    bool is_native = site->frame_count && !site->frames[site->frame_count - 1].is_python && habit->kind != HABIT_BUILD;
+    uint64_t subject = is_native ? site->frames[0].position : habit->entry.key;
     if (habit->kind == HABIT_READ && habit->count >= MANY_TIMES &&
         (habit->last_ns - habit->first_ns) / habit->count < TIGHT_NS) {
         finding =

@@ -125,14 +125,16 @@ bool take_line_marker(char *line, const char **file, unsigned *number) {
     return true;
 }
 
-static void note_header(struct unit *unit, const char *file) {
+bool header_has_changed(const struct unit *unit, const char *file) {
     struct stat status;
+    return unit->files_may_have_changed && stat(path_of(unit, file), &status) == 0 &&
+           (uint64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec > unit->time_ns;
+}
+
+static void note_header(struct unit *unit, const char *file) {
     device_macros_want_from_source(file_text(unit, file));
-    if (stat(path_of(unit, file), &status) != 0)
-        return;
-    unit->reads_files = true;
-    if (unit->files_may_have_changed &&
-        (uint64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec > unit->time_ns)
+    unit->reads_files |= access(path_of(unit, file), F_OK) == 0;
+    if (header_has_changed(unit, file))
         decline("its header %s has changed since the build; if the program keeps binaries, empty that cache", file);
 }
 

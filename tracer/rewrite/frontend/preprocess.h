@@ -15,3 +15,5 @@ const char *file_text(const struct unit *unit, const char *file);
 const char *file_name(const struct unit *unit, const char *file);
 // Whether the source, or a header that has been read, has this text anywhere.
 bool sources_mention(const struct unit *unit, const char *text);
+// Since the unit was compiled.
+bool header_has_changed(const struct unit *unit, const char *file);

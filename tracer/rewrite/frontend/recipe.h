@@ -13,6 +13,7 @@ struct unit {
     struct build_options options;
     const char *folder, *source;
     bool promises_finite_math; // by its options or the link's
+    bool seeks_nans;           // all the same
     uint64_t time_ns;          // of its compilation
     struct header *headers;    // an stb array of the embedded ones
     struct cache_key key;      // of all that

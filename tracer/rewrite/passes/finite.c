@@ -1,4 +1,5 @@
-// A program that is built with -cl-finite-math-only must not compute a NaN or an infinity.
+// A program that is built with -cl-finite-math-only must not compute a NaN or an infinity. Another may be asked where
+// it does.
 #include "rewrite/emit/tables.h"
 #include "rewrite/passes/pass.h"
 
@@ -39,10 +40,11 @@ static void check_result(const struct node *node) {
     const char *bits = format_string("(as_%s%s(%s) & (%s)(~0ul >> %zu))", integer,
                                      lanes > 1 ? format_string("%zu", lanes) : "", copy, integer, 65 - 8 * size);
     wrap(node, LAYER_PLACE, format_string("(%s = (", value),
-         format_string("), %1$s = %2$s, clsan_%3$s_finite(clsan, %4$s(%5$s == (%6$s)%7$s), %4$s(%5$s > (%6$s)%7$s), "
-                       "%8$zu, %9$zu), %2$s)",
-                       copy, value, check_style(), lanes > 1 ? "any" : "", bits, integer, infinity, value_number(node),
-                       place_at(node->start, false)));
+         format_string(
+             "), %1$s = %2$s, clsan_%3$s_finite(clsan, %10$d & %4$s(%5$s == (%6$s)%7$s), %4$s(%5$s > (%6$s)%7$s), "
+             "%8$zu, %9$zu), %2$s)",
+             copy, value, check_style(), lanes > 1 ? "any" : "", bits, integer, infinity, value_number(node),
+             place_at(node->start, false), !line_at(node->start)->unit->seeks_nans));
 }
 
 static void visit(const struct node *node) {
@@ -55,7 +57,8 @@ static void visit(const struct node *node) {
 }
 
 static void check_function(struct function *function) {
-    if (line_at(function->node->start)->unit->promises_finite_math)
+    const struct unit *unit = line_at(function->node->start)->unit;
+    if (unit->promises_finite_math || unit->seeks_nans)
         visit(function->body);
 }
 
