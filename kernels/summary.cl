@@ -19,7 +19,7 @@
 #if IS_HALF
 #define VALUES_AT(index, space, numbers) MANY(vload_half)(index, (const space half *)(numbers))
 #else
-#define VALUES_AT(index, space, numbers) CONVERT(VALUE)(MANY(vload)(index, (const space STORED *)(numbers)))
+#define VALUES_AT(index, space, numbers) CONVERT(VALUE)(JOIN(as_, MANY(STORED))(MANY(vload)(index, numbers)))
 #endif
 
 // struct part in shim/tools/inspect/summaries.c

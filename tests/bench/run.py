@@ -1,7 +1,7 @@
 """Runs each workload bare and under clsan, interleaved, and prints medians, added costs and ratios.
 
-PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`
-and `full` workloads, for a GPU. ROUNDS=N caps the rounds. Names on the command line choose workloads by prefix.
+PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`,
+`full` and `inspect` workloads, for a GPU. ROUNDS=N caps the rounds. Names choose workloads by prefix.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from processes import Run, run, run_in_scratch, run_in_slices
 
 HASHCAT = ("hashcat --session column{column} --force --quiet --potfile-disable --restore-disable --logfile-disable "
            "-D1 -O -m0 -a3 ")
+MODE_OPTIONS = {"exact": "kernels=exact", "full": "kernels=full", "inspect": "inspect=summary"}
 OCLGRIND_FLAGS: dict[str, list[str]] = {"exact": [], "full": ["--data-races", "--uninitialized"]}
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py"
 
@@ -142,7 +143,7 @@ def print_checked(build: Path, preload: list[str], mode: str) -> None:
     scale = int(os.environ.get("SCALE", "1"))
     sides = {"vector_add": 2048, "matrix_product": 512, "tiled_product": 512, "blur": 2048, "transpose": 2048,
              "dot_product": 2048}
-    checking = preload + [f"CLSAN_OPTIONS=kernels={mode}:unchecked=fail:exitcode=1"]
+    checking = preload + [f"CLSAN_OPTIONS={MODE_OPTIONS[mode]}:unchecked=fail:exitcode=1"]
     slowdowns, speedups = [], []
 
     def median(prefix: list[str], name: str, side: int, rounds: int) -> float:
@@ -155,7 +156,7 @@ def print_checked(build: Path, preload: list[str], mode: str) -> None:
         slowdowns.append(checked / bare)
         print(f"{mode + '-' + name:28}{'us':>4}{bare / 1000:14.1f}{checked / 1000:14.1f} {checked / bare:7.3f}x",
               end="")
-        if shutil.which("oclgrind"):
+        if mode in OCLGRIND_FLAGS and shutil.which("oclgrind"):
             simulated = median(["oclgrind", *OCLGRIND_FLAGS[mode]], name, side // 8, 1)
             speedups.append(simulated / median(checking, name, side // 8, 3))
             print(f"   {speedups[-1]:.0f} times as fast as Oclgrind", end="")
@@ -180,7 +181,7 @@ def main() -> None:
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)
-    for mode in OCLGRIND_FLAGS:
+    for mode in MODE_OPTIONS:
         if mode.startswith(tuple(arguments.names)):
             print_checked(build, prefixes[1], mode)
     if "report".startswith(tuple(arguments.names)):

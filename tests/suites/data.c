@@ -68,12 +68,13 @@ static const struct expectation captures[] = {
      "replay: clsan replay [^\n]*gather-1.capture.*saved 1 launch\n.*error\\[kernel-out-of-bounds\\]"},
     {"clsan run --capture=errors -- pipeline crash; ls gather-1.capture; clsan replay --kernels=exact gather-1.capture "
      "2>&1 | grep -o 'error.*gather writes'",
-     0, "out.before.npy\n.*kernel-out-of-bounds"},
+     1, "out.before.npy\n.*kernel-out-of-bounds"},
     {"clsan run --dump=blur --capture=scale@2 -- pipeline", 0, NULL,
      "dump=blur matches no kernel that was launched\n.*capture=scale@2 was never reached"},
     {"clsan run --dump=scale@0 -- pipeline", 2, NULL, "a launch from 1 up"},
-    {"ulimit -f 4; CLSAN_OPTIONS='dump=*' " PRELOAD "pipeline 2>&1 | cat; ls -d *.dump", 0,
-     "no more dumps or captures are written: [^\n]*picture.before.npy.part: File too large.*\nscale-1.dump\n$"},
+    {"CLSAN_OPTIONS='dump=*' LD_PRELOAD=$LIB:$BUILD/tests/programs/libsmalldisk.so pipeline; ls -d *.dump", 0,
+     "^1.5000 1.4483\nscale-1.dump\n$",
+     "no more dumps or captures are written: [^\n]*: half of the free space is left to the program"},
 };
 
 static const struct expectation replacements[] = {

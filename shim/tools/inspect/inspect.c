@@ -94,9 +94,13 @@ static void fill_if_new(const struct view *view, struct escort *escort) {
     static const uint32_t pattern = NEW_MEMORY_PATTERN;
     const struct object *root = view->memory->memory.root;
     size_t size = view->size / sizeof pattern * sizeof pattern;
-    if (root->kind == OBJECT_BUFFER && view->memory->kind == OBJECT_BUFFER && root->memory.was_made_blank &&
-        !is_written_in_part(&root->memory) && size && !escort->launch->command->is_gated &&
-        !(blind_spots & BLIND_TO_CONTENTS) && !other_thread_is_enqueueing())
+    if (is_written_in_part(&root->memory) || escort->launch->command->is_gated || blind_spots & BLIND_TO_CONTENTS ||
+        other_thread_is_enqueueing())
+        return;
+    if (root->kind == OBJECT_IMAGE)
+        ESCORT(escort, clEnqueueFillImage, object_handle(view->memory), (cl_uint[4]){0}, (size_t[3]){0},
+               view->memory->memory.image.extent);
+    else if (view->memory->kind == OBJECT_BUFFER && root->memory.was_made_blank && size)
         ESCORT(escort, clEnqueueFillBuffer, object_handle(view->memory), &pattern, sizeof pattern, 0, size);
 }
 

@@ -43,7 +43,7 @@ void nans_consider(struct command *launch, const struct argument_contents *argum
     for (const struct argument_contents *argument = arguments; argument < arguments + count; argument++) {
         if (argument->flags & CONTENTS_ARE_READ && argument->figures[BEFORE].nans)
             return;
-        if (!output && argument->figures[AFTER].nans > argument->figures[BEFORE].nans)
+        if (!output && argument->figures[AFTER].nans > (argument->writer ? argument->figures[BEFORE].nans : 0))
             output = argument;
     }
     if (!output || first.launch)
