@@ -22,7 +22,9 @@ def arrays():
     points = random.uniform(-1, 1, (100, 4)).astype("f4")
     points[:, 3] = np.nan
     yield "float3", points
-    yield "body", np.ones(10, BODY)
+    bodies = np.zeros(10, BODY)
+    bodies["mass"] = 1
+    yield "body", bodies
 
 
 def launch():
