@@ -66,6 +66,10 @@ $(TESTS)/workloads: tests/bench/workloads.c tests/cases/case.h kernels/bench.cl
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -D_GNU_SOURCE -fno-builtin $(WARNINGS) $< $(OPENCL) -o $@
 
+$(TESTS)/patterns: tests/bench/patterns.c tests/cases/case.h
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -D_GNU_SOURCE $(WARNINGS) $< $(OPENCL) -o $@
+
 $(TESTS)/typical: tests/bench/typical.c tests/cases/case.h kernels/typical.cl
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -D_GNU_SOURCE $(WARNINGS) $< $(OPENCL) -o $@
@@ -130,7 +134,7 @@ fuzz:
 	$(FUZZ_REWRITER) $$(date +%s) $(FUZZ_SECONDS)
 
 bench:
-	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads $(TESTS)/typical
+	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads $(TESTS)/patterns $(TESTS)/typical
 	python3 tests/bench/run.py --build $(BUILD) $(ONLY)
 
 demo:

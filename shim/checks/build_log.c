@@ -118,6 +118,14 @@ static const char *add_position(struct text *text, const struct position *positi
     bool is_other_file = header || source_names(source, path.data) || strstr(path.data, "built-in") ||
                          strstr(path.data, "command line") || strstr(path.data, "scratch space") ||
                          (path.length > 2 && strcmp(path.data + path.length - 2, ".h") == 0);
+    // NVIDIA's log takes no notice of #line.
+    static const char renaming[] = "#line 1 \"";
+    const char *own_name = source + strlen(renaming);
+    if (!is_other_file && position->line > 1 && strncmp(source, renaming, strlen(renaming)) == 0 &&
+        !strstr(own_name, "#line") && strncmp(own_name, path.data, path.length) != 0) {
+        text_add(text, "%.*s:%u:%u", (int)strcspn(own_name, "\"\n"), own_name, position->line - 1, position->column);
+        return presumed_line(next_line(source), NULL, position->line - 1);
+    }
     text_add(text, "%s:%u:%u", is_other_file ? path.data : "source", position->line, position->column);
     const char *line = presumed_line(source, is_other_file ? path.data : NULL, position->line);
     return line || !header ? line : presumed_line(header, NULL, position->line);

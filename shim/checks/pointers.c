@@ -141,6 +141,7 @@ static OUT_OF_LINE void check_binary_destinations(struct call *call) {
     struct query query = call_query(call);
     size_t size = 0;
     if (query.name != CL_PROGRAM_BINARIES || !query.value || !call->objects[0] ||
+        call->objects[0]->program.is_replaced ||
         DRIVER(clGetProgramInfo, call->args.clGetProgramInfo.program, CL_PROGRAM_BINARY_SIZES, 0, NULL, &size) !=
             CL_SUCCESS)
         return;

@@ -13,6 +13,7 @@ struct quirks {
     bool is_fragile_near_barriers;  // it gives wrong results for a kernel that has had branches added there
     bool takes_info_option;         // -cl-kernel-arg-info never makes a build fail, and a binary's kernels need it too
     bool logs_links_by_callback;    // a link that fails gives no program, but calls back with one at once
+    unsigned profiled_event_ns;     // what one adds to an enqueue, where that is much
     const char *full_checks_option; // for the build of a program that has them
 };
 

@@ -27,9 +27,7 @@ void binaries_loaded(const struct call *call) {
 void binaries_saved(const struct call *call) {
     const struct object *program = call->objects[0];
     struct query query = call_query(call);
-    // A tool may have given those of another program.
-    if (query.name != CL_PROGRAM_BINARIES || !query.value || !program->context ||
-        call->forwarded.words[0] != call->args.words[0])
+    if (query.name != CL_PROGRAM_BINARIES || !query.value || !program->context || program->program.is_replaced)
         return;
     size_t count = program->context->held_count, *sizes = arena_allocate(count * sizeof *sizes), listed = 0;
     cl_device_id *devices = arena_allocate(count * sizeof(cl_device_id));

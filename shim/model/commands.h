@@ -39,6 +39,7 @@ struct command {
     bool has_full_checks;
     bool is_in_finding;
     bool must_be_seen_to_end; // by its event, since a finding rests on it
+    bool is_left_untimed;
     enum sighted sighted;
     uint32_t visit; // marks it during a search
 
@@ -52,6 +53,7 @@ struct command {
     struct work work;
     const char *capture; // the folder that is kept if a finding names it, or NULL
 
+    struct command_kind *kind; // under timing=sampled
     uint64_t start_ns, end_ns; // of its call
     cl_event event;            // clsan's own reference; a thread that asks about it takes it out meanwhile
 
@@ -72,6 +74,20 @@ struct command *command_describe(const struct call *call, const struct function_
                                  const struct encoder *arguments);
 // Once the driver has accepted it.
 void command_enqueued(struct command *command, const struct call *call);
+
+// Has the driver make an event for the call's command, where the program has asked for none. For clEnqueueMarker, that
+// is a mistake that the driver has to see.
+static inline void command_ask_for_event(struct call *call, const struct function_row *row) {
+    if (row->roles.event_out && !call->args.words[row->roles.event_out] && row->function != FN_clEnqueueMarker)
+        call->forwarded.words[row->roles.event_out] = (uintptr_t)&call->outputs.event;
+}
+
+// Before the call is passed on.
+static inline void command_watch_for_end(struct call *call) {
+    call->command->must_be_seen_to_end = true;
+    call->command->is_left_untimed = false;
+    command_ask_for_event(call, call->row);
+}
 
 void command_await(struct command *command);
 // All that it waits for, when it is known to have started.

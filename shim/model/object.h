@@ -88,6 +88,7 @@ struct memory {
 struct program {
     char *source; // NULL unless it was made from source
     bool is_empty;
+    bool is_replaced; // so the binaries that it gives are another program's
     bool was_built, build_is_checked, build_failed;
     char *options;      // as the program gave them; NULL for none
     uint32_t builds;    // that the driver has begun

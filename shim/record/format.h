@@ -94,7 +94,7 @@ static inline uint8_t record_check(uint8_t type, const void *payload, size_t siz
 }
 
 // How a command ended. A negative number is the error that the driver gave it.
-enum { COMMAND_TIMED = 0, COMMAND_UNTIMED = 1 };
+enum { COMMAND_TIMED = 0, COMMAND_UNTIMED = 1, COMMAND_ESTIMATED = 2 };
 
 enum severity { SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_NOTE, SEVERITIES };
 

@@ -110,6 +110,10 @@ FLATTENED void record_command(uint64_t call_id, int outcome, const struct device
         WRITE_RECORD(RECORD_COMMAND, NULL, call_id, zigzag(outcome));
 }
 
+FLATTENED void record_estimate(uint64_t call_id, uint64_t duration_ns) {
+    WRITE_RECORD(RECORD_COMMAND, NULL, call_id, zigzag(COMMAND_ESTIMATED), duration_ns);
+}
+
 void record_contents(uint64_t call_id, const struct encoder *contents) {
     WRITE_RECORD(RECORD_CONTENTS, contents, call_id);
 }

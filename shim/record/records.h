@@ -37,6 +37,7 @@ struct device_times {
     uint64_t queued_ns, submit_ns, start_ns, end_ns;
 };
 
+void record_estimate(uint64_t call_id, uint64_t duration_ns);
 // `times` counts only if the outcome is COMMAND_TIMED.
 void record_command(uint64_t call_id, int outcome, const struct device_times *times);
 

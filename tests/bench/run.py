@@ -20,6 +20,8 @@ HASHCAT = ("hashcat --session column{column} --force --quiet --potfile-disable -
            "-D1 -O -m0 -a3 ")
 MODE_OPTIONS = {"exact": "kernels=exact", "full": "kernels=full", "inspect": "inspect=summary"}
 OCLGRIND_FLAGS: dict[str, list[str]] = {"exact": [], "full": ["--data-races", "--uninitialized"]}
+PATTERNS = ["six_arguments", "event_chain", "new_kernel", "temporary_buffer", "small_read", "sub_buffer",
+            "map_and_unmap", "fill_and_copy", "small_image", "shared_memory", "two_threads", "eight_threads"]
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py"
 
 
@@ -106,11 +108,12 @@ def comparison(values: list[float], bare: list[float]) -> str:
     return f"{added} {median:6.3f}x ({low:.2f}-{high:.2f})"
 
 
-def print_row(row: Row, prefixes: list[list[str]]) -> None:
+def print_row(row: Row, prefixes: list[list[str]]) -> list[float]:
+    """Returns each column's median ratio to bare."""
     command = shlex.split(row.command)
     if not shutil.which(command[0]) or (PYOPENCL_TESTS in command and not Path(PYOPENCL_TESTS).exists()):
         print(f"{row.name:28} not installed; see make test-clients")
-        return
+        return []
     commands = [prefix + shlex.split(row.command.replace("{column}", str(column)))
                 for column, prefix in enumerate(prefixes if row.with_peer else prefixes[:2])]
     if row.bare_command:
@@ -127,6 +130,15 @@ def print_row(row: Row, prefixes: list[list[str]]) -> None:
     bare, *others = (values[-rounds:] for values in samples)
     cells = "".join(f"{statistics.median(values):14.1f} {comparison(values, bare):35}" for values in others)
     print(f"{row.name:28}{row.unit:>4}{statistics.median(bare):14.1f}{cells}".rstrip(), flush=True)
+    return [statistics.median(value / base for value, base in zip(values, bare)) for values in others if all(bare)]
+
+
+def print_patterns(build: Path, prefixes: list[list[str]]) -> None:
+    print("patterns: the column after clsan's is timing=sampled")
+    columns = [*prefixes[:2], prefixes[1] + ["CLSAN_OPTIONS=timing=sampled"], *prefixes[2:]]
+    ratios = [print_row(Row(f"pattern-{name}", f"{build}/tests/patterns {name} 10000", per_operation, "ns", 11),
+                        columns) for name in PATTERNS]
+    print("patterns, geometric means:", *(f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios)))
 
 
 def print_reader(build: Path, preload: list[str]) -> None:
@@ -181,6 +193,8 @@ def main() -> None:
     for row in rows(build / "tests/workloads"):
         if row.name.startswith(tuple(arguments.names)):
             print_row(row, prefixes)
+    if "patterns".startswith(tuple(arguments.names)):
+        print_patterns(build, prefixes)
     for mode in MODE_OPTIONS:
         if mode.startswith(tuple(arguments.names)):
             print_checked(build, prefixes[1], mode)

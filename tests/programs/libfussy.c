@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 #define REJECTION CL_OUT_OF_HOST_MEMORY
@@ -43,6 +44,12 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                                       cl_int *status) {
     CREATE(clCreateCommandQueue, objects_to("profiling") && flags & CL_QUEUE_PROFILING_ENABLE, context, device, flags);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t capacity, void *value, size_t *size) {
+    if (objects_to("haste"))
+        usleep(200);
+    return REAL(clGetEventProfilingInfo)(event, name, capacity, value, size);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,

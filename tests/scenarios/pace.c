@@ -99,3 +99,34 @@ SCENARIO(launches_of_several_sizes) {
     for (int i = 0; i < 3; i++)
         LAUNCH(kernel, i % 2 ? 16 : COUNT);
 }
+
+// tests/suites/timing.c looks at which are timed.
+SCENARIO(long_launches_among_short_ones) {
+    cl_mem cell = ramp_buffer(1);
+    cl_kernel kernel = build_kernel(
+        "kernel void k(global int *cell, int rounds) { for (volatile int i = 0; i < rounds; i++) continue; ++*cell; }",
+        "k");
+    SET(kernel, 0, cell);
+    for (int i = 0; i < 1000; i++) {
+        int rounds = i % 50 ? 1 : 2000000;
+        SET(kernel, 1, rounds);
+        if (rounds == 1)
+            LAUNCH(kernel, 1);
+        else
+            clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL);
+        clFinish(queue);
+    }
+    EXPECT(int_at(cell, 0) == 1000);
+}
+
+FAULT(late_overrun_while_sampling, "kernel-out-of-bounds", "kernel k writes", .options = "timing=sampled") {
+    cl_kernel kernel = build_kernel("kernel void k(global int *cells, int at) { cells[at] = 1; }", "k");
+    cl_mem cells = ramp_buffer(COUNT);
+    SET(kernel, 0, cells);
+    for (int i = 1; i <= 500; i++) {
+        int at = i < 500 ? 0 : COUNT - PICK(0, 1);
+        SET(kernel, 1, at);
+        LAUNCH(kernel, 1);
+        clFinish(queue);
+    }
+}

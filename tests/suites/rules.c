@@ -114,7 +114,8 @@ START_TEST(every_rule_has_programs_and_an_entry) {
     for (char *rest = (char *)shell("clsan explain | cut -d' ' -f1").out, *rule;
          (rule = strsep(&rest, "\n")) && *rule;) {
         bool covered =
-            shell("grep -qE '^(//|#) rules?:.* %s( |$)' $ROOT/tests/cases/*-* $ROOT/tests/kernels/*", rule).status == 0;
+            shell("grep -qE '^(//|#) rules?:.* %s( |$)' $ROOT/tests/{cases/*-*,kernels/*,suites/*.c}", rule).status ==
+            0;
         for (size_t i = 0; i < scenario_count; i++)
             covered |= strcmp(scenarios[i].rule, rule) == 0;
         ck_assert_msg(covered, "%s has no faulty program with a correct form", rule);

@@ -128,12 +128,15 @@ static void add_flight(struct accountant *accountant, struct flight flight, uint
 // It could have started once it was queued, and its queue had done all else.
 static void take_command(struct accountant *accountant, const struct traced_call *call) {
     struct activity *activities[] = {kind_of(accountant, call), call->kernel ? size_of(accountant, call) : NULL};
-    uint64_t start = call->device_start_ns, end = larger(call->device_end_ns, start), queue = call->queue;
-    bool is_timed = call->outcome == COMMAND_TIMED;
-    uint64_t queue_end = hmget(accountant->queue_ends, queue),
-             ready = smaller(larger(call->queued_ns, queue_end), start);
+    bool is_estimated = call->outcome == COMMAND_ESTIMATED, is_timed = is_estimated || call->outcome == COMMAND_TIMED;
+    uint64_t queue = call->queue, queue_end = hmget(accountant->queue_ends, queue);
+    uint64_t start = is_estimated ? larger(call->start_ns, queue_end) : call->device_start_ns,
+             end = is_estimated ? saturating_add(start, call->estimate_ns) : larger(call->device_end_ns, start),
+             ready = is_estimated ? start : smaller(larger(call->queued_ns, queue_end), start);
+    accountant->account.estimates += is_estimated;
     for (size_t i = 0; i < COUNT_OF(activities) && activities[i]; i++) {
         activities[i]->count++;
+        activities[i]->is_estimated |= is_estimated;
         activities[i]->bytes += call->bytes;
         activities[i]->timed_bytes += is_timed ? call->bytes : 0;
         activities[i]->delay_ns += is_timed ? start - ready : 0;

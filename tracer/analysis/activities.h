@@ -11,6 +11,7 @@ struct activity {
     uint64_t bytes, timed_bytes;
     uint64_t delay_ns;         // before its commands started
     struct durations times;    // of those that were timed
+    bool is_estimated;         // in part
     struct activities *causes; // of a wait: the commands that it was behind, with their time as `delay_ns`
 };
 

@@ -27,6 +27,13 @@ static void add_duration(struct maker *maker, uint64_t ns, bool is_known) {
     add_cell(maker, format_string("%s", is_known ? duration_text(ns).text : "-"), true, ns);
 }
 
+static void add_total(struct maker *maker, const struct activity *activity, bool is_known) {
+    add_cell(maker,
+             format_string("%s%s", activity->is_estimated ? "~" : "",
+                           is_known ? duration_text(activity->times.total).text : "-"),
+             true, activity->times.total);
+}
+
 static void add_share(struct maker *maker, uint64_t ns) {
     add_cell(maker, format_string("%.1f%%", 100 * (double)ns / (double)larger(maker->wall_ns, 1)), true, ns);
 }
@@ -54,7 +61,7 @@ static void add_sheet(struct maker *maker, const char *headings, struct activity
 
 static void add_kernel(struct maker *maker, struct activity *kernel) {
     bool is_timed = kernel->times.count;
-    add_duration(maker, kernel->times.total, is_timed);
+    add_total(maker, kernel, is_timed);
     add_duration(maker, durations_percentile(&kernel->times, 50), is_timed);
     add_duration(maker, durations_percentile(&kernel->times, 99), is_timed);
     add_share(maker, kernel->times.total);
@@ -66,7 +73,7 @@ static void add_kernel(struct maker *maker, struct activity *kernel) {
 static void add_transfer(struct maker *maker, struct activity *transfer) {
     double rate = transfer->times.total ? (double)transfer->timed_bytes / (double)transfer->times.total : 0;
     add_count(maker, transfer->bytes);
-    add_duration(maker, transfer->times.total, transfer->times.total);
+    add_total(maker, transfer, transfer->times.total);
     add_cell(maker, transfer->times.total ? format_string("%.2f GB/s", rate) : format_string("-"), true,
              (uint64_t)fmin(rate * 1e9, 1e18));
     add_share(maker, transfer->times.total);
@@ -123,9 +130,9 @@ static void add_account(struct maker *maker, const struct process_summary *proce
     add_part(maker, "in other traced calls", all.other_calls_ns);
     add_part(maker, "outside those", all.outside_ns);
     begin_sheet(maker, "The devices' time|total|share");
-    add_part(maker, "working", all.busy_ns);
-    add_part(maker, "delay before start", all.delay_ns);
-    add_part(maker, "idle between commands", all.idle_ns);
+    add_part(maker, all.estimates ? "working (~: estimated)" : "working", all.busy_ns);
+    add_part(maker, all.estimates ? "delay of those timed" : "delay before start", all.delay_ns);
+    add_part(maker, all.estimates ? "idle, or delay of others" : "idle between commands", all.idle_ns);
 }
 
 struct sheet *time_sheets(struct summary *summary, size_t most_rows) {

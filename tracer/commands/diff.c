@@ -62,7 +62,10 @@ static void print_row(struct comparison *table, const char *name, const struct a
     printf("%-32s %10lu %10lu", name, old ? old->count : 0, new ? new->count : 0);
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         amounts[i] = !sides[i] ? 0 : table->is_time ? sides[i]->times.total : sides[i]->bytes;
-        printf(" %12s", (table->is_time ? duration_text(amounts[i]) : bytes_text(amounts[i])).text);
+        LOCAL_TEXT(amount, 64);
+        text_add(&amount, "%s%s", table->is_time && sides[i] && sides[i]->is_estimated ? "~" : "",
+                 (table->is_time ? duration_text(amounts[i]) : bytes_text(amounts[i])).text);
+        printf(" %12s", amount.data);
     }
     double change = amounts[0] ? 100 * ((double)amounts[1] / (double)amounts[0] - 1) : amounts[1] ? INFINITY : 0;
     bool is_over = change > table->threshold && (!table->is_time || amounts[1] - amounts[0] > NOISE_NS);

@@ -20,6 +20,8 @@ static void log_call(void *data, struct trace *trace, const struct traced_call *
         text_add(&line, " <unfinished>");
     if (call->outcome == COMMAND_TIMED)
         text_add(&line, " [device %s]", duration_text(call->device_end_ns - call->device_start_ns).text);
+    else if (call->outcome == COMMAND_ESTIMATED)
+        text_add(&line, " [device ~%s]", duration_text(call->estimate_ns).text);
     else if (call->outcome < 0)
         text_add(&line, " [failed on the device: %s]", status_name(call->outcome).text);
     else if (call->outcome == OUTCOME_UNKNOWN && call->returned && call_is_command(call) && !*follows)

@@ -71,6 +71,8 @@ static void write_call(void *out, struct trace *trace, const struct traced_call 
         json_object_set_new(rest, "kernel", json_string(call->kernel[0]));
     if (call->bytes)
         json_object_set_new(rest, "bytes", json_integer((json_int_t)smaller(call->bytes, INT64_MAX)));
+    if (call->outcome == COMMAND_ESTIMATED)
+        json_object_set_new(rest, "estimated_ns", json_integer((json_int_t)smaller(call->estimate_ns, INT64_MAX)));
     if (call->outcome < 0)
         json_object_set_new(rest, "command_status", json_string(status_name(call->outcome).text));
     if (call->contents.at)

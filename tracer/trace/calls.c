@@ -201,12 +201,14 @@ static bool take_command(struct assembler *assembler, struct decoder *in) {
         return true;
     struct traced_call *call = &slot->call;
     int64_t outcome = get_signed(in);
-    call->outcome = outcome > COMMAND_UNTIMED || outcome < INT32_MIN ? COMMAND_UNTIMED : (int)outcome;
+    call->outcome = outcome > COMMAND_ESTIMATED || outcome < INT32_MIN ? COMMAND_UNTIMED : (int)outcome;
     if (call->outcome == COMMAND_TIMED) {
         call->queued_ns = get_number(in);
         call->submit_ns = call->queued_ns + get_number(in);
         call->device_start_ns = call->submit_ns + get_number(in);
         note_time(assembler->trace, call->device_end_ns = call->device_start_ns + get_number(in));
+    } else if (call->outcome == COMMAND_ESTIMATED) {
+        call->estimate_ns = get_number(in);
     }
     emit_if_overdue_and_complete(assembler, slot);
     return !in->overrun;

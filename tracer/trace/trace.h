@@ -19,7 +19,7 @@ struct traced_object {
     const char **names; // an stb array: a device's name, or a kernel's and then its parameters'
 };
 
-enum { OUTCOME_UNKNOWN = 2 };
+enum { OUTCOME_UNKNOWN = COMMAND_ESTIMATED + 1 };
 
 struct traced_call {
     uint64_t id;
@@ -28,8 +28,9 @@ struct traced_call {
     uint64_t start_ns, end_ns, bytes;
     bool returned;
     int status;
-    int outcome; // of its command: COMMAND_TIMED, COMMAND_UNTIMED, an error, or OUTCOME_UNKNOWN
+    int outcome; // of its command: one of COMMAND_*, an error, or OUTCOME_UNKNOWN
     uint64_t queued_ns, submit_ns, device_start_ns, device_end_ns;
+    uint64_t estimate_ns;      // for COMMAND_ESTIMATED
     uint64_t queue;            // the serial, or 0
     const char *const *kernel; // the names of a launch's kernel
     bool blocks;

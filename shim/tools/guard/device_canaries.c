@@ -95,7 +95,7 @@ OUT_OF_LINE bool device_canary_arm(struct guard *guard, struct call *call) {
     work->has_fill |= is_enqueued;
     if (is_enqueued && !work->arming) {
         work->arming = command_pin(call->command);
-        call->command->must_be_seen_to_end = true;
+        command_watch_for_end(call);
     }
     wind_up(guard);
     return is_enqueued;

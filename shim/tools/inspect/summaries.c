@@ -23,8 +23,8 @@ struct part {
 struct summariser {
     struct summariser *next;
     uint64_t key;
-    cl_program program; // NULL if it does not build
-    struct spare *kernels;
+    cl_program program;       // NULL if it does not build
+    struct spare *kernels[2]; // NVIDIA fails a launch whose argument is a buffer now and was SVM before
 };
 
 struct workshop {
@@ -99,7 +99,7 @@ static struct summariser *summariser_for(const struct view *view, const struct o
                       scalar_name(view->scalar, view->width), log);
     arena_free(log);
     return workshop->summarisers =
-               arena_copy(&(struct summariser){workshop->summarisers, key, program, NULL}, sizeof(struct summariser));
+               arena_copy(&(struct summariser){workshop->summarisers, key, program, {NULL}}, sizeof(struct summariser));
 }
 
 static bool enqueue(struct summary *summary, cl_kernel kernel, const struct view *view, struct escort *escort) {
@@ -130,12 +130,13 @@ struct summary *summary_begin(const struct view *view, struct escort *escort) {
         sizeof *summary);
     if (!summary->buffer)
         summary->buffer = own_buffer(context, 0, MOST_PARTS * sizeof(struct part), NULL);
-    cl_kernel kernel = spare_take(&summariser->kernels);
+    struct spare **kernels = &summariser->kernels[view->memory->kind == OBJECT_SVM];
+    cl_kernel kernel = spare_take(kernels);
     if (!kernel)
         kernel = DRIVER(clCreateKernel, summariser->program, "clsan_summary", NULL);
     bool is_enqueued = kernel && summary->buffer && enqueue(summary, kernel, view, escort);
     if (kernel)
-        spare_put(&summariser->kernels, kernel);
+        spare_put(kernels, kernel);
     if (is_enqueued)
         return summary;
     static bool has_said;
@@ -229,8 +230,9 @@ void summaries_leave_context(struct object *context) {
     struct workshop *workshop = attachment_of(context, &workshop_kind);
     for (struct summariser *summariser; workshop && (summariser = workshop->summarisers); arena_free(summariser)) {
         workshop->summarisers = summariser->next;
-        for (cl_kernel kernel; (kernel = spare_take(&summariser->kernels));)
-            DRIVER(clReleaseKernel, kernel);
+        for (size_t i = 0; i < COUNT_OF(summariser->kernels); i++)
+            for (cl_kernel kernel; (kernel = spare_take(&summariser->kernels[i]));)
+                DRIVER(clReleaseKernel, kernel);
         own_release_program(context, summariser->program);
     }
     while (workshop && workshop->buffers)

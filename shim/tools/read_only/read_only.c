@@ -144,7 +144,7 @@ static struct comparison *begin_comparison(struct call *call, size_t index) {
                                       .users = 2,
                                       .is_open = true};
     list_append(&open, &comparison->link);
-    call->command->must_be_seen_to_end = true;
+    command_watch_for_end(call);
     if (is_programs) {
         comparison->host = (const uint8_t *)root->host_pointer + memory->memory.root_offset;
         comparison->has_before = peek(comparison->copies, comparison->host, size);

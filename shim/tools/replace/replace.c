@@ -197,6 +197,7 @@ STAGE void replace_commit(struct call *call, const struct function_row *row, voi
         return replace_rollback(call, state);
     arena_free(call->created->program.source);
     call->created->program.source = (char *)replacement->text;
+    call->created->program.is_replaced = true;
     attach(call->created, &original_kind, &replacement->original->attachment);
     arena_free(replacement);
 }

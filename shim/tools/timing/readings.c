@@ -4,6 +4,8 @@
 #include "device/events.h"
 #include "model/attachments.h"
 #include "record/records.h"
+#include "tools/timing/price.h"
+#include "tools/timing/sampling.h"
 
 enum { BATCH = 128, STILL_RUNNING = 2 };
 
@@ -83,6 +85,9 @@ static void record_reading(const struct reading *reading, uint64_t seen_ns) {
     struct device_times times = outcome == COMMAND_TIMED ? on_host_clock(reading, seen_ns) : (struct device_times){0};
     record_command(command->call_id, outcome, &times);
     command->sighted = SIGHTED_OVER;
+    price_add_event(command);
+    if (command->kind && outcome == COMMAND_TIMED)
+        sampling_learn(command, times.end_ns - times.start_ns);
     if (outcome < 0)
         timing_on_failure(command, outcome);
 }
@@ -127,7 +132,8 @@ static size_t claim_batch(struct reading *readings) {
     size_t claimed = 0;
     for (struct command *command; claimed < BATCH && (command = (struct command *)retired.first);) {
         list_remove(&retired, &command->link);
-        if (command->event) {
+        // One that was left untimed keeps its place, so that its estimate comes from those just before it.
+        if (command->event || command->is_left_untimed) {
             readings[claimed++] = claim(command);
             continue;
         }
@@ -141,13 +147,18 @@ static size_t claim_batch(struct reading *readings) {
 OUT_OF_LINE void readings_collect(void) {
     struct reading readings[BATCH];
     for (size_t claimed; !whereabouts.in_callback && (claimed = claim_batch(readings));) {
+        uint64_t began_ns = call_clock_ns();
         unsigned depth = lock_suspend();
         for (size_t i = 0; i < claimed; i++)
-            read_event(&readings[i], readings[i].should_be_complete);
+            if (readings[i].event)
+                read_event(&readings[i], readings[i].should_be_complete);
         lock_resume(depth);
         uint64_t seen_ns = call_clock_ns();
+        price_add_reading(seen_ns - smaller(began_ns, seen_ns));
         for (size_t i = 0; i < claimed; i++) {
-            if (readings[i].outcome == STILL_RUNNING)
+            if (!readings[i].event)
+                record_estimate(readings[i].command->call_id, sampling_estimate_ns(readings[i].command));
+            else if (readings[i].outcome == STILL_RUNNING)
                 leave_to_callback(readings[i].command, readings[i].event);
             else
                 record_reading(&readings[i], seen_ns);

@@ -1,7 +1,10 @@
 // Which calls concern the timing of commands.
+#include "base/options.h"
 #include "call/answer.h"
+#include "tools/timing/price.h"
 #include "tools/timing/profiling.h"
 #include "tools/timing/readings.h"
+#include "tools/timing/sampling.h"
 #include "tools/tool.h"
 
 // A program that never waits is polled once this many commands are pending, so that memory stays flat.
@@ -52,9 +55,9 @@ static STAGE void before_last_release(const struct object *released) {
 
 STAGE void *timing_prepare(struct call *call, const struct function_row *row) {
     if (call_command(call, row)) {
-        // For clEnqueueMarker, a missing event is a mistake that the driver has to see.
-        if (row->roles.event_out && !call->args.words[row->roles.event_out] && row->function != FN_clEnqueueMarker)
-            call->forwarded.words[row->roles.event_out] = (uintptr_t)&call->outputs.event;
+        call->command->is_left_untimed = UNLIKELY(options.timing == TIMING_SAMPLED) && sampling_skips(call);
+        if (!call->command->is_left_untimed)
+            command_ask_for_event(call, row);
     } else if (row->kind == FUNCTION_RELEASE && call->objects[0] && !call->objects[0]->references) {
         before_last_release(call->objects[0]);
     } else if (call_asks_for_references(call, row)) {
@@ -64,7 +67,9 @@ STAGE void *timing_prepare(struct call *call, const struct function_row *row) {
 }
 
 static STAGE void keep_event(const struct call *call, const struct function_row *row) {
-    cl_event event = row->roles.event_out ? *(cl_event *)call->forwarded.words[row->roles.event_out] : NULL;
+    cl_event event = row->roles.event_out && !call->command->is_left_untimed
+                         ? *(cl_event *)call->forwarded.words[row->roles.event_out]
+                         : NULL;
     if (!event)
         return;
     if (call->args.words[row->roles.event_out])
@@ -106,10 +111,11 @@ STAGE void timing_settled(enum moment moment, struct command *retired) {
     case MOMENT_DEATH:
         return poll_at_death();
     case MOMENT_FAREWELL:
-        return;
+        return price_judge();
     }
 }
 
 void timing_after_fork(void) {
     readings_after_fork();
+    price_after_fork();
 }
