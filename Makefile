@@ -2,7 +2,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
 COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim -Itracer $(WARNINGS) -fno-strict-aliasing
-DEPENDENCY_FLAGS = -MMD -MP
+# They hold however BUILD is spelt.
+DEPENDENCY_FLAGS = -MMD -MP -MT '$$(BUILD)$(@:$(BUILD)%=%)'
 
 SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S)
 # What the command shares with the library.

@@ -6,7 +6,7 @@ static const struct quirks known[] = {
     {"Intel(R) OpenCL", .answers_inside_kernels = true},
     {"rusticl", .full_checks_option = "-DCLSAN_NEEDS_STACK"},
     {"NVIDIA CUDA", .withholds_times = true, .has_unsafe_callbacks = true, .release_waits = true,
-     .profiled_event_ns = 8000,
+     .has_short_fills = true, .switches_profiling = true, .profiled_event_ns = 8000,
      // As few registers as the largest group allows.
      .full_checks_option = "-cl-nv-maxrregcount=64"},
 };

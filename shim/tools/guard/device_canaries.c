@@ -6,6 +6,7 @@
 #include "call/answer.h"
 #include "device/events.h"
 #include "device/own.h"
+#include "device/quirks.h"
 #include "device/readback.h"
 #include "device/side_queues.h"
 #include "model/accesses.h"
@@ -34,18 +35,29 @@ static const struct object *device_of(const struct guard *guard) {
     return guard->root->context->held[0];
 }
 
+static bool fill_buffers_tail(const struct guard *guard, const struct call *launch, cl_event *filled) {
+    static const uint8_t canaries[PADDING] = {[0 ... PADDING - 1] = CANARY};
+    cl_command_queue queue = object_handle(launch->queue);
+    cl_mem buffer = object_handle(guard->root);
+    size_t offset = guard->root->memory.size;
+    if (can_fill_up_to(guard->root, offset + guard->tail))
+        return succeeded(DRIVER(clEnqueueFillBuffer, queue, buffer, canaries, 1, offset, guard->tail, 0, NULL, filled));
+    return !(guard->root->memory.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) &&
+           succeeded(
+               DRIVER(clEnqueueWriteBuffer, queue, buffer, CL_FALSE, offset, guard->tail, canaries, 0, NULL, filled));
+}
+
 // The driver keeps a buffer for as long as a command needs it. Not so shared memory, so all of clsan's commands on that
 // go to the side queue, where a free can be put behind them.
 static bool enqueue_fill(const struct guard *guard, const struct call *launch, cl_event *filled) {
     static const uint8_t canary = CANARY;
     const struct object *root = guard->root;
     cl_command_queue side = side_queue_take(root->context, device_of(guard));
-    bool is_enqueued = side && succeeded(root->kind == OBJECT_SVM
-                                             ? DRIVER(clEnqueueSVMMemFill, side, (void *)root->memory.range.end,
-                                                      &canary, 1, guard->tail, 0, NULL, filled)
-                                             : DRIVER(clEnqueueFillBuffer, object_handle(launch->queue),
-                                                      object_handle(root), &canary, 1, root->memory.size, guard->tail,
-                                                      0, NULL, launch->command->follows_all_earlier ? NULL : filled));
+    bool is_enqueued =
+        side && (root->kind == OBJECT_SVM
+                     ? succeeded(DRIVER(clEnqueueSVMMemFill, side, (void *)root->memory.range.end, &canary, 1,
+                                        guard->tail, 0, NULL, filled))
+                     : fill_buffers_tail(guard, launch, launch->command->follows_all_earlier ? NULL : filled));
     if (is_enqueued && root->kind == OBJECT_SVM)
         DRIVER(clFlush, side);
     side_queue_give_back(root->context);

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/output.h"
 #include "call/answer.h"
+#include "device/quirks.h"
 #include "model/accesses.h"
 #include "model/written.h"
 #include "record/records.h"
@@ -100,7 +101,7 @@ static void fill_if_new(const struct view *view, struct escort *escort) {
     if (root->kind == OBJECT_IMAGE)
         ESCORT(escort, clEnqueueFillImage, object_handle(view->memory), (cl_uint[4]){0}, (size_t[3]){0},
                view->memory->memory.image.extent);
-    else if (view->memory->kind == OBJECT_BUFFER && root->memory.was_made_blank && size)
+    else if (view->memory->kind == OBJECT_BUFFER && root->memory.was_made_blank && size && can_fill_up_to(root, size))
         ESCORT(escort, clEnqueueFillBuffer, object_handle(view->memory), &pattern, sizeof pattern, 0, size);
 }
 

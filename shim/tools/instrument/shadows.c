@@ -1,6 +1,7 @@
 // Making and giving up shadow memory.
 #include "tools/instrument/shadows.h"
 
+#include "device/quirks.h"
 #include "model/memory.h"
 
 struct budget {
@@ -60,7 +61,7 @@ static bool has_room(struct object *context, size_t size) {
 }
 
 struct shadow_buffer *shadow_buffer_new(struct object *context, size_t size, int fill) {
-    if (size > context->as_context.max_allocation || !has_room(context, size))
+    if (size > context->as_context.max_allocation || !can_fill_up_to(context, size) || !has_room(context, size))
         return NULL;
     void *contents = fill < 0 ? NULL : pages_map(size);
     if (contents && fill)

@@ -1,7 +1,9 @@
 #include "tools/timing/profiling.h"
 
 #include "call/answer.h"
+#include "call/threads.h"
 #include "device/own.h"
+#include "device/quirks.h"
 #include "device/traits.h"
 #include "model/attachments.h"
 #include "model/devices.h"
@@ -10,6 +12,8 @@
 struct disguise {
     struct attachment attachment;
     bool is_dropped; // since the program has set the property itself
+    bool is_off;     // for now
+    bool stays_on;
     bool was_made_from_list;
     size_t own_count;            // 0 for a NULL list
     cl_queue_properties lists[]; // the program's own, with its end, and then the one that the driver got
@@ -20,6 +24,20 @@ static const struct attachment_kind disguise_kind = {sizeof(struct disguise)};
 static struct disguise *disguise_of(const struct object *queue) {
     struct disguise *disguise = queue ? attachment_of(queue, &disguise_kind) : NULL;
     return disguise && !disguise->is_dropped ? disguise : NULL;
+}
+
+// The driver's function is not safe for a queue that threads share.
+void profiling_switch(const struct object *queue, bool is_wanted) {
+    struct disguise *disguise = disguise_of(queue);
+    if (!disguise || disguise->stays_on)
+        return;
+    bool is_shared = queue->queue.pending.count && queue->queue.last_thread != this_thread->id;
+    disguise->stays_on = is_shared || (!is_wanted && !disguise->is_off && !quirks_of(queue)->switches_profiling);
+    bool is_off = !is_wanted && !disguise->stays_on;
+    if (is_off == disguise->is_off)
+        return;
+    disguise->is_off = is_off;
+    DRIVER(clSetCommandQueueProperty, object_handle(queue), CL_QUEUE_PROFILING_ENABLE, !is_off, NULL);
 }
 
 static struct disguise *add_to_list(struct call *call) {

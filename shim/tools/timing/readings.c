@@ -83,7 +83,10 @@ static void record_reading(const struct reading *reading, uint64_t seen_ns) {
     int outcome =
         reading->outcome == COMMAND_TIMED && !command->queue->queue.device ? COMMAND_UNTIMED : reading->outcome;
     struct device_times times = outcome == COMMAND_TIMED ? on_host_clock(reading, seen_ns) : (struct device_times){0};
-    record_command(command->call_id, outcome, &times);
+    if (outcome == COMMAND_UNTIMED && command->kind && sampling_estimate_ns(command))
+        record_estimate(command->call_id, sampling_estimate_ns(command));
+    else
+        record_command(command->call_id, outcome, &times);
     command->sighted = SIGHTED_OVER;
     price_add_event(command);
     if (command->kind && outcome == COMMAND_TIMED)

@@ -55,7 +55,10 @@ static STAGE void before_last_release(const struct object *released) {
 
 STAGE void *timing_prepare(struct call *call, const struct function_row *row) {
     if (call_command(call, row)) {
-        call->command->is_left_untimed = UNLIKELY(options.timing == TIMING_SAMPLED) && sampling_skips(call);
+        if (UNLIKELY(options.timing == TIMING_SAMPLED)) {
+            call->command->is_left_untimed = sampling_skips(call);
+            profiling_switch(call->command->queue, !call->command->is_left_untimed);
+        }
         if (!call->command->is_left_untimed)
             command_ask_for_event(call, row);
     } else if (row->kind == FUNCTION_RELEASE && call->objects[0] && !call->objects[0]->references) {
