@@ -46,7 +46,9 @@ static enum conflict conflict_with(const struct use *use, const struct mapping *
 
 static void check_unmapped(const struct use *use) {
     bool is_map = use->call->row->returns_pointer;
-    LIST_EACH (struct mapping, mapping, &use->memory->memory.root->memory.mappings, link) {
+    const struct intervals *places = &use->memory->memory.root->memory.mapped_places;
+    for (struct interval *at = NULL; places->root && (at = intervals_next(places, use->start, use->end, at));) {
+        const struct mapping *mapping = LIST_ITEM(at, struct mapping, by_place);
         // Whoever opens a gate may unmap first.
         if (mapping->is_gated || use->call->command->is_gated || mapping->start >= use->end ||
             mapping->end <= use->start)

@@ -6,7 +6,11 @@
 #include "model/kernels.h"
 #include "model/written.h"
 
+static struct intervals mapped_pointers;
+
 static void remove_mapping(struct memory *root, struct mapping *mapping) {
+    intervals_remove(&root->mapped_places, &mapping->by_place);
+    intervals_remove(&mapped_pointers, &mapping->by_pointer);
     list_remove(&root->mappings, &mapping->link);
     host_use_end(mapping->use);
     arena_free(mapping);
@@ -73,15 +77,20 @@ static void note_mapping(const struct call *call, const struct command *command)
         note_written(object, call->transfer.count ? region->offset : 0,
                      call->transfer.count ? region_span(region) : object->memory.size);
     list_append(&object->memory.root->memory.mappings, &mapping->link);
+    mapping->by_place = (struct interval){.start = mapping->start, .end = larger(mapping->end, mapping->start + 1)};
+    mapping->by_pointer = (struct interval){.start = call->result, .end = call->result + 1};
+    intervals_insert(&object->memory.root->memory.mapped_places, &mapping->by_place);
+    intervals_insert(&mapped_pointers, &mapping->by_pointer);
 }
 
 struct mapping *memory_find_mapping(const struct object *memory, const void *pointer) {
     struct mapping *found = NULL;
-    LIST_EACH (struct mapping, mapping, &memory->memory.root->memory.mappings, link) {
+    for (struct interval *at = NULL;
+         (at = intervals_next(&mapped_pointers, (uintptr_t)pointer, (uintptr_t)pointer + 1, at));) {
+        struct mapping *mapping = LIST_ITEM(at, struct mapping, by_pointer);
         // Of several with one pointer, forgetting the strictest first cannot lead to a false alarm.
-        if (mapping->memory == memory && mapping->pointer == pointer &&
-            (!found || mapping->writes > found->writes ||
-             (mapping->writes == found->writes && mapping->end > found->end)))
+        if (mapping->memory == memory && (!found || mapping->writes > found->writes ||
+                                          (mapping->writes == found->writes && mapping->end > found->end)))
             found = mapping;
     }
     return found;

@@ -5,7 +5,8 @@
 
 struct mapping {
     struct link link;
-    struct object *memory; // the object that was mapped, which may be a view of the root
+    struct interval by_place, by_pointer; // neither is empty
+    struct object *memory;                // the object that was mapped, which may be a view of the root
     void *pointer;
     uint64_t start, end; // in the root
     bool writes;

@@ -159,6 +159,8 @@ static void settle(struct command *command) {
     queue->gated_count -= command->is_gated;
     if (queue->barrier == command)
         queue->barrier = NULL;
+    if (queue->read_up_to == command)
+        queue->read_up_to = NULL;
     if (!queue->pending.count)
         list_remove(&busy_queues, &queue->link);
 }

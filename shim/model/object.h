@@ -43,6 +43,7 @@ struct queue {
     uint64_t flushed;                  // the sequence number up to which the program has flushed it
     uint32_t last_thread;              // to enqueue
     struct command *barrier;           // the latest, in an out-of-order queue
+    struct command *read_up_to;        // if not NULL, it and those before it have no event left to read
     struct link link;                  // in `busy_queues` while any are pending
 };
 
@@ -79,6 +80,7 @@ struct memory {
     struct span_of_bytes written[2]; // see model/written.h
     bool was_made_blank, unwritten_is_reported, has_destructor;
     struct list mappings;
+    struct intervals mapped_places; // the same, by their bytes
     struct access *accesses;
     struct host_use *backing;
     struct site *backing_freed;

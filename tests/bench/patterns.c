@@ -9,7 +9,8 @@
 enum { ITEMS = 256, BYTES = ITEMS * sizeof(float), BATCH = 50, SIDE = 16, MOST_THREADS = 8, WARM_PASSES = 200 };
 
 static const char *source =
-    "kernel void mix(global const float *a, global const float *b, global float *out, float x, float y, int count) {\n"
+    "kernel void blend(global const float *a, global const float *b, global float *out, float x, float y, int count) "
+    "{\n"
     "    int i = get_global_id(0);\n"
     "    if (i < count) out[i] = x * a[i] + y * b[i];\n"
     "}\n"
@@ -18,7 +19,7 @@ static const char *source =
 
 struct worker {
     cl_command_queue queue;
-    cl_kernel mix, paint;
+    cl_kernel blend, paint;
     cl_mem a, b, out, whole, image;
     float *shared, host[ITEMS * 4];
     cl_event last;
@@ -42,25 +43,25 @@ static void launch(const struct worker *worker, cl_kernel kernel) {
     require(clEnqueueNDRangeKernel(worker->queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, NULL));
 }
 
-static void mix_into(const struct worker *worker, cl_mem out) {
-    set_arguments(worker, worker->mix, out);
-    launch(worker, worker->mix);
+static void blend_into(const struct worker *worker, cl_mem out) {
+    set_arguments(worker, worker->blend, out);
+    launch(worker, worker->blend);
 }
 
 static void six_arguments(struct worker *worker) {
-    mix_into(worker, worker->out);
+    blend_into(worker, worker->out);
 }
 
 static void event_chain(struct worker *worker) {
     cl_event before = worker->last;
-    require(clEnqueueNDRangeKernel(worker->queue, worker->mix, 1, NULL, &(size_t){ITEMS}, NULL, !!before,
+    require(clEnqueueNDRangeKernel(worker->queue, worker->blend, 1, NULL, &(size_t){ITEMS}, NULL, !!before,
                                    before ? &before : NULL, &worker->last));
     if (before)
         clReleaseEvent(before);
 }
 
 static void new_kernel(struct worker *worker) {
-    cl_kernel kernel = clCreateKernel(program, "mix", NULL);
+    cl_kernel kernel = clCreateKernel(program, "blend", NULL);
     set_arguments(worker, kernel, worker->out);
     launch(worker, kernel);
     clReleaseKernel(kernel);
@@ -68,19 +69,19 @@ static void new_kernel(struct worker *worker) {
 
 static void temporary_buffer(struct worker *worker) {
     cl_mem out = clCreateBuffer(context, 0, BYTES, NULL, NULL);
-    mix_into(worker, out);
+    blend_into(worker, out);
     clReleaseMemObject(out);
 }
 
 static void small_read(struct worker *worker) {
-    launch(worker, worker->mix);
+    launch(worker, worker->blend);
     require(clEnqueueReadBuffer(worker->queue, worker->out, CL_TRUE, 0, sizeof(float), worker->host, 0, NULL, NULL));
 }
 
 static void sub_buffer(struct worker *worker) {
     cl_mem part =
         clCreateSubBuffer(worker->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){BYTES, BYTES}, NULL);
-    mix_into(worker, part);
+    blend_into(worker, part);
     clReleaseMemObject(part);
 }
 
@@ -102,8 +103,8 @@ static void small_image(struct worker *worker) {
 }
 
 static void shared_memory(struct worker *worker) {
-    clSetKernelArgSVMPointer(worker->mix, 2, worker->shared);
-    launch(worker, worker->mix);
+    clSetKernelArgSVMPointer(worker->blend, 2, worker->shared);
+    launch(worker, worker->blend);
     require(clEnqueueSVMMap(worker->queue, CL_TRUE, CL_MAP_READ, worker->shared, BYTES, 0, NULL, NULL));
     require(clEnqueueSVMUnmap(worker->queue, worker->shared, 0, NULL, NULL));
 }
@@ -124,7 +125,7 @@ static cl_mem float_buffer(size_t size) {
 static void prepare(struct worker *worker) {
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = SIDE, .image_height = SIDE};
     *worker = (struct worker){clCreateCommandQueue(context, device, 0, NULL),
-                              clCreateKernel(program, "mix", NULL),
+                              clCreateKernel(program, "blend", NULL),
                               clCreateKernel(program, "paint", NULL),
                               float_buffer(BYTES),
                               float_buffer(BYTES),
@@ -132,7 +133,7 @@ static void prepare(struct worker *worker) {
                               float_buffer(2L * BYTES),
                               clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL, NULL),
                               .shared = clSVMAlloc(context, CL_MEM_READ_WRITE, BYTES, 0)};
-    set_arguments(worker, worker->mix, worker->out);
+    set_arguments(worker, worker->blend, worker->out);
     clSetKernelArg(worker->paint, 0, sizeof(cl_mem), &worker->image);
     run_passes(worker, WARM_PASSES);
 }

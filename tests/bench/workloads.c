@@ -2,7 +2,9 @@
 #include "../cases/case.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 
 extern const char source[];
@@ -185,8 +187,7 @@ static void transfers(void) {
 }
 
 // The argument is the size of an array, which is written 64 bytes at a time without waiting for each.
-static void sliced_writes(void) {
-    char *values = (char *)ramp(argument / sizeof(int));
+static void write_in_slices(const char *values) {
     cl_mem buffer = ramp_buffer(argument / sizeof(int));
     start_clock();
     for (long i = 1; i <= count; i++) {
@@ -196,7 +197,61 @@ static void sliced_writes(void) {
             clFinish(queue);
     }
     clFinish(queue);
+}
+
+static void sliced_writes(void) {
+    int *values = ramp(argument / sizeof(int));
+    write_in_slices((char *)values);
     free(values);
+}
+
+static void sliced_writes_from_mapping(void) {
+    write_in_slices(mmap(NULL, argument, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+}
+
+// All are open at once.
+static void open_mappings(void) {
+    cl_mem buffer = ramp_buffer(count * 32);
+    void **pointers = calloc(count, sizeof *pointers);
+    start_clock();
+    for (long i = 0; i < count; i++)
+        pointers[i] = clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_WRITE, i * 128, 128, 0, NULL, NULL, NULL);
+    clFinish(queue);
+    for (long i = 0; i < count; i++)
+        clEnqueueUnmapMemObject(queue, buffer, pointers[i], 0, NULL, NULL);
+    free(pointers);
+}
+
+static void CL_CALLBACK do_nothing(cl_mem buffer, void *data) {
+    (void)buffer, (void)data;
+}
+
+// Each buffer is released behind a launch that is held back.
+static void destructors(void) {
+    cl_kernel kernel = warm_tiny_kernel();
+    cl_event gate = clCreateUserEvent(context, NULL);
+    clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL);
+    start_clock();
+    for (long i = 0; i < count; i++) {
+        cl_mem cell = ramp_buffer(1);
+        clSetMemObjectDestructorCallback(cell, do_nothing, NULL);
+        clSetKernelArg(kernel, 0, sizeof(cl_mem), &cell);
+        launch(kernel, 1, NULL);
+        clReleaseMemObject(cell);
+    }
+    clSetUserEventStatus(gate, CL_COMPLETE);
+}
+
+// The argument is how many buffers are alive.
+static void forks(void) {
+    for (long i = 0; i < argument; i++)
+        ramp_buffer(64);
+    start_clock();
+    for (long i = 0; i < count; i++) {
+        if (!fork())
+            _exit(EXIT_SUCCESS);
+        wait(NULL);
+    }
 }
 
 // The argument is how many heap blocks are made first and kept.
@@ -229,13 +284,23 @@ int main(int word_count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } workloads[] = {WORKLOAD(tiny_launches),      WORKLOAD(profiled_launches),
-                     WORKLOAD(unawaited_launches), WORKLOAD(launches_behind_backlog),
-                     WORKLOAD(argument_settings),  WORKLOAD(allocations),
-                     WORKLOAD(buffer_creations),   WORKLOAD(live_buffers),
-                     WORKLOAD(transfers),          WORKLOAD(transfers_among_blocks),
-                     WORKLOAD(long_kernels),       WORKLOAD(varied_buffers),
-                     WORKLOAD(sliced_writes)};
+    } workloads[] = {WORKLOAD(tiny_launches),
+                     WORKLOAD(profiled_launches),
+                     WORKLOAD(unawaited_launches),
+                     WORKLOAD(launches_behind_backlog),
+                     WORKLOAD(argument_settings),
+                     WORKLOAD(allocations),
+                     WORKLOAD(buffer_creations),
+                     WORKLOAD(live_buffers),
+                     WORKLOAD(transfers),
+                     WORKLOAD(transfers_among_blocks),
+                     WORKLOAD(long_kernels),
+                     WORKLOAD(varied_buffers),
+                     WORKLOAD(sliced_writes),
+                     WORKLOAD(sliced_writes_from_mapping),
+                     WORKLOAD(open_mappings),
+                     WORKLOAD(destructors),
+                     WORKLOAD(forks)};
     count = word_count > 2 ? strtol(words[2], NULL, 10) : 1;
     argument = word_count > 3 ? strtol(words[3], NULL, 10) : 0;
     for (size_t i = 0; word_count > 1 && i < sizeof workloads / sizeof *workloads; i++) {

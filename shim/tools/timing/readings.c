@@ -171,16 +171,26 @@ OUT_OF_LINE void readings_collect(void) {
 }
 
 // The next command that has an event to read. The list may have changed since `previous` was found.
-static struct command *next_unread(const struct object *queue, const struct command *previous) {
-    const struct link *link = previous && !previous->awaited ? previous->link.next : queue->queue.pending.first;
-    while (link && !((struct command *)link)->event)
-        link = link->next;
+static struct command *next_unread(struct queue *queue, const struct command *previous) {
+    bool goes_on = previous && !previous->awaited;
+    const struct command *after = goes_on ? previous : queue->read_up_to;
+    struct link *link = after ? after->link.next : queue->pending.first;
+    for (; link && !((struct command *)link)->event; link = link->next)
+        if (link->previous == (struct link *)queue->read_up_to)
+            queue->read_up_to = (struct command *)link;
     return (struct command *)link;
 }
 
-void poll_queue(const struct object *queue, enum poll_mode mode) {
+static void put_back(struct command *command, cl_event event) {
+    struct queue *queue = &command->queue->queue;
+    command->event = event;
+    if (queue->read_up_to && queue->read_up_to->sequence >= command->sequence)
+        queue->read_up_to = (struct command *)command->link.previous;
+}
+
+void poll_queue(struct object *queue, enum poll_mode mode) {
     struct command *previous = NULL;
-    for (struct command *command; (command = next_unread(queue, previous));) {
+    for (struct command *command; (command = next_unread(&queue->queue, previous));) {
         struct reading reading = claim(command_pin(command));
         command_unpin(previous);
         previous = command;
@@ -190,7 +200,7 @@ void poll_queue(const struct object *queue, enum poll_mode mode) {
         } else if (mode == ALL_AND_LET_GO || command->awaited) {
             leave_to_callback(command, reading.event);
         } else {
-            command->event = reading.event;
+            put_back(command, reading.event);
             if (mode == UNTIL_ONE_IS_RUNNING || !(queue->queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
                 break;
         }
@@ -199,20 +209,18 @@ void poll_queue(const struct object *queue, enum poll_mode mode) {
 }
 
 COLD void poll_queues(const struct object *context, enum poll_mode mode) {
-    // Polling lets go of the lock, so the queues are taken in the order of their serials rather than of the list.
-    for (uint64_t done = 0;;) {
-        struct object *next = NULL;
-        LIST_EACH (struct object, queue, &busy_queues, queue.link) {
-            if (queue->serial > done && (!next || queue->serial < next->serial) &&
-                (!context || queue->context == context) && next_unread(queue, NULL))
-                next = queue;
-        }
-        if (!next)
-            return;
-        done = next->serial;
-        poll_queue(object_pin(next), mode);
-        object_unpin(next);
+    // Polling lets go of the lock, and the list may change meanwhile.
+    struct object **queues = arena_allocate(busy_queues.count * sizeof(void *));
+    size_t count = 0;
+    LIST_EACH (struct object, queue, &busy_queues, queue.link) {
+        if ((!context || queue->context == context) && next_unread(&queue->queue, NULL))
+            queues[count++] = object_pin(queue);
     }
+    for (size_t i = 0; i < count; i++) {
+        poll_queue(queues[i], mode);
+        object_unpin(queues[i]);
+    }
+    arena_free(queues);
 }
 
 static void ask_at_death(struct command *command) {

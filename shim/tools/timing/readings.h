@@ -13,7 +13,7 @@ void readings_after_fork(void);
 // None of these waits for a command.
 enum poll_mode { UNTIL_ONE_IS_RUNNING, ALL, ALL_AND_LET_GO };
 // Records the pending commands that happen to be complete: of a queue, and of a context or, for NULL, all.
-void poll_queue(const struct object *queue, enum poll_mode mode);
+void poll_queue(struct object *queue, enum poll_mode mode);
 void poll_queues(const struct object *context, enum poll_mode mode);
 // Also notes which are running, and releases nothing. The lock must be frozen.
 void poll_at_death(void);

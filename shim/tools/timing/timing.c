@@ -44,7 +44,7 @@ static COLD void poll_all(void) {
 }
 
 // clsan's events would keep these alive, and that would show.
-static STAGE void before_last_release(const struct object *released) {
+static STAGE void before_last_release(struct object *released) {
     if (released->kind == OBJECT_QUEUE)
         poll_queue(released, ALL_AND_LET_GO);
     else if (released->kind == OBJECT_CONTEXT)
