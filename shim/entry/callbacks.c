@@ -15,6 +15,7 @@
 #include "tools/footprint/footprint.h"
 
 struct closure {
+    struct table_entry entry; // of one for a context's messages
     void *function, *user_data;
     enum function registrar;
     struct site *site;
@@ -208,6 +209,20 @@ static bool needs_callback_anyway(const struct call *call) {
            (call->function == FN_clLinkProgram && quirks_of(call->objects[0])->logs_links_by_callback);
 }
 
+// No driver says when a context's last message has come, so these last, and contexts share them.
+static struct closure *closure_for_messages(const struct call *call, void *function, void *user_data) {
+    static struct table closures;
+    uint64_t key = hash_mix(hash_pair((uintptr_t)function, (uintptr_t)user_data), (uintptr_t)call->site);
+    struct closure *closure = (struct closure *)table_find(&closures, key);
+    if (closure && closure->function == function && closure->user_data == user_data && closure->site == call->site)
+        return closure;
+    struct closure *made = arena_copy(
+        &(struct closure){{.key = key}, function, user_data, call->function, call->site, .owners = 1}, sizeof *made);
+    if (!closure)
+        table_insert(&closures, &made->entry);
+    return made;
+}
+
 static OUT_OF_LINE void wrap_callback(struct call *call) {
     void *trampoline = trampoline_for(call->function);
     if (!trampoline)
@@ -217,9 +232,14 @@ static OUT_OF_LINE void wrap_callback(struct call *call) {
     // user_data without a callback is a mistake that the driver has to see.
     if (!function && (user_data || !needs_callback_anyway(call)))
         return;
+    call->forwarded.words[index] = (uintptr_t)trampoline;
+    if (trampoline == on_context_message) {
+        call->forwarded.words[index + 1] = (uintptr_t)closure_for_messages(call, function, user_data);
+        return;
+    }
     struct closure *closure = call->closure = arena_allocate(sizeof *closure);
-    *closure =
-        (struct closure){function, user_data, call->function, call->site, object_pin(call->objects[0]), .owners = 2};
+    *closure = (struct closure){
+        {0}, function, user_data, call->function, call->site, object_pin(call->objects[0]), .owners = 2};
     closure->holds_object = trampoline == on_event || trampoline == on_svm_free || trampoline == on_built;
     closure->is_expected = closure->holds_object || trampoline == on_memory_destroyed;
     callbacks_expected += closure->is_expected;
@@ -231,7 +251,6 @@ static OUT_OF_LINE void wrap_callback(struct call *call) {
         closure->link_options = arena_copy_string(call->args.clLinkProgram.options);
     closure->link_recipes = call->recipes;
     call->recipes = NULL;
-    call->forwarded.words[index] = (uintptr_t)trampoline;
     call->forwarded.words[index + 1] = (uintptr_t)closure;
 }
 
