@@ -131,7 +131,7 @@ lint:
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	test -z "$$(gofmt -l tests)" && GOCACHE=$(abspath $(BUILD))/go go vet tests/clients/recover.go
-	shellcheck .ci/run
+	shellcheck .ci/run tests/aarch64.sh
 	NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config .eslintrc.json tracer/export/page.js tests/clients/page_test.js
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/export/page.js
 
@@ -140,4 +140,4 @@ include tests/tests.mk
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)
+-include $(wildcard $(foreach part,library command,$(addprefix $(BUILD)/$(part)/,*/*.d */*/*.d */*/*/*.d)))

@@ -90,7 +90,7 @@ $(TESTS)/fuzz/%: $(BUILD)/command/tests/fuzz/%.c.o $(TESTS)/fuzzed.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(TRACER_LIBRARIES) -o $@
 .SECONDARY:
 
-.PHONY: test-programs test test-clients test-sanitized fuzz bench demo
+.PHONY: test-aarch64 test-programs test test-clients test-sanitized fuzz bench demo
 test-programs: all $(TEST_PROGRAMS) $(TESTS)/run
 
 test:
@@ -121,6 +121,11 @@ test-sanitized:
 	@cp $(BUILD)/clsan $(HELPERS) $(BUILD)/locks
 	$(TESTS)/run-sanitized
 	LIBRARY_UNDER_TEST=$(abspath $(BUILD))/locks/libclsan.so CK_RUN_SUITE=scenarios $(TESTS)/run
+
+test-aarch64:
+	@$(call INSTALL,g++-aarch64-linux-gnu mmdebstrap qemu-user-static)
+	@$(MAKE_IN_PARALLEL) all $(TESTS)/run
+	tests/aarch64.sh $(BUILD)
 
 # An input that fails is left in build/fuzz/. Once the fault is mended, it belongs in tests/fuzz/corpus/.
 fuzz:
