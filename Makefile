@@ -5,7 +5,7 @@ COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim -Itracer $(WARNINGS) -fno-strict-
 # They hold however BUILD is spelt.
 DEPENDENCY_FLAGS = -MMD -MP -MT '$$(BUILD)$(@:$(BUILD)%=%)'
 
-SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S)
+SHIM_SOURCES := $(wildcard shim/*/*.c shim/*/*/*.c shim/*/*.S) $(EXTRA_SOURCES)
 # What the command shares with the library.
 SHARED_SOURCES := shim/base/text.c shim/base/options.c shim/api/names.c shim/record/values.c \
     shim/finding/rules.c shim/finding/suppressions.c
@@ -131,7 +131,7 @@ lint:
 	flake8 --max-line-length 120 $(PYTHON_FILES)
 	mypy --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	test -z "$$(gofmt -l tests)" && GOCACHE=$(abspath $(BUILD))/go go vet tests/clients/recover.go
-	shellcheck .ci/run tests/aarch64.sh
+	shellcheck .ci/run tests/aarch64/run
 	NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config .eslintrc.json tracer/export/page.js tests/clients/page_test.js
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable tracer/export/page.js
 

@@ -105,7 +105,7 @@ test-clients:
 # The library's own logic, under each sanitizer's runtime, and with only its lock rules asserted.
 SEAMS := arena_allocate arena_free lock_suspend lock_resume pthread_create
 SANITIZED = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/$1 LTO= CFLAGS='-O1 -g -DASSERT_LOCK_RULES $2' $(BUILD)/$1/libclsan.so \
-    SHIM_SOURCES='$(SHIM_SOURCES) tests/sanitized/seams.c' \
+    EXTRA_SOURCES=tests/sanitized/seams.c \
     LDFLAGS='-Wl,--version-script=tests/sanitized/exports.map $(SEAMS:%=-Wl,--wrap=%)' && cp $(BUILD)/clsan $(HELPERS) $(BUILD)/$1
 # The rewriter frees nothing. stb's hash shifts into the sign bit.
 SANITIZED_REWRITER = $(MAKE_IN_PARALLEL) BUILD=$(BUILD)/rewriter $(BUILD)/rewriter/clsan-rewrite \
@@ -125,7 +125,7 @@ test-sanitized:
 test-aarch64:
 	@$(call INSTALL,g++-aarch64-linux-gnu mmdebstrap qemu-user-static)
 	@$(MAKE_IN_PARALLEL) all $(TESTS)/run
-	tests/aarch64.sh $(BUILD)
+	tests/aarch64/run $(BUILD)
 
 # An input that fails is left in build/fuzz/. Once the fault is mended, it belongs in tests/fuzz/corpus/.
 fuzz:

@@ -18,14 +18,6 @@ static struct reading latest, rate_start;
 static uint64_t ns_per_tick; // with RATE_BITS of fraction; 0 until it has been measured
 static uint64_t last_given_ns;
 
-static uint64_t ticks(void) {
-#if defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#else
-    return 0;
-#endif
-}
-
 void call_clock_start(void) {
     counter_is_steady =
         strcmp(kernel_setting("/sys/devices/system/clocksource/clocksource0/current_clocksource").text, "tsc\n") == 0;
@@ -34,7 +26,7 @@ void call_clock_start(void) {
 static OUT_OF_LINE uint64_t read_clock(void) {
     if (!counter_is_steady)
         return now_ns();
-    uint64_t before = ticks(), ns = now_ns(), after = ticks();
+    uint64_t before = processor_ticks(), ns = now_ns(), after = processor_ticks();
     // The thread was interrupted, so the two readings do not belong together.
     if (after - before > MOST_READING_TICKS)
         return ns;
@@ -48,7 +40,7 @@ static OUT_OF_LINE uint64_t read_clock(void) {
 }
 
 uint64_t call_clock_ns(void) {
-    uint64_t elapsed = ns_per_tick ? ticks() - latest.ticks : CARRIED_TICKS;
+    uint64_t elapsed = ns_per_tick ? processor_ticks() - latest.ticks : CARRIED_TICKS;
     uint64_t ns = elapsed < CARRIED_TICKS ? latest.ns + (elapsed * ns_per_tick >> RATE_BITS) : read_clock();
     return last_given_ns = larger(ns, last_given_ns);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "processor/processor.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -53,15 +55,6 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
 static inline uint64_t saturating_multiply(uint64_t a, uint64_t b) {
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
-
-// gcc's builtin fetches for reading only, unless it is told of the processor.
-static inline void prefetch_to_write(const void *address) {
-#if defined(__x86_64__)
-    __asm__("prefetchw (%0)" : : "r"(address));
-#else
-    __builtin_prefetch(address, 1);
-#endif
 }
 
 // For a constant multiple of 8 bytes. gcc makes a string instruction of such a memset, which is slow to start.

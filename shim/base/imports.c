@@ -44,14 +44,6 @@ static void write_slot(const struct dl_phdr_info *object, void **slot, void *tar
         syscall(SYS_mprotect, page, page_size, PROT_READ);
 }
 
-static bool is_function_slot(uint32_t type) {
-#if defined(__x86_64__)
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
-#else
-    return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
-#endif
-}
-
 // Returns whether there is any slot for the name, and fills those unless `target` is NULL.
 static bool visit_slots(const struct dl_phdr_info *object, const char *name, void *target) {
     static const int64_t tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
@@ -62,7 +54,8 @@ static bool visit_slots(const struct dl_phdr_info *object, const char *name, voi
         const Elf64_Rela *relocations = dynamic_address(object, tables[i][0]);
         for (size_t j = relocations ? dynamic_value(object, tables[i][1]) / sizeof *relocations : 0; j--;) {
             uint64_t info = relocations[j].r_info;
-            if (!is_function_slot(ELF64_R_TYPE(info)) || strcmp(names + symbols[ELF64_R_SYM(info)].st_name, name) != 0)
+            if (!is_function_relocation(ELF64_R_TYPE(info)) ||
+                strcmp(names + symbols[ELF64_R_SYM(info)].st_name, name) != 0)
                 continue;
             found = true;
             if (target)

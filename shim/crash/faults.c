@@ -54,7 +54,7 @@ static bool is_inside_handler(const ucontext_t *context) {
 }
 
 static void report_crash_once(const siginfo_t *info, const ucontext_t *context) {
-    uintptr_t instruction = unwind_interrupted_frame(context).instruction;
+    uintptr_t instruction = interrupted_frame(context).instruction;
     // A handler that gives up returns to the same fault, or raises a signal itself.
     if (has_reported && (!is_fault(info) || instruction == reported_instruction))
         return;
@@ -88,7 +88,7 @@ static void report_death_if_aborting(void *data) {
 static void preview(void *data) {
     static uintptr_t shown[MOST_PREVIEWS];
     const struct fault *fault = data;
-    uintptr_t instruction = unwind_interrupted_frame(fault->context).instruction + 1;
+    uintptr_t instruction = interrupted_frame(fault->context).instruction + 1;
     // The last handler may have left by longjmp.
     if (!is_inside_handler(fault->context))
         handled.context = NULL;
@@ -122,7 +122,7 @@ void fault_is_fatal(const siginfo_t *info, const ucontext_t *context) {
 
 static bool looks_deliberate(const siginfo_t *info, const ucontext_t *context) {
     const struct disposition *disposition = &dispositions[info->si_signo];
-    uintptr_t instruction = unwind_interrupted_frame(context).instruction;
+    uintptr_t instruction = interrupted_frame(context).instruction;
     bool is_in_object = linker_object_at((void *)instruction);
     if (!is_fault(info))
         return false;
@@ -156,7 +156,7 @@ void fault_has_handler(const siginfo_t *info, const ucontext_t *context) {
 void fault_goes_to_handler(const siginfo_t *info, const ucontext_t *context, const void *handler_return) {
     // A signal that is raised while a fault is being handled is that fault's doing.
     if (is_fault(info) || !handled.context)
-        handled = (struct handled_fault){*info, context, handler_return, unwind_interrupted_frame(context).instruction};
+        handled = (struct handled_fault){*info, context, handler_return, interrupted_frame(context).instruction};
 }
 
 void fault_handler_returned(const siginfo_t *info, const ucontext_t *context) {

@@ -15,7 +15,7 @@
 #define STUCK_AFTER_NS 200000000
 
 bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) {
-    uintptr_t address = (uintptr_t)info->si_addr, top = unwind_interrupted_frame(context).stack_pointer;
+    uintptr_t address = (uintptr_t)info->si_addr, top = interrupted_frame(context).stack_pointer;
     char byte;
     // Nothing near the stack pointer faults unless the stack has run out; a huge frame moves it past the end.
     return info->si_signo == SIGSEGV && info->si_code > 0 && info->si_code != SI_KERNEL &&
@@ -36,9 +36,9 @@ static void add_cause(struct text *text, const siginfo_t *info, const ucontext_t
         text_add(text, ": an address that cannot exist, or a misaligned vector");
     else if (info->si_signo != SIGILL)
         text_add(text, ": %s %saddress 0x%lx",
-                 address == unwind_interrupted_frame(context).instruction ? "a jump to"
-                 : fault_is_write(context)                                ? "a write to"
-                                                                          : "a read of",
+                 address == interrupted_frame(context).instruction ? "a jump to"
+                 : fault_is_write(context)                         ? "a write to"
+                                                                   : "a read of",
                  info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR ? "protected "
                  : address < 4 * KIB                                       ? "null-pointer "
                                                                            : "",

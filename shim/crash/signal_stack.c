@@ -55,7 +55,7 @@ static bool holds(const stack_t *stack, uintptr_t address) {
 
 bool signal_stack_is_unasked_for(const ucontext_t *context, const struct sigaction *action) {
     const stack_t *stack = &context->uc_stack;
-    return holds(stack, (uintptr_t)context) && !holds(stack, unwind_interrupted_frame(context).stack_pointer) &&
+    return holds(stack, (uintptr_t)context) && !holds(stack, interrupted_frame(context).stack_pointer) &&
            (stack->ss_sp == own_stack || !(action->sa_flags & SA_ONSTACK));
 }
 
@@ -65,31 +65,6 @@ __attribute__((noreturn)) void finish_signal_at(const struct signal_delivery *de
                                                 void (*deliver)(const struct signal_delivery *), void *below,
                                                 void *frame);
 
-#if defined(__x86_64__)
-// It begins with the address of the code that returns from the signal.
-static char *signal_frame_start(siginfo_t *info, ucontext_t *context) {
-    (void)info;
-    return (char *)context - sizeof(void *);
-}
-
-static void signal_frame_mend(ucontext_t *context, ptrdiff_t shift) {
-    if (context->uc_mcontext.fpregs)
-        context->uc_mcontext.fpregs = (fpregset_t)((char *)context->uc_mcontext.fpregs + shift);
-}
-#else
-static char *signal_frame_start(siginfo_t *info, ucontext_t *context) {
-    (void)context;
-    return (char *)info;
-}
-
-static void signal_frame_mend(ucontext_t *context, ptrdiff_t shift) {
-    for (struct _aarch64_ctx *record = (void *)context->uc_mcontext.__reserved; record->magic;
-         record = (void *)((char *)record + record->size))
-        if (record->magic == EXTRA_MAGIC)
-            ((struct extra_context *)record)->datap += shift;
-}
-#endif
-
 static char *signal_frame_end(const ucontext_t *context) {
     return (char *)context->uc_stack.ss_sp + context->uc_stack.ss_size;
 }
@@ -97,12 +72,12 @@ static char *signal_frame_end(const ucontext_t *context) {
 bool signal_frame_would_fit(const struct signal_delivery *delivery) {
     size_t size = signal_frame_end(delivery->context) - signal_frame_start(delivery->info, delivery->context);
     char byte;
-    return peek(&byte, (char *)unwind_interrupted_frame(delivery->context).stack_pointer - RED_ZONE - size, 1);
+    return peek(&byte, (char *)interrupted_frame(delivery->context).stack_pointer - RED_ZONE - size, 1);
 }
 
 void signal_stack_leave(void (*deliver)(const struct signal_delivery *), const struct signal_delivery *delivery) {
     char *frame = signal_frame_start(delivery->info, delivery->context), *end = signal_frame_end(delivery->context);
-    uintptr_t top = unwind_interrupted_frame(delivery->context).stack_pointer - RED_ZONE;
+    uintptr_t top = interrupted_frame(delivery->context).stack_pointer - RED_ZONE;
     ptrdiff_t shift = (ptrdiff_t)((top - (uintptr_t)end) & -FRAME_ALIGNMENT);
     memcpy(frame + shift, frame, end - frame);
     struct signal_delivery *moved = (struct signal_delivery *)((uintptr_t)(frame + shift - sizeof *moved) & -16);

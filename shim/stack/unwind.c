@@ -11,14 +11,6 @@
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
-#if defined(__x86_64__)
-#define FRAME_POINTER UNW_X86_64_RBP
-#elif defined(__aarch64__)
-#define FRAME_POINTER UNW_AARCH64_X29
-#else
-#error "clsan supports x86-64 and AArch64"
-#endif
-
 // libunwind's own 128 are too few for a real program, and each miss searches the loaded objects.
 enum { CACHED_FRAMES = 1024 };
 
@@ -100,42 +92,10 @@ size_t unwind_program_returns(uintptr_t *addresses, size_t capacity) {
     return count;
 }
 
-struct unwound_frame unwind_interrupted_frame(const ucontext_t *context) {
-#if defined(__x86_64__)
-    const greg_t *registers = context->uc_mcontext.gregs;
-    return (struct unwound_frame){registers[REG_RIP], registers[REG_RSP], registers[REG_RBP]};
-#else
-    return (struct unwound_frame){context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[29]};
-#endif
-}
-
-bool fault_is_write(const ucontext_t *context) {
-#if defined(__x86_64__)
-    enum { PAGE_FAULT_WRITE = 2 };
-    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
-#else
-    enum { SYNDROME_WRITE = 1 << 6 };
-    const struct _aarch64_ctx *record = (const void *)context->uc_mcontext.__reserved;
-    while (record->magic && record->magic != ESR_MAGIC)
-        record = (const void *)((const char *)record + record->size);
-    return record->magic && ((const struct esr_context *)record)->esr & SYNDROME_WRITE;
-#endif
-}
-
 // After a call through a bad function pointer there is no code to unwind, but the return address is still at hand.
 static bool return_from_nowhere(ucontext_t *context) {
     char code;
-    if (peek(&code, (void *)unwind_interrupted_frame(context).instruction, 1))
-        return false;
-#if defined(__x86_64__)
-    greg_t *registers = context->uc_mcontext.gregs;
-    if (!peek(&registers[REG_RIP], (void *)registers[REG_RSP], sizeof *registers))
-        return false;
-    registers[REG_RSP] += sizeof *registers;
-#else
-    context->uc_mcontext.pc = context->uc_mcontext.regs[30];
-#endif
-    return true;
+    return !peek(&code, (void *)interrupted_frame(context).instruction, 1) && return_to_caller(context, peek);
 }
 
 static size_t walk(ucontext_t *start, bool interrupted, uintptr_t past, struct unwound_frame *frames, size_t capacity) {
@@ -148,7 +108,7 @@ static size_t walk(ucontext_t *start, bool interrupted, uintptr_t past, struct u
         unw_word_t instruction = 0, stack_pointer = 0, frame_pointer = 0;
         libunwind.get_reg(&cursor, UNW_REG_IP, &instruction);
         libunwind.get_reg(&cursor, UNW_REG_SP, &stack_pointer);
-        libunwind.get_reg(&cursor, FRAME_POINTER, &frame_pointer);
+        libunwind.get_reg(&cursor, FRAME_POINTER_REGISTER, &frame_pointer);
         interrupted = count ? libunwind.is_signal_frame(&cursor) > 0 : interrupted;
         frames[count++] = (struct unwound_frame){instruction - !interrupted, stack_pointer, frame_pointer};
         is_past = stack_pointer > past && (stack_holds(stack_pointer) || !thread_stack.left_at);
@@ -170,7 +130,7 @@ size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, si
     memcpy(&start, context, offsetof(ucontext_t, uc_mcontext) + sizeof start.uc_mcontext);
     if (loaded && !return_from_nowhere(&start))
         return walk(&start, true, UINTPTR_MAX, frames, capacity);
-    frames[0] = unwind_interrupted_frame(context);
+    frames[0] = interrupted_frame(context);
     return 1 + walk(&start, false, UINTPTR_MAX, frames + 1, capacity - 1);
 }
 

@@ -11,11 +11,6 @@ void unwind_load(void);
 // Return addresses from the caller outwards, without clsan's own. This is the fast way.
 size_t unwind_program_returns(uintptr_t *addresses, size_t capacity);
 
-struct unwound_frame {
-    uintptr_t instruction; // inside the call, or the instruction that a signal interrupted
-    uintptr_t stack_pointer, frame_pointer;
-};
-
 // Frames from a signal's context outwards, or from the caller if that is NULL. Safe in a signal handler.
 size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, size_t capacity);
 
@@ -23,6 +18,3 @@ size_t unwind_frames(const ucontext_t *context, struct unwound_frame *frames, si
 size_t unwind_frames_past(uintptr_t address, struct unwound_frame *frames, size_t capacity);
 // If the code has none, the frames beyond it are libunwind's guess.
 bool unwind_has_tables(uintptr_t instruction);
-
-struct unwound_frame unwind_interrupted_frame(const ucontext_t *context);
-bool fault_is_write(const ucontext_t *context);

@@ -106,11 +106,10 @@ static void recover(int number) {
 }
 
 SCENARIO(probe_for_instruction_is_no_crash) {
-#if defined(__x86_64__)
     signal(SIGILL, recover);
+    signal(SIGTRAP, recover);
     if (!sigsetjmp(recovery, true))
         __builtin_trap();
-#endif
 }
 
 static pthread_barrier_t together;

@@ -16,8 +16,9 @@ START_TEST(library_links_libc_alone) {
 }
 
 START_TEST(folders_include_only_those_above) {
-    static const char *const layers[] = {"base",  "api",      "driver", "stack", "record", "finding", "host", "call",
-                                         "model", "describe", "device", "tools", "checks", "crash",   "entry"};
+    static const char *const layers[] = {"processor", "base",   "api",   "driver", "stack",    "record",
+                                         "finding",   "host",   "call",  "model",  "describe", "device",
+                                         "tools",     "checks", "crash", "entry"};
     for (size_t upper = 0; upper < COUNT_OF(layers); upper++)
         for (size_t lower = upper + 1; lower < COUNT_OF(layers); lower++)
             ck_assert_str_eq(

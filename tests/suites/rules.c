@@ -127,7 +127,9 @@ START_TEST(every_rule_has_programs_and_an_entry) {
 SUITE(cases) {
     glob(formatted("%s/tests/cases/*-*", getenv("ROOT")), 0, NULL, &cases);
     for (size_t i = 0; i < cases.gl_pathc; i++)
-        add_test(suite, basename(cases.gl_pathv[i]), case_is_diagnosed, (int)i);
+        // The interpreter would be the host's.
+        if (!getenv("EMULATED") || !strstr(cases.gl_pathv[i], ".py"))
+            add_test(suite, basename(cases.gl_pathv[i]), case_is_diagnosed, (int)i);
 }
 
 SUITE(scenarios) {

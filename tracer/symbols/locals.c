@@ -6,12 +6,6 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#if defined(__x86_64__)
-enum { FRAME_POINTER = 6 };
-#else
-enum { FRAME_POINTER = 29 };
-#endif
-
 struct walk {
     bool is_optimised, is_c;
     enum base base;
@@ -30,7 +24,7 @@ static enum base base_of(Dwarf_Die *function) {
     const Dwarf_Op *operation = single_operation(function, DW_AT_frame_base);
     if (operation && operation->atom == DW_OP_call_frame_cfa)
         return BASE_FRAME_END;
-    return operation && operation->atom == DW_OP_reg0 + FRAME_POINTER ? BASE_FRAME_POINTER : BASE_UNKNOWN;
+    return operation && operation->atom == DW_OP_reg0 + FRAME_POINTER_REGISTER ? BASE_FRAME_POINTER : BASE_UNKNOWN;
 }
 
 static void print_type(const char *layout) {
@@ -68,11 +62,11 @@ static bool find_static(Dwarf_Die *variable, const Dwarf_Op *location, Dwarf_Add
 static void print_local(const struct walk *walk, Dwarf_Die *scope, Dwarf_Die *variable) {
     const Dwarf_Op *location = single_operation(variable, DW_AT_location);
     Dwarf_Addr start = location ? location->number : 0;
-    enum base base = !location                                       ? BASE_UNKNOWN
-                     : location->atom == DW_OP_fbreg                 ? walk->base
-                     : location->atom == DW_OP_breg0 + FRAME_POINTER ? BASE_FRAME_POINTER
-                     : find_static(variable, location, &start)       ? BASE_MODULE
-                                                                     : BASE_UNKNOWN;
+    enum base base = !location                                                ? BASE_UNKNOWN
+                     : location->atom == DW_OP_fbreg                          ? walk->base
+                     : location->atom == DW_OP_breg0 + FRAME_POINTER_REGISTER ? BASE_FRAME_POINTER
+                     : find_static(variable, location, &start)                ? BASE_MODULE
+                                                                              : BASE_UNKNOWN;
     Dwarf_Die type;
     Dwarf_Word size;
     const char *name = dwarf_diename(variable);
