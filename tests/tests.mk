@@ -46,7 +46,7 @@ $(PROGRAMS)/lost_error: $(patsubst %,$(BUILD)/command/%.c.o,tests/programs/lost_
 $(BUILD)/command/tests/%.o: COMMON_FLAGS += -Wno-missing-field-initializers
 
 # The library's pure parts are also tested directly.
-UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/arena_copies.c base/call_clock.c base/linker.c base/lock.c base/output.c base/intervals.c base/peek.c host/heap.c \
+UNIT_SOURCES := $(SHARED_SOURCES) $(addprefix shim/,base/arena.c base/arena_copies.c base/linker.c base/lock.c base/output.c base/intervals.c base/peek.c host/heap.c \
     model/checksum.c tools/guard/pages.c checks/build_log.c) tracer/analysis/durations.c tracer/support.c
 $(TESTS)/run: $(patsubst %,$(BUILD)/command/%.o,$(wildcard tests/suites/*.c) $(UNIT_SOURCES))
 	@mkdir -p $(@D)

@@ -50,7 +50,7 @@ void check_commands_in_flight(void) {
     size_t count = 0;
     LIST_EACH (struct object, queue, &busy_queues, queue.link) {
         LIST_EACH (struct command, command, &queue->queue.pending, link) {
-            if (command->kernel && !command->is_gated && !command_was_seen_to_end(command) &&
+            if (command->kernel && !command->is_gated && command->was_running_at_exit &&
                 !work_is_empty(&command->work) && (count++, !first || command->sequence < first->sequence))
                 first = command;
         }

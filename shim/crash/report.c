@@ -1,6 +1,6 @@
 #include "crash/report.h"
 
-#include "base/call_clock.h"
+#include "base/clock.h"
 #include "base/peek.h"
 #include "base/process.h"
 #include "crash/last_questions.h"
@@ -120,7 +120,7 @@ static void report_wait(enum rule rule, struct call *call, const char *cause) {
     add_running_kernel(&what, ", while", call->blocks ? blocker.likeliest : NULL);
     struct finding *finding =
         finding_open(rule, call->site, 0, "%s ended the process after %s had %s %.1f s%s", cause, call->row->name,
-                     call->blocks ? "waited" : "taken", (double)(call_clock_ns() - call->start_ns) / 1e9, what.data);
+                     call->blocks ? "waited" : "taken", (double)(now_ns() - call->start_ns) / 1e9, what.data);
     finding_note_call(finding, "call", call);
     if (!call->forwarding)
         finding_note(finding, "note", "at that moment clsan was at work on the call, not the driver");
@@ -130,8 +130,7 @@ static void report_wait(enum rule rule, struct call *call, const char *cause) {
 }
 
 static bool is_stuck(const struct call *call) {
-    return call && call->blocks && call->forwarding && !call->reported &&
-           call_clock_ns() - call->start_ns >= STUCK_AFTER_NS;
+    return call && call->blocks && call->forwarding && !call->reported && now_ns() - call->start_ns >= STUCK_AFTER_NS;
 }
 
 void report_termination(int number) {

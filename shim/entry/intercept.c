@@ -1,6 +1,6 @@
 #include "entry/intercept.h"
 
-#include "base/call_clock.h"
+#include "base/clock.h"
 #include "base/options.h"
 #include "base/output.h"
 #include "base/peek.h"
@@ -51,7 +51,7 @@ static STAGE void record_entry(struct call *call, const struct function_row *row
     const struct encoder *arguments = call_arguments(call, row);
     object_record(call->queue);
     object_record(call->kernel);
-    call->start_ns = call_clock_ns();
+    call->start_ns = now_ns();
     call->id = record_call(&(struct call_record){row->function, this_thread->id, call->site, call->start_ns,
                                                  call->transfer.bytes, arguments});
 }
@@ -165,7 +165,7 @@ static STAGE void after_driver(struct passage *passage, const struct function_ro
     struct call *call = passage->call;
     bool was_prepared = call->outcome == CALL_FORWARDED || call->outcome == CALL_ANSWERED;
     if (call->id)
-        call->end_ns = call_clock_ns();
+        call->end_ns = now_ns();
     callbacks_after(call, row);
     // A failed wait is explained by the commands that were pending, so that comes before the model forgets them.
     bool is_failed_wait = row->kind == FUNCTION_WAIT && call->status != CL_SUCCESS;

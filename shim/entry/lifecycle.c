@@ -1,7 +1,7 @@
 #include "entry/lifecycle.h"
 
 #include "base/arena.h"
-#include "base/call_clock.h"
+#include "base/clock.h"
 #include "base/linker.h"
 #include "base/lock.h"
 #include "base/options.h"
@@ -173,7 +173,6 @@ static COLD void start(void *route) {
             output_notice("CLSAN_OPTIONS: %s", problem);
         process.option_problems[0] = '\0';
         arena_make_reserve();
-        call_clock_start();
         ledger_add(LEDGER_PROCESS, "");
         suppressions_load();
         trace_open();

@@ -40,6 +40,7 @@ struct command {
     bool is_in_finding;
     bool must_be_seen_to_end; // by its event, since a finding rests on it
     bool is_left_untimed;
+    bool was_running_at_exit; // before clsan waited for its own work
     enum sighted sighted;
     uint32_t visit; // marks it during a search
 

@@ -31,8 +31,8 @@ static struct object *new_kernel(cl_kernel handle, struct object *program, struc
     return kernel;
 }
 
-struct object *kernel_created(cl_kernel handle, struct object *program, struct site *site) {
-    return new_kernel(handle, program, signature_of(handle, program), site);
+struct object *kernel_created(cl_kernel handle, struct object *program, const char *name, struct site *site) {
+    return new_kernel(handle, program, signature_of(handle, program, name), site);
 }
 
 struct object *kernel_cloned(cl_kernel handle, const struct object *original, struct site *site) {
@@ -60,7 +60,8 @@ void kernel_destroyed(struct object *kernel) {
 
 void kernel_record(const struct object *kernel) {
     const struct signature *signature = kernel->kernel.signature;
-    struct interned *names[1 + VALUE_LIST_LIMIT] = {signature->name};
+    struct interned *names[1 + VALUE_LIST_LIMIT];
+    names[0] = signature->name;
     size_t count = smaller(signature->count, VALUE_LIST_LIMIT);
     for (size_t i = 0; i < count; i++)
         names[1 + i] = signature->parameters[i].name;

@@ -74,7 +74,8 @@ struct argument {
     struct object *object; // pinned; for a pointer, its shared allocation if it has one
 };
 
-struct object *kernel_created(cl_kernel handle, struct object *program, struct site *site);
+// `name` is NULL unless the program has given one.
+struct object *kernel_created(cl_kernel handle, struct object *program, const char *name, struct site *site);
 struct object *kernel_cloned(cl_kernel handle, const struct object *original, struct site *site);
 void kernel_destroyed(struct object *kernel);
 void kernel_record(const struct object *kernel);

@@ -92,7 +92,10 @@ static struct kernel_parameter ask_about_parameter(cl_kernel handle, cl_uint ind
     return parameter;
 }
 
-struct signature *signature_of(cl_kernel handle, struct object *program) {
+struct signature *signature_of(cl_kernel handle, struct object *program, const char *given_name) {
+    for (struct signature *known = program->program.signatures; known && given_name; known = known->next)
+        if (known->build == program->program.builds && strcmp(known->driver_name->text, given_name) == 0)
+            return known;
     struct interned *name = interned_answer(DRIVER_ASK_STRING(clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME));
     for (struct signature *known = program->program.signatures; known; known = known->next)
         if (known->driver_name == name && known->build == program->program.builds)

@@ -103,7 +103,7 @@ static void learn_listed_handles(struct call *call) {
         else if (!call->objects[0])
             blind_spots |= BLIND_TO_EVERYTHING;
         else if (call->function == FN_clCreateKernelsInProgram)
-            kernel_created(handles[i], call->objects[0], call->site);
+            kernel_created(handles[i], call->objects[0], NULL, call->site);
         else
             sub_device_created(handles[i], call->objects[0], call->site);
     }
@@ -138,7 +138,8 @@ static STAGE struct object *create_result(struct call *call, const struct functi
     case KIND(KERNEL):
         if (!first)
             return NULL;
-        return call->kernel ? kernel_cloned(handle, first, call->site) : kernel_created(handle, first, call->site);
+        return call->kernel ? kernel_cloned(handle, first, call->site)
+                            : kernel_created(handle, first, call->args.clCreateKernel.kernel_name, call->site);
     case KIND(EVENT): {
         struct object *event = object_create(OBJECT_EVENT, handle, first, NULL, call->site);
         event->event.is_user = row->function == FN_clCreateUserEvent;

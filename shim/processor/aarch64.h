@@ -8,10 +8,6 @@ static inline void prefetch_to_write(const void *address) {
     __builtin_prefetch(address, 1);
 }
 
-static inline uint64_t processor_ticks(void) {
-    return 0;
-}
-
 static inline bool is_function_relocation(uint32_t type) {
     return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
 }

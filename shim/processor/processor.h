@@ -14,8 +14,6 @@ struct unwound_frame {
 };
 
 static inline void prefetch_to_write(const void *address);
-// The counter that Linux calls tsc, or 0.
-static inline uint64_t processor_ticks(void);
 static inline bool is_function_relocation(uint32_t type);
 
 static inline struct unwound_frame interrupted_frame(const ucontext_t *context);

@@ -9,10 +9,6 @@ static inline void prefetch_to_write(const void *address) {
     __asm__("prefetchw (%0)" : : "r"(address));
 }
 
-static inline uint64_t processor_ticks(void) {
-    return __builtin_ia32_rdtsc();
-}
-
 static inline bool is_function_relocation(uint32_t type) {
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }

@@ -1,6 +1,6 @@
 #include "record/records.h"
 
-#include "base/call_clock.h"
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <unistd.h>
@@ -164,7 +164,7 @@ uint64_t record_finding(const struct finding_record *finding) {
     struct encoder out = draft();
     put_number(&out, id);
     put_number(&out, gettid());
-    put_number(&out, trace_time(call_clock_ns()));
+    put_number(&out, trace_time(now_ns()));
     put_number(&out, finding->severity);
     const struct site_text *where = finding->where;
     const char *strings[] = {finding->rule, finding->message, where->location, where->function,

@@ -1,7 +1,6 @@
 #include "record/trace_file.h"
 
 #include "base/arena.h"
-#include "base/call_clock.h"
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/options.h"
@@ -113,7 +112,7 @@ static bool grow(void) {
         return false;
     }
     if (trace.retry_interval)
-        trace.header->resumed_ns = trace_time(call_clock_ns());
+        trace.header->resumed_ns = trace_time(now_ns());
     trace.header->stopped = trace.retry_interval = 0;
     tell_of_limit();
     return true;
@@ -175,7 +174,7 @@ static int trim(int file, void *unused) {
 void trace_end(enum ending ending, int code) {
     if (!trace.header)
         return;
-    trace.header->end_ns = trace_time(call_clock_ns());
+    trace.header->end_ns = trace_time(now_ns());
     trace.header->ending_code = code;
     trace.header->ending = ending;
     if (is_truncated || (!trace.is_ring && disk_reopen_file(trim, NULL) == TRACE_TRUNCATED))

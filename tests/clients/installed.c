@@ -15,12 +15,22 @@ static void assert_works_from(const char *prefix) {
     ASSERT_MATCHES(shell("%s/bin/clsan report *.cltrace; rm *.cltrace", prefix).out, "SIGSEGV.*add_one +10 ");
     ASSERT_MATCHES(shell("%s/bin/clsan run --kernels=exact --trace-dir=exact -- launches", prefix).err,
                    "1 of 1 kernel had exact");
+    ASSERT_MATCHES(shell("%s/bin/clsan run --kernels=full --trace-dir=full -- launches", prefix).err,
+                   "1 of 1 kernel had full");
+    result = shell(
+        "PATH=$PWD/%s/bin:$PATH; clsan run --trace-dir=data --timing=sampled --dump=* --capture=* --replace=data/edits "
+        "-- launches && clsan replay --trace-dir=data data/add_one-1.capture && clsan diff data/launches* "
+        "data/launches* && ls data/edits; rm -r data",
+        prefix);
+    ASSERT_MATCHES(result.out, "the outputs are the recorded ones.*1 have the same outputs.*add_one-[0-9a-f]+.cl");
+    ASSERT_MATCHES(shell("%s/bin/clsan run --trace-dir=inject --inject=clCreateKernel@1 -- launches", prefix).err,
+                   "is made to fail");
     ASSERT_MATCHES(shell("%s/bin/clsan --version", prefix).out, "^clsan [0-9]+\\.[0-9]+\\.[0-9]+\n$");
     result = shell("groff -man -Tascii -ww -P-cbu %s/share/man/man1/clsan.1*", prefix);
     ASSERT_MATCHES(result.out, "clsan run.*--trace-dir=DIR.*host-overflow");
     ck_assert_str_eq(result.err, "");
     result =
-        shell(". %s/share/bash-completion/completions/clsan; for line in 're' 'run --on' 'export --format = pe'; do "
+        shell(". %s/share/bash-completion/completions/clsan; for line in 'repo' 'run --on' 'export --format = pe'; do "
               "COMP_WORDS=(clsan $line); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _clsan; echo ${COMPREPLY[@]}; done",
               prefix);
     ck_assert_str_eq(result.out, "report\n--on-error\nperfetto\n");

@@ -15,6 +15,7 @@ static const struct expectation pages[] = {
     {PRELOAD "launches 1000; " OPENED, 0, "slices 20[0-9]{2}; .*pointed at add_one: [^;]*launches.c:[0-9]+; "},
     {PRELOAD "awkward; for count in 20 3 100; do " PRELOAD "launches $count; done; " OPENED, 0,
      "sorted 101 21 4 0, then 0 4 21 101; images 0"},
+    {"clsan run --dump=shade -- pipeline zero; " OPENED, 0, "picture with 0 marked.*picture with 1 marked"},
 };
 
 SUITE(page) {

@@ -21,4 +21,8 @@ function sortByCommands() {
     return Array.from(processes.tBodies[0].rows, row => row.cells[1].textContent).join(" ");
 }
 seen.push(`sorted ${sortByCommands()}, then ${sortByCommands()}`, `images ${document.images.length}`);
+for (const picture of document.querySelectorAll("figure canvas")) {
+    const colours = new Uint32Array(picture.getContext("2d").getImageData(0, 0, picture.width, picture.height).data.buffer);
+    seen.push(`picture with ${colours.filter(colour => (colour & 255) !== (colour >> 8 & 255)).length} marked`);
+}
 document.title = seen.join("; ");

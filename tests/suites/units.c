@@ -2,7 +2,6 @@
 #include "harness.h"
 
 #include "analysis/durations.h"
-#include "base/call_clock.h"
 #include "base/clock.h"
 #include "base/intervals.h"
 #include "base/options.h"
@@ -132,18 +131,6 @@ START_TEST(intervals_agree_with_a_list) {
     ck_assert_uint_eq(wrong, 0);
 }
 
-START_TEST(call_clock_keeps_to_the_host_clock) {
-    enum { TOLERANCE_NS = 2000 };
-    size_t wrong = 0;
-    call_clock_start();
-    for (uint64_t i = 0, last = 0; i < 1000000; i++) {
-        uint64_t before = now_ns(), stamp = call_clock_ns(), after = now_ns();
-        wrong += stamp < last || stamp + TOLERANCE_NS < before || stamp > after + TOLERANCE_NS;
-        last = stamp;
-    }
-    ck_assert_uint_eq(wrong, 0);
-}
-
 START_TEST(percentiles_stay_close_in_bounded_memory) {
     struct durations durations = {0};
     for (uint64_t ns = 1; ns <= 1000000; ns++) {
@@ -239,7 +226,6 @@ SUITE(units) {
     ADD_EACH(suite, checksum_sees_every_change_to_a_small_source, source_sizes);
     ADD(suite, checksum_sees_the_ends_of_a_large_source);
     ADD(suite, intervals_agree_with_a_list);
-    ADD(suite, call_clock_keeps_to_the_host_clock);
     ADD(suite, percentiles_stay_close_in_bounded_memory);
     ADD(suite, foreign_text_stays_text);
     ADD(suite, text_cannot_be_reordered_or_broken);

@@ -1,6 +1,6 @@
 #include "tools/timing/readings.h"
 
-#include "base/call_clock.h"
+#include "base/clock.h"
 #include "device/events.h"
 #include "model/attachments.h"
 #include "record/records.h"
@@ -100,7 +100,7 @@ static void CL_CALLBACK record_from_callback(cl_event event, cl_int status, void
     if (status == CL_COMPLETE && read_stamps(&reading))
         reading.outcome = COMMAND_TIMED;
     lock();
-    record_reading(&reading, call_clock_ns());
+    record_reading(&reading, now_ns());
     command_unpin(command);
     unlock();
 }
@@ -150,14 +150,14 @@ static size_t claim_batch(struct reading *readings) {
 OUT_OF_LINE void readings_collect(void) {
     struct reading readings[BATCH];
     for (size_t claimed; !whereabouts.in_callback && (claimed = claim_batch(readings));) {
-        uint64_t began_ns = call_clock_ns();
+        uint64_t began_ns = now_ns();
         unsigned depth = lock_suspend();
         for (size_t i = 0; i < claimed; i++)
             if (readings[i].event)
                 read_event(&readings[i], readings[i].should_be_complete);
         lock_resume(depth);
-        uint64_t seen_ns = call_clock_ns();
-        price_add_reading(seen_ns - smaller(began_ns, seen_ns));
+        uint64_t seen_ns = now_ns();
+        price_add_reading(seen_ns - began_ns);
         for (size_t i = 0; i < claimed; i++) {
             if (!readings[i].event)
                 record_estimate(readings[i].command->call_id, sampling_estimate_ns(readings[i].command));
@@ -196,7 +196,7 @@ void poll_queue(struct object *queue, enum poll_mode mode) {
         previous = command;
         read_event(&reading, false);
         if (reading.outcome != STILL_RUNNING) {
-            record_reading(&reading, call_clock_ns());
+            record_reading(&reading, now_ns());
         } else if (mode == ALL_AND_LET_GO || command->awaited) {
             leave_to_callback(command, reading.event);
         } else {
@@ -233,7 +233,7 @@ static void ask_at_death(struct command *command) {
         return;
     reading.outcome = status < 0 ? status : read_stamps(&reading) ? COMMAND_TIMED : COMMAND_UNTIMED;
     command->event = NULL;
-    record_reading(&reading, call_clock_ns());
+    record_reading(&reading, now_ns());
 }
 
 void poll_at_death(void) {

@@ -43,6 +43,14 @@ static COLD void poll_all(void) {
     poll_queues(NULL, ALL);
 }
 
+static void note_those_running(void) {
+    LIST_EACH (struct object, queue, &busy_queues, queue.link) {
+        LIST_EACH (struct command, command, &queue->queue.pending, link) {
+            command->was_running_at_exit |= !command_was_seen_to_end(command) && !command->is_left_untimed;
+        }
+    }
+}
+
 // clsan's events would keep these alive, and that would show.
 static STAGE void before_last_release(struct object *released) {
     if (released->kind == OBJECT_QUEUE)
@@ -110,7 +118,8 @@ STAGE void timing_settled(enum moment moment, struct command *retired) {
     case MOMENT_LULL:
         return readings_collect();
     case MOMENT_EXIT:
-        return poll_all();
+        poll_all();
+        return note_those_running();
     case MOMENT_DEATH:
         return poll_at_death();
     case MOMENT_FAREWELL:
