@@ -1,7 +1,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
-COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim -Itracer $(WARNINGS) -fno-strict-aliasing
+COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishim -Itracer $(WARNINGS) -fno-strict-aliasing -fsigned-char
 # They hold however BUILD is spelt.
 DEPENDENCY_FLAGS = -MMD -MP -MT '$$(BUILD)$(@:$(BUILD)%=%)'
 

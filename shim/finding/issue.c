@@ -107,7 +107,7 @@ void findings_issue(void) {
 }
 
 void finding_close(struct finding *finding) {
-    if (finding_is_shown(finding)) {
+    if (finding && finding_is_shown(finding)) {
         list_append(&closed, &finding->link);
         lock_defer(findings_issue);
     } else if (finding) {

@@ -32,7 +32,7 @@ void launch_work(const struct call *call, struct work *work) {
 
 bool launch_integer(const struct command *launch, size_t index, int64_t *value) {
     struct decoder in = decoder_over(launch->encoded, launch->encoded_size);
-    struct value item;
+    struct value item = {0};
     for (size_t i = 0; i < function_rows[launch->function].parameter_count; i++) {
         item = get_value(&in);
         skip_items(&in, &item);

@@ -6,7 +6,7 @@
 #include <time.h>
 
 extern const char source[];
-__asm__(".section .rodata\nsource: .incbin \"kernels/typical.cl\"\n.byte 0\n.text");
+__asm__(".section .rodata\n.globl source\nsource: .incbin \"kernels/typical.cl\"\n.byte 0\n.text");
 
 static double now_ns(void) {
     struct timespec now;

@@ -8,7 +8,7 @@
 #include <time.h>
 
 extern const char source[];
-__asm__(".section .rodata\nsource: .incbin \"kernels/bench.cl\"\n.byte 0\n.text");
+__asm__(".section .rodata\n.globl source\nsource: .incbin \"kernels/bench.cl\"\n.byte 0\n.text");
 
 static long count, argument;
 static double started;

@@ -6,7 +6,7 @@ cl_context context;
 cl_command_queue queue;
 
 extern const char samples[];
-__asm__(".section .rodata\nsamples: .incbin \"kernels/samples.cl\"\n.byte 0\n.text");
+__asm__(".section .rodata\n.globl samples\nsamples: .incbin \"kernels/samples.cl\"\n.byte 0\n.text");
 
 void skip_unless(bool possible) {
     if (!possible)

@@ -124,11 +124,15 @@ START_TEST(every_rule_has_programs_and_an_entry) {
     ck_assert_msg(shell("clsan manual rules | cmp - $ROOT/docs/rules.md").status == 0, "run make docs");
 }
 
+// The interpreter would be the host's. A deadlock is certain only if clsan knows every thread, and qemu adds one.
+static bool can_be_emulated(const char *path) {
+    return !strstr(path, ".py") && !strstr(path, "gate-never-opened");
+}
+
 SUITE(cases) {
     glob(formatted("%s/tests/cases/*-*", getenv("ROOT")), 0, NULL, &cases);
     for (size_t i = 0; i < cases.gl_pathc; i++)
-        // The interpreter would be the host's.
-        if (!getenv("EMULATED") || !strstr(cases.gl_pathv[i], ".py"))
+        if (!getenv("EMULATED") || can_be_emulated(cases.gl_pathv[i]))
             add_test(suite, basename(cases.gl_pathv[i]), case_is_diagnosed, (int)i);
 }
 

@@ -4,7 +4,7 @@
 
 struct activity *activity_named(struct activities *all, const char *name, const char *detail) {
     if (!all->by_name)
-        sh_new_arena(all->by_name);
+        sh_new_strdup(all->by_name);
     char *key = format_string("%s\n%s", name, detail ? detail : "");
     struct activity *activity = shget(all->by_name, key);
     if (!activity) {

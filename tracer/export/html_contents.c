@@ -85,7 +85,7 @@ static void write_pixels(struct picture *picture, FILE *out) {
     static uint8_t pixels[LONGEST_SIDE * LONGEST_SIDE];
     static char encoded[sizeof pixels / 3 * 4 + 8];
     size_t count = 0;
-    picture->step = (larger(picture->width, picture->height) + LONGEST_SIDE - 1) / LONGEST_SIDE;
+    picture->step = (larger(picture->width, picture->height) - 1) / LONGEST_SIDE + 1;
     for (size_t y = 0; y < picture->height; y += picture->step)
         for (size_t x = 0; x < picture->width; x += picture->step)
             pixels[count++] = pixel_at(picture, x, y);

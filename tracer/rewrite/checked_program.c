@@ -10,7 +10,7 @@
 
 #define PASS(name) ".incbin \"kernels/checks/" #name ".cl\"\n"
 extern const char device_code[];
-__asm__(".section .rodata\ndevice_code:\n" PASS(common) PASS(shadows)
+__asm__(".section .rodata\n.globl device_code\ndevice_code:\n" PASS(common) PASS(shadows)
 #include "rewrite/passes/passes.def"
             ".byte 0\n.text");
 #undef PASS

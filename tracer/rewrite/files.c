@@ -72,6 +72,7 @@ const char *answer_files(const struct recipe *recipe, const struct setting *sett
     struct setting guessing = *setting;
     struct bundle bundle = {0};
     char *calls = NULL;
+    append(&calls, "%s", "");
     guessing.guesses = &(struct guesses){.device = setting->device};
     for (ptrdiff_t i = 0; i < arrlen(recipe->units); i++)
         append(&calls, "    %s(%s);\n", recipe->link_options ? "compile" : "build",

@@ -136,8 +136,9 @@ static void add_parts(struct parts *parts, struct place place, Dwarf_Die type) {
     if (number.scalar != SCALAR_NONE)
         return add_run(parts, place, number.is_vector && !is_array ? toupper(number.scalar) : (int)number.scalar,
                        number.width, size_of(type));
-    if (is_array && size_of(element) && place.depth < DEEPEST_MEMBER)
-        return add_elements(parts, place, element, size_of(type) / size_of(element));
+    size_t element_size = size_of(element);
+    if (is_array && element_size && place.depth < DEEPEST_MEMBER)
+        return add_elements(parts, place, element, size_of(type) / element_size);
     if (is_struct(type) && place.depth < DEEPEST_MEMBER)
         return add_members(parts, place, type);
     add_run(parts, place, SCALAR_NONE, 1, size_of(type));

@@ -30,13 +30,12 @@ static void find_dimensions(const struct node *node, struct dimensions *found) {
     const char *name = builtin_called(node);
     bool is_id = is_one_of(name, "get_global_id get_local_id get_group_id");
     long long index;
+    // Equal work-items can get work of their own from an atomic.
+    bool takes_ticket = node->operation && node->operation->kind == OPERATION_ATOMIC && !is_discarded(node);
     if (is_id && evaluate(argument_of(node, 0), &index))
         found->asks |= (index >= 0 && index < 3) << (index & 3);
-    else if (is_id || strstr(name, "_linear_id") || strstr(name, "sub_group") || strstr(name, "work_group_") ||
-             node->kind == CXCursor_GCCAsmStmt)
-        found->may_ask = EVERY_DIMENSION;
-    // Equal work-items can get work of their own from an atomic.
-    else if (node->operation && node->operation->kind == OPERATION_ATOMIC && !is_discarded(node))
+    else if (is_id || takes_ticket || strstr(name, "_linear_id") || strstr(name, "sub_group") ||
+             strstr(name, "work_group_") || node->kind == CXCursor_GCCAsmStmt)
         found->may_ask = EVERY_DIMENSION;
     EACH (child, node->children)
         find_dimensions(child, found);
