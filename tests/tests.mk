@@ -38,7 +38,7 @@ $(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
 	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
 $(PROGRAMS)/lost_error: $(patsubst %,$(BUILD)/command/%.c.o,tests/programs/lost_error \
-    $(addprefix shim/,api/names record/ledger base/linker base/options base/output base/process base/text))
+    $(addprefix shim/,record/ledger base/linker base/options base/output base/process base/text))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 

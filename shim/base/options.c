@@ -1,7 +1,5 @@
 #include "base/options.h"
 
-#include "api/names.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,7 +122,7 @@ static const struct failing_function {
     const char *name, *errors;
 } failing_functions[] = {
 #define ERRORS(name, errors) {#name, " " errors " "},
-#include "api/allowed_errors.def"
+#include "base/allowed_errors.def"
 #undef ERRORS
 };
 
@@ -132,18 +130,11 @@ bool function_can_fail(const char *name) {
     return strcmp(NEAREST_ROW(name, failing_functions, name, COUNT_OF(failing_functions))->name, name) == 0;
 }
 
-// 0 if the function cannot give it.
-static int allowed_status(const struct failing_function *function, const char *error) {
-    enum { LEAST_STATUS = -1200 };
+static bool can_give(const struct failing_function *function, const char *error) {
     LOCAL_TEXT(word, 128);
-    for (int status = -1; status > LEAST_STATUS; status--) {
-        struct value_name name = status_name(status);
-        if (starts_with(name.text, "CL_") && (strcmp(name.text, error) == 0 || strtol(error, NULL, 10) == status)) {
-            text_add(&word, " %s ", name.text + strlen("CL_"));
-            return strstr(function->errors, word.data) ? status : 0;
-        }
-    }
-    return 0;
+    if (starts_with(error, "CL_") && !strchr(error, ' '))
+        text_add(&word, " %s ", error + strlen("CL_"));
+    return word.length && strstr(function->errors, word.data);
 }
 
 static bool set_failure(option_FAILURE *field, const char *value, struct text *problem) {
@@ -155,15 +146,18 @@ static bool set_failure(option_FAILURE *field, const char *value, struct text *p
     const struct failing_function *function =
         NEAREST_ROW(name.data, failing_functions, name, COUNT_OF(failing_functions));
     const char *rest = take_ordinal(value + name.length, &failure.number);
-    for (size_t i = 0; rest && i < COUNT_OF(usual_errors) && !failure.status; i++)
-        failure.status = allowed_status(function, *rest == '=' ? rest + 1 : usual_errors[i]);
+    for (size_t i = 0; rest && i < COUNT_OF(usual_errors) && !*failure.error; i++) {
+        const char *error = *rest == '=' ? rest + 1 : usual_errors[i];
+        if (can_give(function, error))
+            memcpy(failure.error, error, strnlen(error, sizeof failure.error - 1));
+    }
     bool is_each = strcmp(value, "each") == 0;
     if (!is_each && strcmp(function->name, name.data) != 0) {
         text_add(problem, "that is no function that can fail; did you mean '%s'?", function->name);
     } else if (!is_each &&
                (!rest || !failure.number || (*rest && *rest != '=') || strlen(value) >= sizeof failure.text)) {
         text_add(problem, "it takes a function and a call from 1 up, such as %s@1, or each", function->name);
-    } else if (!is_each && !failure.status) {
+    } else if (!is_each && !*failure.error) {
         text_add(problem, "the specification allows %s only CL_ and one of:%s", function->name, function->errors);
     } else {
         failure.function = is_each ? NULL : function->name;

@@ -31,7 +31,7 @@ typedef struct {
     char text[256];
     const char *function; // NULL if not set, and for `each`
     uint64_t number;
-    int64_t status;
+    char error[64];
 } option_FAILURE;
 
 enum { NO_STATUS = -1, STATUS_FINDINGS = 66, STATUS_TIMED_OUT = 124 };

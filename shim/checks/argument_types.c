@@ -92,7 +92,7 @@ bool refuse_if_host_variable(const struct setting *setting) {
         &(struct host_access){(uintptr_t)setting->value, setting->size, .caller = call->caller, .anchor = call->anchor},
         &limit);
     if (is_short ? limit.kind == EXTENT_FREED || limit.kind == EXTENT_MAPPING
-                 : *(void *const *)setting->value ||
+                 : memcmp(setting->value, &(void *){NULL}, sizeof(void *)) != 0 ||
                        !larger(setting->parameter->facts.reads, setting->parameter->facts.writes))
         return false;
     struct host_data data = is_short ? (struct host_data){0} : host_data_of(setting);

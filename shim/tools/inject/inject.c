@@ -28,6 +28,14 @@ static void watch_aftermath(const struct call *call, bool is_same_function) {
     so_far.has_gone_on |= !cleans_up && kind != FUNCTION_QUERY;
 }
 
+static cl_int status_named(const char *name) {
+    enum { LEAST_STATUS = -1200 };
+    cl_int status = -1;
+    while (status > LEAST_STATUS && strcmp(status_name(status).text, name) != 0)
+        status--;
+    return status;
+}
+
 COLD void inject_consider(struct call *call) {
     bool is_same_function = strcmp(call->row->name, options.inject.function) == 0;
     if (so_far.calls >= options.inject.number)
@@ -36,7 +44,7 @@ COLD void inject_consider(struct call *call) {
         return;
     call->outcome = CALL_INJECTED;
     so_far.arguments = arguments_of(call);
-    call->status = (cl_int)options.inject.status;
+    call->status = status_named(options.inject.error);
     ledger_note_injection(INJECTION_MADE);
     output_notice("call %lu of %s, at %s, is made to fail with %s", so_far.calls, call->row->name,
                   site_text(call_site(call))->location, status_name(call->status).text);
