@@ -48,7 +48,7 @@ const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 const last = index.marks.map(mark => mark.time).concat(tracks.map(track => track.reach[track.reach.length - 1] || 0))
     .reduce((a, b) => Math.max(a, b), 0);
 const colours = index.labels.map(([name]) => `hsl(${Array.from(name).reduce((hue, c) => (hue * 31 + c.charCodeAt(0)) % 360, 7)}, 55%, 72%)`);
-const first = index.marks.map(mark => mark.time).concat(tracks.map(track => track.starts[0] ?? last))
+const first = index.marks.map(mark => mark.time).concat(tracks.map(track => track.starts.length ? track.starts[0] : last))
     .reduce((a, b) => Math.min(a, b), last);
 const total = Math.max(NARROWEST_VIEW_NS, (last - first) * 1.02);
 let view = {start: first, span: total};
@@ -204,7 +204,7 @@ function paint(picture) {
     const image = new ImageData(picture.width, picture.height);
     Array.from(atob(picture.dataset.pixels || ""), c => c.charCodeAt(0))
         .forEach((pixel, i) => image.data.set([...(marks[pixel - firstMark] || [pixel, pixel, pixel]), 255], 4 * i));
-    picture.getContext("2d")?.putImageData(image, 0, 0);
+    /** @type {CanvasRenderingContext2D} */ (picture.getContext("2d")).putImageData(image, 0, 0);
 }
 
 document.querySelectorAll("figure canvas").forEach(picture => paint(/** @type {HTMLCanvasElement} */ (picture)));
