@@ -124,9 +124,10 @@ START_TEST(every_rule_has_programs_and_an_entry) {
     ck_assert_msg(shell("clsan manual rules | cmp - $ROOT/docs/rules.md").status == 0, "run make docs");
 }
 
-// The interpreter would be the host's. A deadlock is certain only if clsan knows every thread, and qemu adds one.
-static bool can_be_emulated(const char *path) {
-    return !strstr(path, ".py") && !strstr(path, "gate-never-opened");
+// docs/compatibility.md says why not.
+static bool can_be_emulated(const char *name) {
+    return !strstr(name, ".py") && !strstr(name, "gate-never-opened") && strcmp(name, "helper_is_no_child") != 0 &&
+           strcmp(name, "descriptors_are_the_programs") != 0;
 }
 
 SUITE(cases) {
@@ -147,7 +148,9 @@ SUITE(scenarios) {
         scenario->expect = line;
         while ((line = strchr(line, '\r')))
             *line = '\n';
-        add_test(suite, scenario->name, scenario_holds, (int)scenario_count++);
+        if (!getenv("EMULATED") || (can_be_emulated(scenario->name) && strcmp(scenario->rule, "deadlock") != 0))
+            add_test(suite, scenario->name, scenario_holds, (int)scenario_count);
+        scenario_count++;
     }
     ADD(suite, every_rule_has_programs_and_an_entry);
 }
