@@ -4,10 +4,12 @@
 
 #include <time.h>
 
+#define SECOND_NS UINT64_C(1000000000)
+
 static inline uint64_t clock_ns(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
 // The host clock of every trace.

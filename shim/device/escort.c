@@ -4,8 +4,6 @@
 #include "base/clock.h"
 #include "device/events.h"
 
-#define SECOND_NS UINT64_C(1000000000)
-
 enum { PATIENCE_S = 20, PATIENCE_WHILE_BUSY_S = 2 };
 
 struct rearguard {

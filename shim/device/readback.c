@@ -7,8 +7,6 @@
 #include "device/own.h"
 #include "device/side_queues.h"
 
-#define SECOND_NS UINT64_C(1000000000)
-
 enum { MOST_UNFINISHED_POLLED = 8 };
 
 struct readback {

@@ -14,8 +14,6 @@
 
 #include <fnmatch.h>
 
-#define SECOND_NS UINT64_C(1000000000)
-
 enum { MOST_SUSPECTS = 256, MOST_ANNOUNCED = 10 };
 enum purpose { DUMP, CAPTURE, PURPOSES };
 

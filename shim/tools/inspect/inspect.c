@@ -12,8 +12,6 @@
 #include "tools/inspect/summaries.h"
 #include "tools/tool.h"
 
-#define SECOND_NS UINT64_C(1000000000)
-
 // A record has room for this many arguments.
 enum { MOST_ARGUMENTS = 128, MOST_PENDING = 256, MOST_UNFINISHED_ASKED = 4 };
 

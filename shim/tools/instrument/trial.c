@@ -11,7 +11,6 @@
 
 #define MOST_COPIED (256 * MIB)
 #define CHUNK (4 * MIB)
-#define SECOND_NS UINT64_C(1000000000)
 #define TOLERANCE 1e-3
 
 // The longer one is for clsan's own commands on an idle device, and includes the driver's compiling.
