@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "call/answer.h"
 #include "model/recipes.h"
+#include "stack/python.h"
 
 static struct cache_entry entry_for(const void *bytes, size_t size) {
     struct cache_entry entry = {process.cache_folder, "recipes", {{0}}};
@@ -13,14 +14,31 @@ static struct cache_entry entry_for(const void *bytes, size_t size) {
     return entry;
 }
 
+// PyOpenCL takes a binary from its cache only if the source, the options and the headers are as they were.
+static struct recipe *recipe_from_pyopencl(struct object *device) {
+    enum { LOADER, CALLER, FRAMES };
+    enum { SOURCE = 1, OPTIONS };
+    struct python_frame frames[FRAMES];
+    if (python_frames(frames, FRAMES) < FRAMES ||
+        strcmp(python_position(&frames[CALLER]).function->text, "create_built_program_from_source_cached") != 0)
+        return NULL;
+    char *source = python_parameter_text(&frames[CALLER], SOURCE);
+    char *options = python_parameter_text(&frames[CALLER], OPTIONS);
+    struct recipe *recipe = source && options ? recipe_of_source(device, source, options) : NULL;
+    arena_free(source);
+    arena_free(options);
+    return recipe;
+}
+
 void binaries_loaded(const struct call *call) {
     const __auto_type args = &call->args.clCreateProgramWithBinary;
     for (size_t i = 0; call->created && i < args->num_devices; i++) {
         struct object *device = object_find(args->devices[i]);
         struct cache_entry entry = entry_for(args->binaries[i], args->lengths[i]);
-        char *text = device ? cache_read(&entry, arena_allocate) : NULL;
-        if (text)
-            program_add_recipes(call->created, recipe_recalled(device, text));
+        if (!device)
+            continue;
+        char *text = cache_read(&entry, arena_allocate);
+        program_add_recipes(call->created, text ? recipe_recalled(device, text) : recipe_from_pyopencl(device));
     }
 }
 

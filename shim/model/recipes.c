@@ -1,6 +1,7 @@
 #include "model/recipes.h"
 
 #include "base/arena.h"
+#include "base/clock.h"
 #include "base/process.h"
 #include "base/tables.h"
 #include "base/text.h"
@@ -11,10 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
-static struct recipe *new_recipe(struct object *device, char *text) {
+static struct recipe *new_recipe(struct object *device, char *text, uint64_t time_ns) {
     static uint64_t count;
-    struct recipe recipe = {.device = object_pin(device), .serial = ++count};
+    struct recipe recipe = {.device = object_pin(device), .serial = ++count, .time_ns = time_ns};
     recipe.text = text;
+    recipe.reading = reading_begin(&recipe);
     return arena_copy(&recipe, sizeof recipe);
 }
 
@@ -54,16 +56,28 @@ static void add_number(char **fields, uint64_t number) {
     add_field(fields, digits.data);
 }
 
-static char *unit_text(const struct call *call, uint64_t time_ns) {
-    const __auto_type args = &call->args.clCompileProgram;
+static uint64_t time_of_build(const char *source) {
+    struct timespec now = {0};
+    if (may_include(source))
+        clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
+static char *source_text(const char *source, const char *options, uint64_t time_ns) {
     char *text = NULL, folder[PATH_MAX] = "";
     if (time_ns && syscall(SYS_getcwd, folder, sizeof folder) < 0)
         *folder = '\0';
     add_field(&text, "unit");
-    add_field(&text, args->options ? args->options : "");
+    add_field(&text, options ? options : "");
     add_field(&text, folder);
     add_number(&text, time_ns);
-    add_field(&text, call->objects[0]->program.source);
+    add_field(&text, source);
+    return text;
+}
+
+static char *unit_text(const struct call *call, uint64_t time_ns) {
+    const __auto_type args = &call->args.clCompileProgram;
+    char *text = source_text(call->objects[0]->program.source, args->options, time_ns);
     for (size_t i = 0;
          call->function == FN_clCompileProgram && args->headers && args->header_names && i < args->num_headers; i++) {
         const struct object *header = object_find(args->headers[i]);
@@ -110,19 +124,14 @@ struct recipe *recipes_for_call(const struct call *call) {
     const struct object *first = call->objects[0], *context = !first || links ? first : first->context;
     if (!context || (!links && !first->program.source))
         return NULL;
-    struct timespec now = {0};
-    if (!links && may_include(first->program.source))
-        clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t time_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+    uint64_t time_ns = links ? 0 : time_of_build(first->program.source);
     struct recipe *recipes = NULL;
     for (size_t i = 0; i < context->held_count; i++) {
         struct object *device = context->held[i];
         char *text = !is_built_for(call, device) ? NULL : links ? link_text(call, device) : unit_text(call, time_ns);
         if (!text)
             continue;
-        struct recipe *recipe = new_recipe(device, text);
-        recipe->time_ns = time_ns;
-        recipe->reading = reading_begin(recipe);
+        struct recipe *recipe = new_recipe(device, text, time_ns);
         recipe->next = recipes;
         recipes = recipe;
     }
@@ -130,9 +139,12 @@ struct recipe *recipes_for_call(const struct call *call) {
 }
 
 struct recipe *recipe_recalled(struct object *device, char *text) {
-    struct recipe *recipe = new_recipe(device, text);
-    recipe->reading = reading_begin(recipe);
-    return recipe;
+    return new_recipe(device, text, 0);
+}
+
+struct recipe *recipe_of_source(struct object *device, const char *source, const char *options) {
+    uint64_t time_ns = time_of_build(source);
+    return new_recipe(device, source_text(source, options, time_ns), time_ns);
 }
 
 void program_add_recipes(struct object *program, struct recipe *recipes) {

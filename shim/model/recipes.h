@@ -17,6 +17,8 @@ struct recipe {
 struct recipe *recipes_for_call(const struct call *call);
 // For a program from a binary. It takes over the text.
 struct recipe *recipe_recalled(struct object *device, char *text);
+// For a binary that is known to be what a build of the source would give now.
+struct recipe *recipe_of_source(struct object *device, const char *source, const char *options);
 // Accepts NULL.
 void recipes_free(struct recipe *recipes);
 

@@ -1,9 +1,9 @@
 #include "stack/python.h"
 
+#include "base/arena.h"
 #include "base/linker.h"
 #include "base/text.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 enum { NONE = -1 };
@@ -12,25 +12,28 @@ enum { NONE = -1 };
 struct layout {
     int minor_version;
     int thread_to_cframe, to_frame;
-    int frame_previous, frame_code, frame_instruction, frame_owner;
+    int frame_previous, frame_code, frame_instruction, frame_owner, frame_variables;
     int code_file, code_name, code_bytecode;
     int ascii_header, compact_header;
 };
 
 static const struct layout layouts[] = {
-    {10, NONE, 24, 24, 32, 96, NONE, 104, 112, NONE, 48, 72}, {11, 56, 8, 48, 32, 56, 69, 112, 120, 184, 48, 72},
-    {12, 56, 0, 8, 0, 56, 70, 112, 120, 192, 40, 56},         {13, NONE, 72, 8, 0, 56, 70, 112, 120, 200, 40, 56},
-    {14, NONE, 72, 8, 0, 56, 74, 112, 120, 208, 40, 56},      {15, NONE, 72, 8, 0, 56, 74, 112, 120, 208, 40, 56},
+    {10, NONE, 24, 24, 32, 96, NONE, 352, 104, 112, NONE, 48, 72},
+    {11, 56, 8, 48, 32, 56, 69, 72, 112, 120, 184, 48, 72},
+    {12, 56, 0, 8, 0, 56, 70, 72, 112, 120, 192, 40, 56},
+    {13, NONE, 72, 8, 0, 56, 70, 72, 112, 120, 200, 40, 56},
+    {14, NONE, 72, 8, 0, 56, 74, 80, 112, 120, 208, 40, 56},
+    {15, NONE, 72, 8, 0, 56, 74, 80, 112, 120, 208, 40, 56},
 };
 
-enum { OBJECT_TYPE = 8, STRING_LENGTH = 16, STRING_STATE = 32 };
+enum { OBJECT_TYPE = 8, STRING_LENGTH = 16, STRING_STATE = 32, BYTES_DATA = 32, LONGEST_IN_UTF8 = 4 };
 enum { FIRST_INTERNAL_OWNER = 3, REFERENCE_TAG_BITS = 3, CODE_UNIT = 2 };
 
 static const struct layout *layout;
 static const char *(*this_thread_state)(void);
 static int (*offset_to_line)(const void *code, int offset);
 static int (*is_initialised)(void);
-static const void *code_type;
+static const void *code_type, *string_type, *bytes_type;
 static const struct link_map *interpreter;
 
 void python_find(void) {
@@ -42,6 +45,8 @@ void python_find(void) {
     offset_to_line = linker_find(RTLD_DEFAULT, "PyCode_Addr2Line");
     is_initialised = linker_find(RTLD_DEFAULT, "Py_IsInitialized");
     code_type = linker_find(RTLD_DEFAULT, "PyCode_Type");
+    string_type = linker_find(RTLD_DEFAULT, "PyUnicode_Type");
+    bytes_type = linker_find(RTLD_DEFAULT, "PyBytes_Type");
     interpreter = linker_object_at(get_version);
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         if (layouts[i].minor_version == strtol(version + 2, NULL, 10) && this_thread_state && offset_to_line &&
@@ -61,6 +66,10 @@ static const char *pointer_at(const char *structure, int offset) {
     return *(const char *const *)(structure + offset);
 }
 
+static const char *object_at(const char *frame, int offset) {
+    return (char *)((uintptr_t)pointer_at(frame, offset) & ~(uintptr_t)REFERENCE_TAG_BITS);
+}
+
 size_t python_frames(struct python_frame *frames, size_t capacity) {
     const char *holder = layout && is_initialised() ? this_thread_state() : NULL;
     if (holder && layout->thread_to_cframe != NONE)
@@ -70,7 +79,7 @@ size_t python_frames(struct python_frame *frames, size_t capacity) {
          frame = pointer_at(frame, layout->frame_previous)) {
         if (layout->frame_owner != NONE && frame[layout->frame_owner] >= FIRST_INTERNAL_OWNER)
             continue;
-        const char *code = (char *)((uintptr_t)pointer_at(frame, layout->frame_code) & ~(uintptr_t)REFERENCE_TAG_BITS);
+        const char *code = object_at(frame, layout->frame_code);
         if (!code || pointer_at(code, OBJECT_TYPE) != code_type)
             continue;
         ptrdiff_t offset = layout->code_bytecode == NONE
@@ -87,8 +96,7 @@ struct characters {
     bool is_ascii;
 };
 
-static struct characters characters_of(const char *code, int member) {
-    const char *string = pointer_at(code, member);
+static struct characters characters_of(const char *string) {
     unsigned state = (uint8_t)string[STRING_STATE];
     bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
     return (struct characters){.data = string + (ascii ? layout->ascii_header : layout->compact_header),
@@ -98,29 +106,42 @@ static struct characters characters_of(const char *code, int member) {
 }
 
 uint64_t python_hash(uint64_t hash, const struct python_frame *frame) {
-    struct characters file = characters_of(frame->code, layout->code_file);
-    struct characters name = characters_of(frame->code, layout->code_name);
+    struct characters file = characters_of(pointer_at(frame->code, layout->code_file));
+    struct characters name = characters_of(pointer_at(frame->code, layout->code_name));
     hash = hash_bytes(hash_mix(hash, (uintptr_t)frame->code + frame->offset), file.data, file.count * file.width);
     return hash_bytes(hash, name.data, name.count * name.width);
 }
 
-static struct interned *as_utf8(struct characters characters) {
-    if (characters.is_ascii)
-        return intern_bytes(characters.data, characters.count);
-    LOCAL_TEXT(text, PATH_MAX);
+static char *copy_as_utf8(struct characters characters) {
+    char *text = arena_allocate(characters.count * (characters.is_ascii ? 1 : LONGEST_IN_UTF8) + 1), *end = text;
     for (size_t i = 0; i < characters.count; i++) {
         uint32_t code = 0;
         memcpy(&code, characters.data + i * characters.width, characters.width);
         int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        text_add(&text, "%c", (int)(trailing ? 0xff80 >> trailing | code >> 6 * trailing : code) & 0xff);
+        *end++ = (char)(trailing ? 0xff80 >> trailing | code >> 6 * trailing : code);
         while (trailing--)
-            text_add(&text, "%c", (int)(0x80 | (code >> 6 * trailing & 0x3f)));
+            *end++ = (char)(0x80 | (code >> 6 * trailing & 0x3f));
     }
-    return intern(text.data);
+    return text;
+}
+
+static struct interned *name_in(const char *code, int member) {
+    char *text = copy_as_utf8(characters_of(pointer_at(code, member)));
+    struct interned *name = intern(text);
+    arena_free(text);
+    return name;
 }
 
 struct python_position python_position(const struct python_frame *frame) {
-    return (struct python_position){.file = as_utf8(characters_of(frame->code, layout->code_file)),
-                                    .function = as_utf8(characters_of(frame->code, layout->code_name)),
+    return (struct python_position){.file = name_in(frame->code, layout->code_file),
+                                    .function = name_in(frame->code, layout->code_name),
                                     .line = offset_to_line(frame->code, frame->offset)};
+}
+
+char *python_parameter_text(const struct python_frame *frame, int index) {
+    const char *object = object_at(frame->record, layout->frame_variables + index * (int)sizeof object);
+    const void *type = object ? pointer_at(object, OBJECT_TYPE) : NULL;
+    if (type == bytes_type)
+        return arena_copy_string(object + BYTES_DATA);
+    return type == string_type ? copy_as_utf8(characters_of(object)) : NULL;
 }

@@ -24,3 +24,5 @@ size_t python_frames(struct python_frame *frames, size_t capacity);
 // Goes by the frame's names, since the address of a code object is soon reused.
 uint64_t python_hash(uint64_t hash, const struct python_frame *frame);
 struct python_position python_position(const struct python_frame *frame);
+// A parameter of the frame's function, in arena memory. NULL unless it is a str or bytes.
+char *python_parameter_text(const struct python_frame *frame, int index);

@@ -92,10 +92,16 @@ START_TEST(unchecked_launch_shares_variables) {
     ASSERT_MATCHES(result.err, "kernel tick runs under the default checks only.*0 errors");
 }
 
+#define CACHED_KERNEL "${PYTHON:-/usr/bin/python3} $ROOT/tests/programs/cached_kernel.py"
+
 static const struct expectation caching[] = {
     {"clsan run -- " FIXED "scenarios binary_outlives_its_process && " EXACT FAULTY
      "scenarios binary_outlives_its_process",
      66, NULL, "look_up reads table\\[4\\]"},
+    {CACHED_KERNEL "; " PRELOAD CACHED_KERNEL, 0, "^from source\nfrom a binary\n$",
+     "type-mismatch.*step\\) of kernel pick is given a NumPy scalar"},
+    {CACHED_KERNEL "; CLSAN_OPTIONS=kernels=exact " PRELOAD CACHED_KERNEL, 0, "from a binary\n$",
+     "pick reads table\\[4\\].* 3 \\| kernel void pick"},
     {EXACT "printenv PYOPENCL_NO_CACHE; PYOPENCL_NO_CACHE=0 " EXACT
            "printenv PYOPENCL_NO_CACHE; clsan run -- printenv PYOPENCL_NO_CACHE",
      1, "^1\n0\n$"},
