@@ -3,7 +3,7 @@
 TESTS := $(BUILD)/tests
 CASES := $(basename $(notdir $(wildcard tests/cases/*-*.c tests/cases/*-*.cpp)))
 SCENARIO_SOURCES := $(wildcard tests/scenarios/*.c)
-PROGRAM_FLAGS := -g -O0 -D_GNU_SOURCE -fno-omit-frame-pointer
+PROGRAM_FLAGS := -g -O0 -D_GNU_SOURCE -Ishim -fno-omit-frame-pointer
 FORM_faulty := -w
 FORM_fixed := -DFIXED $(WARNINGS) -Wno-unused-parameter -Wno-unused-variable -Wno-unused-result
 OPENCL := -lOpenCL -lpthread -lm
@@ -29,10 +29,10 @@ TEST_PROGRAMS += $(LIBRARY_PROGRAMS:%=$(PROGRAMS)/%.so) $(PLAIN_PROGRAMS:%=$(PRO
 
 $(PROGRAMS)/%.so: tests/programs/%.c $(wildcard tests/programs/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) -Ishim -shared -fPIC $< -Wl,--as-needed $(OPENCL) -o $@
+	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) -shared -fPIC $< -Wl,--as-needed $(OPENCL) -o $@
 $(PROGRAMS)/%: tests/programs/%.c $(wildcard tests/programs/*.h) tests/cases/case.h
 	@mkdir -p $(@D)
-	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) -Ishim $< -Wl,--as-needed $(OPENCL) -o $@
+	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) $< -Wl,--as-needed $(OPENCL) -o $@
 $(PROGRAMS)/%: tests/programs/%.cpp tests/cases/case.h
 	@mkdir -p $(@D)
 	$(CXX) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
@@ -64,7 +64,7 @@ $(TESTS)/rotate: tests/demo/rotate.c
 
 $(TESTS)/workloads: tests/bench/workloads.c tests/cases/case.h kernels/bench.cl
 	@mkdir -p $(@D)
-	$(CC) -O2 -g -D_GNU_SOURCE -fno-builtin $(WARNINGS) $< $(OPENCL) -o $@
+	$(CC) -O2 -g -D_GNU_SOURCE -Ishim -fno-builtin $(WARNINGS) $< $(OPENCL) -o $@
 
 $(TESTS)/patterns: tests/bench/patterns.c tests/cases/case.h
 	@mkdir -p $(@D)
@@ -72,7 +72,7 @@ $(TESTS)/patterns: tests/bench/patterns.c tests/cases/case.h
 
 $(TESTS)/typical: tests/bench/typical.c tests/cases/case.h kernels/typical.cl
 	@mkdir -p $(@D)
-	$(CC) -O2 -g -D_GNU_SOURCE $(WARNINGS) $< $(OPENCL) -o $@
+	$(CC) -O2 -g -D_GNU_SOURCE -Ishim $(WARNINGS) $< $(OPENCL) -o $@
 
 FUZZ_TARGETS := trace options suppressions build_log
 FUZZED_SOURCES := $(filter-out tracer/main.c,$(TRACER_SOURCES)) shim/checks/build_log.c

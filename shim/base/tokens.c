@@ -17,21 +17,26 @@ bool token_is_one_of(struct token token, const char *words) {
     return false;
 }
 
+// As for a compiler, a lone CR ends a line too.
+static bool ends_line(const char *at) {
+    return *at == '\n' || (*at == '\r' && at[1] != '\n');
+}
+
 static void skip_to(struct tokenizer *tokenizer, const char *end) {
     for (; tokenizer->at < end; tokenizer->at++)
-        tokenizer->line += *tokenizer->at == '\n';
+        tokenizer->line += ends_line(tokenizer->at);
 }
 
 static void skip_space(struct tokenizer *tokenizer) {
     for (;;) {
         const char *at = tokenizer->at;
         if (*at == '\n' || *at == ' ' || *at == '\t' || *at == '\r' || *at == '\f') {
-            tokenizer->at_line_start |= *at == '\n';
+            tokenizer->at_line_start |= ends_line(at);
             skip_to(tokenizer, at + 1);
-        } else if (*at == '\\' && at[1 + (at[1] == '\r')] == '\n') {
-            skip_to(tokenizer, at + 2 + (at[1] == '\r'));
+        } else if (*at == '\\' && (at[1] == '\r' || at[1] == '\n')) {
+            skip_to(tokenizer, at + 2 + !ends_line(at + 1));
         } else if (*at == '/' && at[1] == '/') {
-            tokenizer->at = at + strcspn(at, "\n");
+            tokenizer->at = at + strcspn(at, "\r\n");
         } else if (*at == '/' && at[1] == '*') {
             const char *close = strstr(at + 2, "*/");
             if (!close)

@@ -255,6 +255,13 @@ OUT_OF_LINE void command_discard(struct command *command) {
     arena_free(command);
 }
 
+void command_put_event_back(struct command *command, cl_event event) {
+    struct queue *queue = &command->queue->queue;
+    command->event = event;
+    if (!command->awaited && queue->read_up_to && queue->read_up_to->sequence >= command->sequence)
+        queue->read_up_to = (struct command *)command->link.previous;
+}
+
 void commands_after_fork(void) {
     while (busy_queues.first)
         queue_await(LIST_ITEM(busy_queues.first, struct object, queue.link), UINT64_MAX);

@@ -40,6 +40,7 @@ struct command {
     bool is_in_finding;
     bool must_be_seen_to_end; // by its event, since a finding rests on it
     bool is_left_untimed;
+    bool goes_without_event;  // of clsan's
     bool was_running_at_exit; // before clsan waited for its own work
     enum sighted sighted;
     uint32_t visit; // marks it during a search
@@ -86,9 +87,12 @@ static inline void command_ask_for_event(struct call *call, const struct functio
 // Before the call is passed on.
 static inline void command_watch_for_end(struct call *call) {
     call->command->must_be_seen_to_end = true;
-    call->command->is_left_untimed = false;
+    call->command->goes_without_event = false;
     command_ask_for_event(call, call->row);
 }
+
+// For a thread that has taken the event out to ask about it.
+void command_put_event_back(struct command *command, cl_event event);
 
 void command_await(struct command *command);
 // All that it waits for, when it is known to have started.

@@ -2,11 +2,12 @@
 // typical build cold|warm: prints those that it takes to build them all and make one, for the first time ever or not.
 #include "../cases/case.h"
 
+#include "base/common.h"
+
 #include <stdbool.h>
 #include <time.h>
 
-extern const char source[];
-__asm__(".section .rodata\n.globl source\nsource: .incbin \"kernels/typical.cl\"\n.byte 0\n.text");
+EMBEDDED_TEXT(source, "kernels/typical.cl");
 
 static double now_ns(void) {
     struct timespec now;

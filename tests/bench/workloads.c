@@ -1,14 +1,15 @@
 // workloads NAME [COUNT [ARGUMENT]]: prints the nanoseconds that one operation took, and the peak resident KiB.
 #include "../cases/case.h"
 
+#include "base/common.h"
+
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 
-extern const char source[];
-__asm__(".section .rodata\n.globl source\nsource: .incbin \"kernels/bench.cl\"\n.byte 0\n.text");
+EMBEDDED_TEXT(source, "kernels/bench.cl");
 
 static long count, argument;
 static double started;

@@ -1,12 +1,13 @@
 #include "scenario.h"
 
+#include "base/common.h"
+
 cl_platform_id platform;
 cl_device_id device;
 cl_context context;
 cl_command_queue queue;
 
-extern const char samples[];
-__asm__(".section .rodata\n.globl samples\nsamples: .incbin \"kernels/samples.cl\"\n.byte 0\n.text");
+EMBEDDED_TEXT(samples, "kernels/samples.cl");
 
 void skip_unless(bool possible) {
     if (!possible)

@@ -55,6 +55,7 @@ static const struct expectation captures[] = {
     {CAPTURED "sed 's/gain \\* in/2 * gain * in/; s/$/\\r/' scale-1.capture/kernel.cl >edited.cl; clsan replay "
               "--source edited.cl scale-1.capture",
      1, "scaled: 512 of 512 numbers differ.*not the recorded ones"},
+    {CAPTURED "sed -zi 's/\\n/\\r/g' scale-1.capture/main.c; clsan replay scale-1.capture", 0},
     {CAPTURED "truncate -s 500 scale-1.capture/in.before.npy; clsan replay scale-1.capture", 2, NULL,
      "in.before.npy: it is cut short"},
     {CAPTURED "rm scale-1.capture/scaled.after.npy; clsan replay scale-1.capture", 2, NULL,

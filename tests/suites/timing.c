@@ -1,8 +1,9 @@
-// timing=sampled, and the note that suggests it.
+// timing=sampled and off, and the note that suggests the first.
 // rule: timing-cost
 #include "harness.h"
 
 #define SAMPLED "clsan run --timing=sampled -- "
+#define OFF "clsan run --timing=off -- "
 #define SLOW_TIMES "REJECT=haste LD_PRELOAD=$LIB:$BUILD/tests/programs/libfussy.so "
 #define COUNTS(pattern) "clsan log --function '*Kernel' . | grep -c '" pattern "'; "
 
@@ -18,6 +19,18 @@ static const struct expectation samples[] = {
      0, "^[0-9]{3}\n20\n$"},
 };
 
+static const struct expectation untimed[] = {
+    {OFF "launches 1000; " COUNTS("device") COUNTS("NDRange") "clsan report .", 0,
+     "^1000\n0\n1000\n.*\nwaiting +[0-9].*\nadd_one +1000( +-){5}\n", "0 errors, 0 warnings"},
+    {OFF "launches 10; clsan report . | grep -c \"devices' time\"", 1, "^10\n0\n$"},
+    {OFF "launches 10; clsan diff . .; clsan diff --threshold 5 . .", 2, "add_one +10 +10 +- +- +untimed",
+     "--threshold needs device times"},
+    {OFF FAULTY "scenarios fault_names_the_launch_among_many", 66, NULL, "store_at\\(cells=buffer#1, index=5000\\)"},
+    {OFF FAULTY "scenarios exit_under_a_kernel", 0, NULL, "exit-in-flight"},
+    {"clsan run --timing=off --kernels=exact -- " FAULTY "kernel-stencil-reads-before-start; " COUNTS("device"), 1,
+     "^0\n$", "kernel-out-of-bounds"},
+};
+
 static const struct expectation prices[] = {
     {SLOW_TIMES "launches 1000; clsan report .", 0,
      "note\\[timing-cost\\]: timing 100[0-9] commands has cost this run about [0-9]+ ms.*timing=sampled", "^$"},
@@ -28,5 +41,6 @@ static const struct expectation prices[] = {
 
 SUITE(timing) {
     EXPECT_EACH(suite, samples);
+    EXPECT_EACH(suite, untimed);
     EXPECT_EACH(suite, prices);
 }

@@ -133,6 +133,7 @@ static void take_command(struct accountant *accountant, const struct traced_call
     uint64_t start = is_estimated ? larger(call->start_ns, queue_end) : call->device_start_ns,
              end = is_estimated ? saturating_add(start, call->estimate_ns) : larger(call->device_end_ns, start),
              ready = is_estimated ? start : smaller(larger(call->queued_ns, queue_end), start);
+    accountant->account.timed += is_timed;
     accountant->account.estimates += is_estimated;
     for (size_t i = 0; i < COUNT_OF(activities) && activities[i]; i++) {
         activities[i]->count++;

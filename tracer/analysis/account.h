@@ -19,7 +19,8 @@ struct time_account {
     // These three add up to the time from the first command's being ready to the end of the last.
     uint64_t busy_ns, delay_ns, idle_ns;
     uint64_t builds;
-    uint64_t estimates; // commands that timing=sampled left untimed
+    uint64_t timed;     // commands
+    uint64_t estimates; // those of them whose time timing=sampled has estimated
 };
 
 struct accountant *accountant_new(struct time_tables *tables, struct trace *trace);

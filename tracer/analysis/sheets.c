@@ -34,8 +34,9 @@ static void add_total(struct maker *maker, const struct activity *activity, bool
              true, activity->times.total);
 }
 
-static void add_share(struct maker *maker, uint64_t ns) {
-    add_cell(maker, format_string("%.1f%%", 100 * (double)ns / (double)larger(maker->wall_ns, 1)), true, ns);
+static void add_share(struct maker *maker, uint64_t ns, bool is_known) {
+    double share = 100 * (double)ns / (double)larger(maker->wall_ns, 1);
+    add_cell(maker, is_known ? format_string("%.1f%%", share) : format_string("-"), true, ns);
 }
 
 // The headings are separated by |.
@@ -64,7 +65,7 @@ static void add_kernel(struct maker *maker, struct activity *kernel) {
     add_total(maker, kernel, is_timed);
     add_duration(maker, durations_percentile(&kernel->times, 50), is_timed);
     add_duration(maker, durations_percentile(&kernel->times, 99), is_timed);
-    add_share(maker, kernel->times.total);
+    add_share(maker, kernel->times.total, is_timed);
     add_duration(maker, kernel->delay_ns, is_timed);
     if (kernel->detail)
         add_text(maker, kernel->detail);
@@ -76,13 +77,13 @@ static void add_transfer(struct maker *maker, struct activity *transfer) {
     add_total(maker, transfer, transfer->times.total);
     add_cell(maker, transfer->times.total ? format_string("%.2f GB/s", rate) : format_string("-"), true,
              (uint64_t)fmin(rate * 1e9, 1e18));
-    add_share(maker, transfer->times.total);
+    add_share(maker, transfer->times.total, transfer->times.count);
     add_duration(maker, transfer->delay_ns, transfer->times.count);
 }
 
 static void add_host_time(struct maker *maker, struct activity *activity) {
     add_duration(maker, activity->times.total, true);
-    add_share(maker, activity->times.total);
+    add_share(maker, activity->times.total, true);
     if (activity->detail)
         add_text(maker, activity->detail);
 }
@@ -114,7 +115,7 @@ static struct activity **sizes_that_differ(const struct activities *launches) {
 static void add_part(struct maker *maker, const char *name, uint64_t ns) {
     add_text(maker, name);
     add_duration(maker, ns, true);
-    add_share(maker, ns);
+    add_share(maker, ns, true);
 }
 
 static void add_account(struct maker *maker, const struct process_summary *processes) {
@@ -124,11 +125,16 @@ static void add_account(struct maker *maker, const struct process_summary *proce
     maker->wall_ns = all.wall_ns;
     begin_sheet(maker, "The host's time|total|share");
     add_part(maker, "building", all.build_ns);
-    add_part(maker, "waiting while commands ran", all.wait_on_work_ns);
-    add_part(maker, "waiting for commands to start", all.wait_on_delay_ns);
-    add_part(maker, "waiting for anything else", all.wait_ns - all.wait_on_work_ns - all.wait_on_delay_ns);
+    if (all.timed) {
+        add_part(maker, "waiting while commands ran", all.wait_on_work_ns);
+        add_part(maker, "waiting for commands to start", all.wait_on_delay_ns);
+    }
+    add_part(maker, all.timed ? "waiting for anything else" : "waiting",
+             all.wait_ns - all.wait_on_work_ns - all.wait_on_delay_ns);
     add_part(maker, "in other traced calls", all.other_calls_ns);
     add_part(maker, "outside those", all.outside_ns);
+    if (!all.timed)
+        return;
     begin_sheet(maker, "The devices' time|total|share");
     add_part(maker, all.estimates ? "working (~: estimated)" : "working", all.busy_ns);
     add_part(maker, all.estimates ? "delay of those timed" : "delay before start", all.delay_ns);
@@ -160,11 +166,12 @@ void add_process_sheet(struct sheet **sheets, const struct summary *summary, siz
     for (const struct process_summary *process = summary->processes;
          process < summary->processes + smaller(count, most_rows); process++) {
         const struct time_account *time = &process->time;
-        const uint64_t times[] = {time->wait_ns, time->build_ns, time->busy_ns, time->delay_ns + time->idle_ns};
         add_text(&maker, process_name(process->trace).text);
         add_count(&maker, process->commands);
-        for (size_t i = 0; i < COUNT_OF(times); i++)
-            add_duration(&maker, times[i], true);
+        add_duration(&maker, time->wait_ns, true);
+        add_duration(&maker, time->build_ns, true);
+        add_duration(&maker, time->busy_ns, time->timed);
+        add_duration(&maker, time->delay_ns + time->idle_ns, time->timed);
         add_cell(&maker, format_string("%s", bytes_text(process->peak_memory).text), true, process->peak_memory);
     }
     *sheets = maker.sheets;

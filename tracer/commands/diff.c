@@ -60,16 +60,21 @@ static void print_row(struct comparison *table, const char *name, const struct a
                "change");
     table->heading = NULL;
     printf("%-32s %10lu %10lu", name, old ? old->count : 0, new ? new->count : 0);
+    bool is_known = true;
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        bool is_untimed = table->is_time && sides[i] && !sides[i]->times.count;
         amounts[i] = !sides[i] ? 0 : table->is_time ? sides[i]->times.total : sides[i]->bytes;
         LOCAL_TEXT(amount, 64);
         text_add(&amount, "%s%s", table->is_time && sides[i] && sides[i]->is_estimated ? "~" : "",
                  (table->is_time ? duration_text(amounts[i]) : bytes_text(amounts[i])).text);
-        printf(" %12s", amount.data);
+        printf(" %12s", is_untimed ? "-" : amount.data);
+        is_known &= !is_untimed;
     }
     double change = amounts[0] ? 100 * ((double)amounts[1] / (double)amounts[0] - 1) : amounts[1] ? INFINITY : 0;
-    bool is_over = change > table->threshold && (!table->is_time || amounts[1] - amounts[0] > NOISE_NS);
-    if (old && new &&isfinite(change))
+    bool is_over = is_known && change > table->threshold && (!table->is_time || amounts[1] - amounts[0] > NOISE_NS);
+    if (!is_known)
+        printf(" %9s", "untimed");
+    else if (old && new &&isfinite(change))
         printf(" %+8.1f%%", change);
     else
         printf(" %9s", new ? "new" : "gone");
@@ -84,6 +89,14 @@ static size_t print_table(struct comparison table, struct activity *const *old, 
         if (!find_activity(new, old[i]->name))
             print_row(&table, old[i]->name, old[i], NULL);
     return table.over;
+}
+
+static bool has_only_untimed_kernels(const struct summary *summary) {
+    struct activity *const *kernels = summary->tables.kernels.list;
+    for (ptrdiff_t i = 0; i < arrlen(kernels); i++)
+        if (kernels[i]->times.count)
+            return false;
+    return arrlen(kernels);
 }
 
 static double parse_percentage(char *text) {
@@ -132,6 +145,8 @@ int diff_command(int count, char **arguments) {
     struct trace **old_traces = open_traces((char *[]){arguments[optind], NULL}, 1, latest_only, &had_trouble);
     struct trace **new_traces = open_traces((char *[]){arguments[optind + 1], NULL}, 1, latest_only, &had_trouble);
     struct summary old = summarise(old_traces), new = summarise(new_traces);
+    if (isfinite(threshold) && (has_only_untimed_kernels(&old) || has_only_untimed_kernels(&new)))
+        give_up("--threshold needs device times, and one of the runs has none, as under timing=off");
     size_t found = print_findings_only_in("new: ", new.findings, old.findings);
     size_t gone = print_findings_only_in("gone:", old.findings, new.findings);
     printf("%zu new finding%s, %zu gone\n", found, plural(found), gone);

@@ -58,9 +58,13 @@ static bool is_on(void) {
     return UNLIKELY(*options.dump.text || *options.capture.text);
 }
 
+static bool saves_errors(enum purpose purpose) {
+    return purpose == CAPTURE && options_capture_errors();
+}
+
 static bool is_wanted(enum purpose purpose, const char *name, uint64_t number) {
     const option_LAUNCHES *wish = wish_for(purpose);
-    if (purpose == CAPTURE && options_capture_errors())
+    if (saves_errors(purpose))
         return true;
     if (!*wish->text || fnmatch(wish->pattern, name, 0) != 0)
         return false;
@@ -227,8 +231,7 @@ static OUT_OF_LINE void after_launch(struct call *call, struct savings *savings)
             array_file_fill(saving->afterwards[i], &saving->memories[i].view, &escort);
             saving->afterwards[i] = NULL;
         }
-        if (saving->folder && !(purpose == CAPTURE && options_capture_errors()) &&
-            state.tallies[purpose].saved++ < MOST_ANNOUNCED)
+        if (saving->folder && !saves_errors(purpose) && state.tallies[purpose].saved++ < MOST_ANNOUNCED)
             output_notice("%s of kernel %s: %s", purpose_names[purpose], call_kernel_name(call), saving->folder->path);
         let_go(saving);
     }
@@ -256,9 +259,9 @@ static void sum_up(enum purpose purpose) {
     const option_LAUNCHES *wish = wish_for(purpose);
     const struct tally *tally = &state.tallies[purpose];
     const char *name = purpose_names[purpose];
-    if (purpose == CAPTURE && options_capture_errors() ? tally->saved : tally->saved > MOST_ANNOUNCED)
+    if (saves_errors(purpose) ? tally->saved : tally->saved > MOST_ANNOUNCED)
         output_notice("%s=%s has saved %lu launch%s", name, wish->text, tally->saved, tally->saved == 1 ? "" : "es");
-    else if (*wish->text && !tally->most_launches && !(purpose == CAPTURE && options_capture_errors()))
+    else if (*wish->text && !tally->most_launches && !saves_errors(purpose))
         output_notice("%s=%s matches no kernel that was launched", name, wish->text);
     else if (tally->most_launches < wish->number)
         output_notice("%s=%s was never reached: no kernel that matches had over %lu launch%s", name, wish->text,

@@ -23,7 +23,7 @@ static cl_int execution_status(struct command *command) {
     // Meanwhile nobody else may release the event.
     command->event = NULL;
     DRIVER_ASK(clGetEventInfo, &status, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
-    command->event = event;
+    command_put_event_back(command, event);
     return status;
 }
 

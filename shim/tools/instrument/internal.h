@@ -161,7 +161,7 @@ struct report_place {
 };
 
 // Enters a launch in a report. The buffer is NULL if there can be none.
-struct report_place report_place_for(struct checked_program *checked, const struct call *call);
+struct report_place report_place_for(struct checked_program *checked, struct call *call);
 void reports_read_due(void);
 void reports_leave_context(const struct object *context);
 void reports_after_fork(void);

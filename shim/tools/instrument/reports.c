@@ -29,12 +29,12 @@ static struct report *open_report_like(const struct checked_program *checked, co
     return NULL;
 }
 
-static struct checked_launch *new_launch(const struct call *call) {
+static struct checked_launch *new_launch(struct call *call) {
     const struct kernel *kernel = &call->kernel->kernel;
     struct checked_launch *launch =
         arena_allocate(sizeof *launch + kernel->signature->count * sizeof *launch->arguments);
     launch->command = command_pin(call->command);
-    launch->command->must_be_seen_to_end = true;
+    command_watch_for_end(call);
     for (size_t i = 0; i < kernel->signature->count; i++) {
         struct object *object = kernel->arguments[i].object;
         launch->arguments[i].memory = object && object_is_memory(object) ? object_pin(object) : NULL;
@@ -56,7 +56,7 @@ static cl_mem new_report_buffer(const struct checked_program *checked, const str
     return NULL;
 }
 
-struct report_place report_place_for(struct checked_program *checked, const struct call *call) {
+struct report_place report_place_for(struct checked_program *checked, struct call *call) {
     struct report *report = open_report_like(checked, call->command);
     if (!report) {
         cl_mem buffer = spare_take(&checked->clean_reports);

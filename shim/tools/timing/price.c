@@ -19,21 +19,16 @@ void price_add_reading(uint64_t spent_ns) {
 
 void price_add_event(const struct command *command) {
     const struct object *queue = command->queue;
-    static uint64_t known_queue, event_ns;
-    if (queue->queue.flags & CL_QUEUE_PROFILING_ENABLE)
+    if (options.timing != TIMING_ALL || queue->queue.flags & CL_QUEUE_PROFILING_ENABLE)
         return;
-    if (UNLIKELY(known_queue != queue->serial)) {
-        known_queue = queue->serial;
-        event_ns = quirks_of(queue)->profiled_event_ns;
-    }
-    price.ns += smaller(event_ns, command->end_ns - command->start_ns);
+    price.ns += smaller(quirks_of(queue)->profiled_event_ns, command->end_ns - command->start_ns);
     price.commands++;
     price.site = command->site;
 }
 
 void price_judge(void) {
     uint64_t run_ns = trace_time(now_ns());
-    if (options.timing == TIMING_SAMPLED || !price.commands || price.ns < larger(LEAST_NS, run_ns / ONE_PART_IN))
+    if (!price.commands || price.ns < larger(LEAST_NS, run_ns / ONE_PART_IN))
         return;
     struct finding *finding =
         finding_open(RULE_TIMING_COST, price.site, 0, "timing %lu commands has cost this run about %lu ms of its %lu",

@@ -1,5 +1,6 @@
 #include "tools/timing/profiling.h"
 
+#include "base/options.h"
 #include "call/answer.h"
 #include "call/threads.h"
 #include "device/own.h"
@@ -61,7 +62,7 @@ static struct disguise *add_to_list(struct call *call) {
 
 static struct disguise *add_profiling(struct call *call) {
     cl_command_queue_properties flags = queue_flags_requested(call);
-    if (flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE))
+    if (options.timing == TIMING_OFF || flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE))
         return NULL;
     if (call->function != FN_clCreateCommandQueue)
         return add_to_list(call);

@@ -29,6 +29,8 @@ struct reading {
 };
 
 static bool read_stamps(struct reading *reading) {
+    if (reading->command->is_left_untimed)
+        return false;
     struct driver_visit visit = driver_enter(FN_clGetEventProfilingInfo);
     __typeof__(&clGetEventProfilingInfo) ask = visit.address;
     int left = COUNT_OF(reading->stamps);
@@ -78,13 +80,20 @@ static struct device_times on_host_clock(const struct reading *reading, uint64_t
     return (struct device_times){stamps[0] + offset, stamps[1] + offset, stamps[2] + offset, stamps[3] + offset};
 }
 
+static void record_untimed(const struct command *command) {
+    if (sampling_estimate_ns(command))
+        record_estimate(command->call_id, sampling_estimate_ns(command));
+    else
+        record_command(command->call_id, COMMAND_UNTIMED, NULL);
+}
+
 static void record_reading(const struct reading *reading, uint64_t seen_ns) {
     struct command *command = reading->command;
     int outcome =
         reading->outcome == COMMAND_TIMED && !command->queue->queue.device ? COMMAND_UNTIMED : reading->outcome;
     struct device_times times = outcome == COMMAND_TIMED ? on_host_clock(reading, seen_ns) : (struct device_times){0};
-    if (outcome == COMMAND_UNTIMED && command->kind && sampling_estimate_ns(command))
-        record_estimate(command->call_id, sampling_estimate_ns(command));
+    if (outcome == COMMAND_UNTIMED)
+        record_untimed(command);
     else
         record_command(command->call_id, outcome, &times);
     command->sighted = SIGHTED_OVER;
@@ -135,8 +144,8 @@ static size_t claim_batch(struct reading *readings) {
     size_t claimed = 0;
     for (struct command *command; claimed < BATCH && (command = (struct command *)retired.first);) {
         list_remove(&retired, &command->link);
-        // One that was left untimed keeps its place, so that its estimate comes from those just before it.
-        if (command->event || command->is_left_untimed) {
+        // One without an event keeps its place, so that its estimate comes from those just before it.
+        if (command->event || command->goes_without_event) {
             readings[claimed++] = claim(command);
             continue;
         }
@@ -160,7 +169,7 @@ OUT_OF_LINE void readings_collect(void) {
         price_add_reading(seen_ns - began_ns);
         for (size_t i = 0; i < claimed; i++) {
             if (!readings[i].event)
-                record_estimate(readings[i].command->call_id, sampling_estimate_ns(readings[i].command));
+                record_untimed(readings[i].command);
             else if (readings[i].outcome == STILL_RUNNING)
                 leave_to_callback(readings[i].command, readings[i].event);
             else
@@ -181,13 +190,6 @@ static struct command *next_unread(struct queue *queue, const struct command *pr
     return (struct command *)link;
 }
 
-static void put_back(struct command *command, cl_event event) {
-    struct queue *queue = &command->queue->queue;
-    command->event = event;
-    if (queue->read_up_to && queue->read_up_to->sequence >= command->sequence)
-        queue->read_up_to = (struct command *)command->link.previous;
-}
-
 void poll_queue(struct object *queue, enum poll_mode mode) {
     struct command *previous = NULL;
     for (struct command *command; (command = next_unread(&queue->queue, previous));) {
@@ -200,7 +202,7 @@ void poll_queue(struct object *queue, enum poll_mode mode) {
         } else if (mode == ALL_AND_LET_GO || command->awaited) {
             leave_to_callback(command, reading.event);
         } else {
-            put_back(command, reading.event);
+            command_put_event_back(command, reading.event);
             if (mode == UNTIL_ONE_IS_RUNNING || !(queue->queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
                 break;
         }

@@ -1,7 +1,6 @@
 #include "tools/timing/sampling.h"
 
 #include "base/arena.h"
-#include "base/options.h"
 #include "model/kernels.h"
 
 // A long command hides the price of its event. After one, as many of its kind are timed as at the start.
@@ -31,9 +30,6 @@ static struct command_kind *kind_for(const struct call *call) {
 
 bool sampling_skips(const struct call *call) {
     static uint64_t draws;
-    // These need every launch's event.
-    if (options_check_inside_kernels() || options_inspect() || *options.capture.text)
-        return false;
     call->command->kind = kind_for(call);
     // A fixed stride could keep step with a loop.
     return call->command->kind->short_in_a_row >= FIRST_TIMED && (hash_pair(++draws, ONE_IN) >> 32) % ONE_IN;
@@ -46,5 +42,5 @@ void sampling_learn(const struct command *command, uint64_t duration_ns) {
 }
 
 uint64_t sampling_estimate_ns(const struct command *command) {
-    return command->kind->latest_ns;
+    return command->kind ? command->kind->latest_ns : 0;
 }

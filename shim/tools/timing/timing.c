@@ -46,7 +46,7 @@ static COLD void poll_all(void) {
 static void note_those_running(void) {
     LIST_EACH (struct object, queue, &busy_queues, queue.link) {
         LIST_EACH (struct command, command, &queue->queue.pending, link) {
-            command->was_running_at_exit |= !command_was_seen_to_end(command) && !command->is_left_untimed;
+            command->was_running_at_exit |= !command_was_seen_to_end(command) && !command->goes_without_event;
         }
     }
 }
@@ -61,13 +61,22 @@ static STAGE void before_last_release(struct object *released) {
         poll_queues(released->context, ALL_AND_LET_GO);
 }
 
+// Events cost little on a CPU, and there they tell which launch has faulted.
+static void choose_what_to_leave_out(const struct call *call) {
+    struct command *command = call->command;
+    const struct object *device = command->queue->queue.device;
+    bool looks_at_each = options_check_inside_kernels() || options_inspect() || *options.capture.text;
+    command->is_left_untimed = options.timing == TIMING_OFF || (!looks_at_each && sampling_skips(call));
+    command->goes_without_event =
+        command->is_left_untimed && !looks_at_each && device && !(device->device.type & CL_DEVICE_TYPE_CPU);
+    profiling_switch(command->queue, !command->is_left_untimed);
+}
+
 STAGE void *timing_prepare(struct call *call, const struct function_row *row) {
     if (call_command(call, row)) {
-        if (UNLIKELY(options.timing == TIMING_SAMPLED)) {
-            call->command->is_left_untimed = sampling_skips(call);
-            profiling_switch(call->command->queue, !call->command->is_left_untimed);
-        }
-        if (!call->command->is_left_untimed)
+        if (UNLIKELY(options.timing != TIMING_ALL))
+            choose_what_to_leave_out(call);
+        if (!call->command->goes_without_event)
             command_ask_for_event(call, row);
     } else if (row->kind == FUNCTION_RELEASE && call->objects[0] && !call->objects[0]->references) {
         before_last_release(call->objects[0]);
@@ -78,7 +87,7 @@ STAGE void *timing_prepare(struct call *call, const struct function_row *row) {
 }
 
 static STAGE void keep_event(const struct call *call, const struct function_row *row) {
-    cl_event event = row->roles.event_out && !call->command->is_left_untimed
+    cl_event event = row->roles.event_out && !call->command->goes_without_event
                          ? *(cl_event *)call->forwarded.words[row->roles.event_out]
                          : NULL;
     if (!event)
