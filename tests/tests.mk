@@ -62,17 +62,11 @@ $(TESTS)/rotate: tests/demo/rotate.c
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
-$(TESTS)/workloads: tests/bench/workloads.c tests/cases/case.h kernels/bench.cl
+BENCHMARKS := $(patsubst tests/bench/%.c,$(TESTS)/%,$(wildcard tests/bench/*.c))
+$(TESTS)/workloads: BENCHMARK_FLAGS := -fno-builtin
+$(BENCHMARKS): $(TESTS)/%: tests/bench/%.c tests/cases/case.h $(wildcard kernels/*.cl)
 	@mkdir -p $(@D)
-	$(CC) -O2 -g -D_GNU_SOURCE -Ishim -fno-builtin $(WARNINGS) $< $(OPENCL) -o $@
-
-$(TESTS)/patterns: tests/bench/patterns.c tests/cases/case.h
-	@mkdir -p $(@D)
-	$(CC) -O2 -g -D_GNU_SOURCE $(WARNINGS) $< $(OPENCL) -o $@
-
-$(TESTS)/typical: tests/bench/typical.c tests/cases/case.h kernels/typical.cl
-	@mkdir -p $(@D)
-	$(CC) -O2 -g -D_GNU_SOURCE -Ishim $(WARNINGS) $< $(OPENCL) -o $@
+	$(CC) -O2 -g -D_GNU_SOURCE -Ishim $(BENCHMARK_FLAGS) $(WARNINGS) $< $(OPENCL) -o $@
 
 FUZZ_TARGETS := trace options suppressions build_log
 FUZZED_SOURCES := $(filter-out tracer/main.c,$(TRACER_SOURCES)) shim/checks/build_log.c
@@ -139,7 +133,7 @@ fuzz:
 	$(FUZZ_REWRITER) $$(date +%s) $(FUZZ_SECONDS)
 
 bench:
-	@$(MAKE_IN_PARALLEL) all $(TESTS)/workloads $(TESTS)/patterns $(TESTS)/typical
+	@$(MAKE_IN_PARALLEL) all $(BENCHMARKS)
 	python3 tests/bench/run.py --build $(BUILD) $(ONLY)
 
 demo:

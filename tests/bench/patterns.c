@@ -3,8 +3,9 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "../cases/case.h"
 
+#include "base/clock.h"
+
 #include <pthread.h>
-#include <time.h>
 
 enum { ITEMS = 256, BYTES = ITEMS * sizeof(float), BATCH = 50, SIDE = 16, MOST_THREADS = 8, WARM_PASSES = 200 };
 
@@ -147,18 +148,16 @@ static void *work(void *worker) {
 static double time_on_threads(int count) {
     static struct worker workers[MOST_THREADS];
     pthread_t threads[MOST_THREADS];
-    struct timespec began, ended;
     pthread_barrier_init(&start, NULL, count);
     for (int i = 0; i < count; i++)
         prepare(&workers[i]);
     for (int i = 1; i < count; i++)
         pthread_create(&threads[i], NULL, work, &workers[i]);
-    clock_gettime(CLOCK_MONOTONIC, &began);
+    uint64_t began = now_ns();
     work(&workers[0]);
     for (int i = 1; i < count; i++)
         pthread_join(threads[i], NULL);
-    clock_gettime(CLOCK_MONOTONIC, &ended);
-    return (double)(ended.tv_sec - began.tv_sec) * 1e9 + (double)(ended.tv_nsec - began.tv_nsec);
+    return (double)(now_ns() - began);
 }
 
 int main(int word_count, char **words) {

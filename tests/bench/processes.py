@@ -23,6 +23,10 @@ class Run:
     trace_bytes: int = 0
 
 
+def per_operation(result: Run) -> float:
+    return float(result.output.split()[0])
+
+
 def require_success(command: list[str], status: int) -> None:
     if status:
         raise SystemExit(f"{shlex.join(command)} ended with status {status}")

@@ -1,7 +1,7 @@
 """Runs each workload bare and under clsan, interleaved, and prints medians, added costs and ratios.
 
 PEER='command prefix' in the environment adds a column. SCALE=N multiplies the side of the matrices in the `exact`,
-`full` and `inspect` workloads, for a GPU. ROUNDS=N caps the rounds. Names choose workloads by prefix.
+`full`, `inspect` and `features` workloads, for a GPU. ROUNDS=N caps the rounds. Names choose workloads by prefix.
 """
 
 import argparse
@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from processes import Run, run, run_in_scratch, run_in_slices
+from features import print_features, print_readers
+from processes import Run, per_operation, run_in_scratch, run_in_slices
 
 HASHCAT = ("hashcat --session column{column} --force --quiet --potfile-disable --restore-disable --logfile-disable "
            "-D1 -O -m0 -a3 ")
@@ -35,10 +36,6 @@ class Row:
     with_peer: bool = True
     bare_command: str = ""  # if it is another
     in_slices: bool = False
-
-
-def per_operation(result: Run) -> float:
-    return float(result.output.split()[0])
 
 
 def wall_ms(result: Run) -> float:
@@ -148,15 +145,6 @@ def print_patterns(build: Path, prefixes: list[list[str]]) -> None:
     print("patterns, geometric means:", *(f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios)))
 
 
-def print_reader(build: Path, preload: list[str]) -> None:
-    launches, records_per_launch = 10_000_000, 3
-    with tempfile.TemporaryDirectory() as folder:
-        run(preload + [str(build / "tests/workloads"), "tiny_launches", str(launches)], Path(folder))
-        results = [run([str(build / "clsan"), "report", "."], Path(folder)) for _ in range(3)]
-    rate = launches * records_per_launch / statistics.median(result.seconds for result in results) / 1e6
-    print(f"report of {launches} launches: {rate:.1f} million records a second, {peak_mib(results[0]):.0f} MiB")
-
-
 def print_checked(build: Path, preload: list[str], mode: str) -> None:
     """Oclgrind, if it is there, gets smaller matrices, and is compared with clsan on the same."""
     scale = int(os.environ.get("SCALE", "1"))
@@ -205,8 +193,10 @@ def main() -> None:
     for mode in MODE_OPTIONS:
         if mode.startswith(tuple(arguments.names)):
             print_checked(build, prefixes[1], mode)
-    if "report".startswith(tuple(arguments.names)):
-        print_reader(build, prefixes[1])
+    if "features".startswith(tuple(arguments.names)):
+        print_features(build)
+    if "readers".startswith(tuple(arguments.names)):
+        print_readers(build)
 
 
 if __name__ == "__main__":

@@ -2,35 +2,28 @@
 // typical build cold|warm: prints those that it takes to build them all and make one, for the first time ever or not.
 #include "../cases/case.h"
 
-#include "base/common.h"
+#include "base/clock.h"
 
 #include <stdbool.h>
-#include <time.h>
 
 EMBEDDED_TEXT(source, "kernels/typical.cl");
 
-static double now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 static double time_launches(cl_kernel kernel, size_t side, long count) {
-    double start = now_ns();
+    uint64_t start = now_ns();
     for (long i = 0; i < count; i++)
         require(
             clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){side, side}, (size_t[]){16, 16}, 0, NULL, NULL));
     require(clFinish(queue));
-    return (now_ns() - start) / (double)count;
+    return (double)(now_ns() - start) / (double)count;
 }
 
 static double time_build(bool is_cold) {
     char *text;
-    if (asprintf(&text, "%s kernel void unique(global long *out) { *out = %.0f; }", source, is_cold ? now_ns() : 0) < 0)
+    if (asprintf(&text, "%s kernel void unique(global long *out) { *out = %lu; }", source, is_cold ? now_ns() : 0) < 0)
         exit(EXIT_FAILURE);
-    double start = now_ns();
+    uint64_t start = now_ns();
     build_kernel(text, "vector_add");
-    double taken = now_ns() - start;
+    double taken = (double)(now_ns() - start);
     free(text);
     return taken;
 }

@@ -1,24 +1,17 @@
 // workloads NAME [COUNT [ARGUMENT]]: prints the nanoseconds that one operation took, and the peak resident KiB.
 #include "../cases/case.h"
 
-#include "base/common.h"
+#include "base/clock.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 
 EMBEDDED_TEXT(source, "kernels/bench.cl");
 
 static long count, argument;
-static double started;
-
-static double now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
+static uint64_t started;
 
 static void start_clock(void) {
     started = now_ns();
@@ -88,7 +81,7 @@ static void launches_behind_backlog(void) {
     start_clock();
     for (long i = 0; i < count; i++)
         launch(kernel, 1, NULL);
-    double held = now_ns();
+    uint64_t held = now_ns();
     clSetUserEventStatus(gate, CL_COMPLETE);
     clFinish(queue);
     started += now_ns() - held;
@@ -140,7 +133,7 @@ static void buffer_creations(void) {
     start_clock();
     for (long i = 0; i < count; i++)
         clReleaseMemObject(clCreateBuffer(context, 0, 4096, NULL, NULL));
-    double held = now_ns();
+    uint64_t held = now_ns();
     for (long i = 0; i < argument; i++)
         clReleaseMemObject(kept[i]);
     free(kept);
@@ -311,7 +304,7 @@ int main(int word_count, char **words) {
         setup();
         workloads[i].run();
         clFinish(queue);
-        double elapsed = now_ns() - started;
+        double elapsed = (double)(now_ns() - started);
         getrusage(RUSAGE_SELF, &usage);
         printf("%f %ld\n", elapsed / (double)count, usage.ru_maxrss);
         return EXIT_SUCCESS;
