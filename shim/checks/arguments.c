@@ -8,8 +8,10 @@
 #include "model/memory.h"
 
 static bool require_value(const struct setting *setting) {
-    return require_host_memory(setting->call, "arg_value", (uintptr_t)setting->value, setting->size, false,
-                               CL_INVALID_ARG_VALUE);
+    struct call *call = setting->call;
+    struct host_access access = {(uintptr_t)setting->value, setting->size, .caller = call->caller, .anchor = call->anchor};
+    return extent_is_known_to_allow(&access) ||
+           require_host_memory(call, "arg_value", access.address, access.size, false, CL_INVALID_ARG_VALUE);
 }
 
 static void check_context(const struct setting *setting, struct object *object) {

@@ -270,7 +270,7 @@ static STAGE uint64_t take_path(const struct function_row *row, enum route route
 #define FREQUENT_FUNCTIONS(X) \
     X(clCreateBuffer) X(clReleaseMemObject) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) \
     X(clEnqueueWriteBuffer) X(clFinish) X(clWaitForEvents) X(clReleaseEvent) X(clGetEventProfilingInfo) \
-    X(clGetMemObjectInfo) X(clGetDeviceInfo)
+    X(clGetMemObjectInfo) X(clGetDeviceInfo) X(clCreateKernel) X(clReleaseKernel)
 // clang-format on
 
 #define OWN_PATH(name) \

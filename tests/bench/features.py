@@ -66,7 +66,7 @@ def print_features(build: Path) -> None:
     side = 1024 * int(os.environ.get("SCALE", "1"))
     print_size(build, "a process of three steps: ms added", "32 1", lambda a, b: (b.seconds - a.seconds) * 1000)
     print_size(build, "a step on 32 by 32: times bare", "32 2000", ratio)
-    print_size(build, f"a step on {side} by {side}: times bare", f"{side} 20", ratio)
+    print_size(build, f"a step on {side} by {side}: times bare", f"{side} 100", ratio)
 
 
 def print_readers(build: Path) -> None:

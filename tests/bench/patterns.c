@@ -134,6 +134,8 @@ static void prepare(struct worker *worker) {
                               float_buffer(2L * BYTES),
                               clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL, NULL),
                               .shared = clSVMAlloc(context, CL_MEM_READ_WRITE, BYTES, 0)};
+    // NVIDIA moves each sub-buffer to the device and back until a command has used its parent.
+    require(clEnqueueFillBuffer(worker->queue, worker->whole, &(float){0}, sizeof(float), 0, BYTES, 0, NULL, NULL));
     set_arguments(worker, worker->blend, worker->out);
     clSetKernelArg(worker->paint, 0, sizeof(cl_mem), &worker->image);
     run_passes(worker, WARM_PASSES);
