@@ -3,8 +3,12 @@
 
 #include <math.h>
 
+static int write_piece(const char *piece, size_t size, void *out) {
+    return fwrite_unlocked(piece, 1, size, out) == size ? 0 : -1;
+}
+
 void write_json(json_t *value, FILE *out) {
-    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY);
+    json_dump_callback(value, write_piece, out, JSON_COMPACT | JSON_ENCODE_ANY);
     json_decref(value);
 }
 

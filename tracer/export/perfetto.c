@@ -15,20 +15,45 @@ struct writer {
     uint64_t shown_bytes;
 };
 
-static void write_event(struct writer *writer, const char *phase, const char *name, size_t track, uint64_t ns,
-                        json_t *rest) {
-    json_t *event = json_pack("{ss ss sI sI sf}", "ph", phase, "name", name, "pid", writer->pid, "tid",
-                              (json_int_t)track + 1, "ts", (double)(writer->offset_ns + ns) / 1000);
-    json_object_update_new(event, rest);
-    fputs(writer->separator, writer->out);
-    write_json(event, writer->out);
+// The format wants microseconds.
+#define TIME_FORMAT "%lu.%03lu"
+#define TIME(ns) (ns) / 1000, (ns) % 1000
+
+// The caller adds the other members, and the closing brace.
+static void begin_event(struct writer *writer, const char *phase, size_t track, uint64_t ns) {
+    fprintf(writer->out, "%s{\"ph\":\"%s\",\"pid\":%lld,\"tid\":%zu,\"ts\":" TIME_FORMAT, writer->separator, phase,
+            writer->pid, track + 1, TIME(writer->offset_ns + ns));
     writer->separator = ",\n";
 }
 
+static void write_event(struct writer *writer, const char *phase, const char *name, size_t track, uint64_t ns,
+                        json_t *rest) {
+    const char *key;
+    json_t *value;
+    begin_event(writer, phase, track, ns);
+    json_object_set_new(rest, "name", json_string(name));
+    json_object_foreach(rest, key, value) {
+        fprintf(writer->out, ",\"%s\":", key);
+        write_json(json_incref(value), writer->out);
+    }
+    fputc('}', writer->out);
+    json_decref(rest);
+}
+
+// A call makes up to four events, so these leave only the strings to jansson, whose objects are slow.
 static void write_slice(struct writer *writer, const char *category, const char *name, size_t track, uint64_t start_ns,
-                        uint64_t end_ns, json_t *details) {
-    write_event(writer, "X", name, track, start_ns,
-                json_pack("{ss sf sO}", "cat", category, "dur", (double)(end_ns - start_ns) / 1000, "args", details));
+                        uint64_t end_ns, const char *details) {
+    begin_event(writer, "X", track, start_ns);
+    fprintf(writer->out, ",\"dur\":" TIME_FORMAT ",\"cat\":\"%s\",\"args\":%s,\"name\":", TIME(end_ns - start_ns),
+            category, details);
+    write_json(json_string(name), writer->out);
+    fputc('}', writer->out);
+}
+
+static void write_flow(struct writer *writer, bool is_end, size_t track, uint64_t ns) {
+    begin_event(writer, is_end ? "f" : "s", track, ns);
+    fprintf(writer->out, ",\"name\":\"enqueue\",\"cat\":\"flow\",\"id\":%lld%s}", writer->flows,
+            is_end ? ",\"bp\":\"e\"" : "");
 }
 
 static void write_call(void *data, struct trace *trace, const struct traced_call *call) {
@@ -36,9 +61,9 @@ static void write_call(void *data, struct trace *trace, const struct traced_call
     LOCAL_TEXT(text, 32 * KIB);
     add_traced_call(&text, call);
     add_traced_result(&text, call);
-    json_t *details = json_pack("{ss ss}", "call", text.data, "site", trace_location(trace, call->site));
-    if (!call->returned)
-        json_object_set_new(details, "unfinished", json_true());
+    json_t *object = json_pack("{ss ss so*}", "call", text.data, "site", trace_location(trace, call->site),
+                               "unfinished", call->returned ? NULL : json_true());
+    char *details = object ? json_dumps(object, JSON_COMPACT) : format_string("{}");
     size_t thread = thread_track(&writer->tracks, call->thread);
     write_slice(writer, "call", call->function->name, thread, call->start_ns,
                 call->returned ? call->end_ns : trace_duration(trace), details);
@@ -47,12 +72,11 @@ static void write_call(void *data, struct trace *trace, const struct traced_call
         write_slice(writer, call->kernel ? "kernel" : "command", call_title(call), placed.track, placed.start_ns,
                     placed.end_ns, details);
         writer->flows++;
-        write_event(writer, "s", "enqueue", thread, call->start_ns,
-                    json_pack("{ss sI}", "cat", "flow", "id", writer->flows));
-        write_event(writer, "f", "enqueue", placed.track, placed.start_ns,
-                    json_pack("{ss sI ss}", "cat", "flow", "id", writer->flows, "bp", "e"));
+        write_flow(writer, false, thread, call->start_ns);
+        write_flow(writer, true, placed.track, placed.start_ns);
     }
-    json_decref(details);
+    free(details);
+    json_decref(object);
 }
 
 static void write_finding(void *data, struct trace *trace, const struct traced_finding *finding) {
