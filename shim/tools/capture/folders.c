@@ -85,15 +85,16 @@ struct writing {
     int error;
 };
 
-// Its blocks are taken now, so that no later store into the mapping can fail.
+// A mapped file's blocks are taken now, so that no later store can fail.
 static int write_file(void *data) {
     struct writing *writing = data;
     closefrom(0);
     make_folders_for(writing->path, 0700);
     int file = open(writing->path, O_RDWR | O_CREAT | O_EXCL, 0600);
-    writing->error = file < 0 ? errno : writing->size ? posix_fallocate(file, 0, (off_t)writing->size) : 0;
-    if (!writing->error && syscall(SYS_write, file, writing->text, writing->length) != (long)writing->length)
-        writing->error = EIO;
+    writing->error = file < 0 ? errno : writing->mapping ? posix_fallocate(file, 0, (off_t)writing->size) : 0;
+    long written = writing->error ? 0 : syscall(SYS_write, file, writing->text, writing->length);
+    if (!writing->error && written != (long)writing->length)
+        writing->error = written < 0 ? errno : EIO;
     if (!writing->error && writing->mapping &&
         (*writing->mapping =
              (void *)syscall(SYS_mmap, NULL, writing->size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)) == MAP_FAILED)
