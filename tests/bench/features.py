@@ -13,7 +13,7 @@ from processes import Run, per_operation, run, run_in_scratch
 OPTIONS = ["calls=default", "calls=all", "timing=sampled", "timing=off", "kernels=off", "kernels=exact", "kernels=full",
            "inspect=summary", "dump=spread@3", "capture=spread@3", "capture=errors", "replace=edits",
            "inject=clFlush@1", "trace_limit=256K"]
-READERS = ["report .", "log .", "log --last 3 .", "diff . .",
+READERS = ["report .", "log .", "log --last 3 .", "diff . .", "replay spread-3.capture",
            *(f"export -o out --format {name} ." for name in ["jsonl", "csv", "perfetto", "html", "junit", "sarif"])]
 PYTHON = "/usr/bin/python3"
 
@@ -38,8 +38,9 @@ def ways_to_attach(build: Path) -> dict[str, tuple[Attach, list[str]]]:
 
 
 def pairs_of_runs(prefix: list[str], command: list[str]) -> list[tuple[Run, Run]]:
-    """Bare and not, after a run that warms the compilers' caches."""
-    run_in_scratch(["env", *prefix, *command[:-1], "1"])
+    """Bare and not, after runs that warm the compilers' caches."""
+    for warming in [], prefix:
+        run_in_scratch(["env", *warming, *command[:-1], "1"])
     pairs = [(run_in_scratch(["env", *command]), run_in_scratch(["env", *prefix, *command]))
              for _ in range(min(5, int(os.environ.get("ROUNDS", 5))))]
     if len({result.output.split()[1] for pair in pairs for result in pair}) > 1:
@@ -63,17 +64,19 @@ def print_features(build: Path) -> None:
     def ratio(bare: Run, other: Run) -> float:
         return per_operation(other) / per_operation(bare)
 
-    side = 1024 * int(os.environ.get("SCALE", "1"))
+    scale = int(os.environ.get("SCALE", "1"))
+    side = 1024 * scale
     print_size(build, "a process of three steps: ms added", "32 1", lambda a, b: (b.seconds - a.seconds) * 1000)
-    print_size(build, "a step on 32 by 32: times bare", "32 2000", ratio)
-    print_size(build, f"a step on {side} by {side}: times bare", f"{side} 100", ratio)
+    print_size(build, "a step on 32 by 32: times bare", "32 1000", ratio)
+    print_size(build, f"a step on {side} by {side}: times bare", f"{side} {20 * scale}", ratio)
 
 
 def print_readers(build: Path) -> None:
     for steps in 100, 250_000:
         print(f"a trace of {4 * steps} commands")
         with tempfile.TemporaryDirectory() as folder:
-            run(["env", f"LD_PRELOAD={build}/libclsan.so", str(build / "tests/heat"), "16", str(steps)], Path(folder))
+            run([str(build / "clsan"), "run", "--capture=spread@3", "--", str(build / "tests/heat"), "16", str(steps)],
+                Path(folder))
             for reader in READERS:
                 command = ["sh", "-c", f'exec "$0" {reader} >/dev/null', str(build / "clsan")]
                 results = [run(command, Path(folder)) for _ in range(3)]
