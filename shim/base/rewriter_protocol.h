@@ -53,16 +53,19 @@
 
 #include "base/cache.h"
 
+#include <string.h>
+
 #define REWRITER "clsan-rewrite"
 #define PROBE_KERNEL "clsan_probe"
 #define PROBE_CAPACITY (256 * KIB)
 
-// The library looks for a reply to `facts` there before it asks.
-static inline bool facts_entry(struct cache_entry *entry, const char *folder, const char *rewriter, const char *device,
-                               const char *recipe) {
-    *entry = (struct cache_entry){folder, "facts", {{0}}};
-    cache_key_add_string(&entry->key, device);
-    cache_key_add_string(&entry->key, recipe);
+// The rewriter keeps there a reply that depends on nothing else, and the library looks before it asks.
+static inline bool reply_entry(struct cache_entry *entry, const char *folder, const char *rewriter, const char *request,
+                               const char *device, const char *answers, const char *recipe) {
+    *entry = (struct cache_entry){folder, strcmp(request, "facts") == 0 ? "facts" : "checked", {{0}}};
+    const char *parts[] = {request, device, answers, recipe};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        cache_key_add_string(&entry->key, parts[i]);
     return cache_key_add_program(&entry->key, rewriter);
 }
 

@@ -9,7 +9,8 @@
 
 static bool require_value(const struct setting *setting) {
     struct call *call = setting->call;
-    struct host_access access = {(uintptr_t)setting->value, setting->size, .caller = call->caller, .anchor = call->anchor};
+    struct host_access access = {(uintptr_t)setting->value, setting->size, .caller = call->caller,
+                                 .anchor = call->anchor};
     return extent_is_known_to_allow(&access) ||
            require_host_memory(call, "arg_value", access.address, access.size, false, CL_INVALID_ARG_VALUE);
 }

@@ -30,8 +30,8 @@ static void take_reply(struct reading *reading, char *reply) {
 struct reading *reading_begin(const struct recipe *recipe) {
     char path[PATH_MAX];
     struct cache_entry entry;
-    if (!helper_path(REWRITER, path) ||
-        !facts_entry(&entry, process.cache_folder, path, recipe->device->device.description->text, recipe->text)) {
+    if (!helper_path(REWRITER, path) || !reply_entry(&entry, process.cache_folder, path, "facts",
+                                                     recipe->device->device.description->text, "", recipe->text)) {
         ledger_add(LEDGER_NO_CLANG, "");
         return NULL;
     }

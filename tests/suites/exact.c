@@ -107,8 +107,8 @@ static const struct expectation caching[] = {
      1, "^1\n0\n$"},
     {"export XDG_CACHE_HOME=$PWD POCL_CACHE_DIR=$PWD/pocl; for run in 1 2; do " EXACT
      "launches 1; stat -c '%i %y' clsan/checked/* >>log; done;"
-     "uniq log | wc -l; sed -i s/counts/oops/ clsan/*/*; " EXACT "launches 1",
-     0, "^1\n1\n1\n1\n$", "^([^\n]*1 of 1 kernel had[^\n]*\n){3}$"},
+     "sort log | uniq -u | wc -l; sed -i s/counts/oops/ clsan/*/*; " EXACT "launches 1",
+     0, "^1\n1\n0\n1\n$", "^([^\n]*1 of 1 kernel had[^\n]*\n){3}$"},
     {"XDG_CACHE_HOME=/proc/none POCL_CACHE_DIR=$PWD/pocl " EXACT "launches 1", 0, "^1\n$", "^[^\n]*1 of 1 kernel had"},
     {EXACT "threads 8 2 300", 0, NULL, "^clsan: 0 errors[^\n]*1 of 1 kernel had"},
 };

@@ -23,15 +23,10 @@ static const char *answer(char *input) {
     limit_helper_time(strcmp(request, "facts") == 0 ? FACTS_TIME_LIMIT_S : TIME_LIMIT_S);
     if (strcmp(request, "facts") == 0)
         return answer_facts(fields, &setting);
+    if (!is_one_of(request, "expand files"))
+        return answer_checked(request, fields, &setting);
     struct recipe recipe = read_recipe(fields);
-    bool has_promised = false;
-    EACH (unit, recipe.units)
-        has_promised |= unit->promises_finite_math;
-    EACH (unit, recipe.units)
-        unit->seeks_nans = strcmp(request, "nans") == 0 && !has_promised;
-    return strcmp(request, "expand") == 0  ? answer_expand(&recipe, &setting)
-           : strcmp(request, "files") == 0 ? answer_files(&recipe, &setting)
-                                           : answer_checked(&recipe, &setting, strcmp(request, "exact") != 0);
+    return strcmp(request, "expand") == 0 ? answer_expand(&recipe, &setting) : answer_files(&recipe, &setting);
 }
 
 int main(int count, char **arguments) {

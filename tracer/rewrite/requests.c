@@ -44,17 +44,38 @@ const char *answer_expand(const struct recipe *recipe, const struct setting *set
     return probe ? probe : format_string(FIELD_FORMAT, FIELD("expanded"));
 }
 
-const char *answer_checked(const struct recipe *recipe, const struct setting *setting, bool wants_full) {
-    const char *reply = expand_all(recipe, setting);
-    if (reply)
+static bool depends_on_its_text_alone(const struct recipe *recipe, const char *fields) {
+    bool depends_on_more = strstr(fields, "__DATE__") || strstr(fields, "__TIME");
+    EACH (unit, recipe->units)
+        depends_on_more |= unit->time_ns || unit->reads_files;
+    return !depends_on_more;
+}
+
+const char *answer_checked(const char *request, const char *fields, const struct setting *setting) {
+    struct recipe recipe = read_recipe(format_string("%s", fields));
+    bool has_promised = false;
+    EACH (unit, recipe.units)
+        has_promised |= unit->promises_finite_math;
+    EACH (unit, recipe.units)
+        unit->seeks_nans = strcmp(request, "nans") == 0 && !has_promised;
+    const char *reply = expand_all(&recipe, setting);
+    struct cache_entry entry;
+    if (depends_on_its_text_alone(&recipe, fields)) {
+        reply_entry(&entry, setting->cache_folder, SELF, request, setting->device, setting->answers, fields);
+    } else if (reply) {
         return reply;
-    struct cache_entry entry = entry_for("checked", recipe, setting);
-    cache_key_add(&entry.key, (bool[]){wants_full, recipe->units[0]->seeks_nans}, 2 * sizeof(bool));
-    if ((reply = cache_read(&entry, allocate)))
-        return reply;
-    join_units(recipe->units);
-    read_program(recipe->units, address_bits(setting));
-    cache_write(&entry, reply = checked_program(recipe, wants_full));
+    } else {
+        entry = entry_for("checked", &recipe, setting);
+        cache_key_add_string(&entry.key, request);
+        if ((reply = cache_read(&entry, allocate)))
+            return reply;
+    }
+    if (!reply) {
+        join_units(recipe.units);
+        read_program(recipe.units, address_bits(setting));
+        reply = checked_program(&recipe, strcmp(request, "exact") != 0);
+    }
+    cache_write(&entry, reply);
     return reply;
 }
 
@@ -127,7 +148,7 @@ const char *answer_facts(const char *fields, const struct setting *setting) {
     }
     const char *reply = format_string(FIELD_FORMAT FIELD_FORMAT, FIELD("facts"), FIELD(table));
     struct cache_entry entry;
-    if (can_be_kept && facts_entry(&entry, setting->cache_folder, SELF, setting->device, fields))
+    if (can_be_kept && reply_entry(&entry, setting->cache_folder, SELF, "facts", setting->device, "", fields))
         cache_write(&entry, reply);
     return reply;
 }

@@ -4,6 +4,6 @@
 #include "rewrite/frontend/expand.h"
 
 const char *answer_expand(const struct recipe *recipe, const struct setting *setting);
-const char *answer_checked(const struct recipe *recipe, const struct setting *setting, bool wants_full);
 // `fields` is the recipe as it came.
+const char *answer_checked(const char *request, const char *fields, const struct setting *setting);
 const char *answer_facts(const char *fields, const struct setting *setting);

@@ -1,6 +1,7 @@
 // The conversation with the rewriter.
 #include "base/fields.h"
 #include "base/helper.h"
+#include "base/process.h"
 #include "device/readback.h"
 #include "device/side_queues.h"
 #include "tools/instrument/internal.h"
@@ -105,21 +106,34 @@ static void take_checked(struct checked_program *checked, char *fields) {
     }
 }
 
+// In arena memory, or NULL.
+static char *reply_to(const char *request, const struct recipe *recipe, const char *rewriter) {
+    struct cache_entry entry;
+    const char *answers = answers_of(recipe->device);
+    reply_entry(&entry, process.cache_folder, rewriter, request, recipe->device->device.description->text, answers,
+                recipe->text);
+    char *reply = cache_read(&entry, arena_allocate);
+    if (reply)
+        return reply;
+    char *input = rewriter_request(request, recipe->device, answers, recipe->time_ns, recipe->text);
+    reply = helper_run_with(REWRITER, input, strlen(input));
+    arena_free(input);
+    return reply;
+}
+
 // Returns the probe that the rewriter asks for, if it does.
 static struct own_unit ask_rewriter(struct checked_program *checked, const char *request, const struct recipe *recipe) {
-    char *input =
-        rewriter_request(request, checked->device, answers_of(checked->device), recipe->time_ns, recipe->text);
-    char *fields = helper_run_with(REWRITER, input, strlen(input)), path[PATH_MAX];
-    arena_free(input);
+    char path[PATH_MAX];
+    const char *rewriter = helper_path(REWRITER, path);
+    char *fields = rewriter ? reply_to(request, recipe, rewriter) : NULL;
     arena_free(checked->reply);
     checked->reply = fields;
     checked->reason = NULL;
     const char *verdict = take_field(&fields);
     if (!verdict) {
-        checked->reason = helper_path(REWRITER, path) ? REWRITER
-                              " failed or ran out of time; it needs libclang, and a source of under 32 MiB"
-                                                      : REWRITER
-                              " is not installed beside clsan; install libclang-dev and clang, and build again";
+        checked->reason =
+            rewriter ? REWRITER " failed or ran out of time; it needs libclang, and a source of under 32 MiB"
+                     : REWRITER " is not installed beside clsan; install libclang-dev and clang, and build again";
     } else if (strcmp(verdict, "declined") == 0) {
         checked->reason = intern(take_field(&fields))->text;
     } else if (strcmp(verdict, "checked") == 0) {
