@@ -65,7 +65,7 @@ void check_settled_command(const struct command *command) {
         command->uses[0] && command->uses[0]->kind == HOST_USE_SOURCE ? command->uses[0] : command->uses[1];
     if (!command->source_checksum || blind_spots & BLIND_TO_WAITS || command->sequence <= sources_disturbed_at)
         return;
-    uint64_t checksum = source_checksum(source);
+    uint64_t checksum = source_checksum(source, host_use_is_surely_readable(source));
     if (!checksum || checksum == command->source_checksum)
         return;
     struct finding *finding =

@@ -35,7 +35,7 @@ static OUT_OF_LINE uint64_t sum_of_copies(const struct iovec *samples, size_t co
     return sum_of_samples(copies, count);
 }
 
-uint64_t source_checksum(const struct host_use *use) {
+uint64_t source_checksum(const struct host_use *use, bool is_readable) {
     char *start = (char *)use->range.start;
     size_t size = use->range.end - use->range.start, count = size <= ALL_SAMPLED ? 1 : SAMPLES;
     struct iovec samples[SAMPLES];
@@ -46,5 +46,5 @@ uint64_t source_checksum(const struct host_use *use) {
         for (size_t at = 0; at <= SAMPLE_SIZE; at += CACHE_LINE)
             __builtin_prefetch((char *)samples[i].iov_base + at);
     }
-    return host_use_is_surely_readable(use) ? sum_of_samples(samples, count) : sum_of_copies(samples, count);
+    return is_readable ? sum_of_samples(samples, count) : sum_of_copies(samples, count);
 }

@@ -1,4 +1,5 @@
 #include "model/commands.h"
+#include "host/extent.h"
 
 #include "base/arena.h"
 #include "model/accesses.h"
@@ -126,8 +127,12 @@ static OUT_OF_LINE void begin_host_uses(struct command *command, const struct ca
         size_t size = region->writes ? region_span(region) : region_solid_bytes(region);
         struct host_use *use = command->uses[i] =
             host_use_begin(region->writes ? HOST_USE_DESTINATION : HOST_USE_SOURCE, start, size, command, NULL);
-        if (!region->writes && !command->is_gated && !host_range_may_be_written(start, size))
-            command->source_checksum = source_checksum(use);
+        if (region->writes || command->is_gated || host_range_may_be_written(start, size))
+            continue;
+        // What is mapped now stays so during the call, since the driver may be reading it.
+        bool is_readable = host_use_is_surely_readable(use) ||
+                           (!protection_may_be_lifted && mappings_reach(start, size, false).obstacle == OBSTACLE_NONE);
+        command->source_checksum = source_checksum(use, is_readable);
     }
 }
 

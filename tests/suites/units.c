@@ -64,24 +64,18 @@ START_TEST(pooled_blocks_are_cut_to_size_and_stay_guarded) {
     ck_assert_uint_gt(reused, ROUNDS * 9 / 10);
 }
 
-// model/host_uses.c, which has the real one, is no pure part.
-bool host_use_is_surely_readable(const struct host_use *use) {
-    return use->is_in_heap;
-}
-
 static const size_t source_sizes[] = {1, 15, 16, 24, 1000, 4096};
 
 START_TEST(checksum_sees_every_change_to_a_small_source) {
     static uint8_t bytes[4096];
     size_t size = source_sizes[_i], missed = 0;
     struct host_use use = {.range = {.start = (uintptr_t)bytes, .end = (uintptr_t)bytes + size}};
-    uint64_t of_zeros = source_checksum(&use), previous = of_zeros;
-    use.is_in_heap = true;
-    ck_assert_uint_eq(source_checksum(&use), of_zeros);
+    uint64_t of_zeros = source_checksum(&use, false), previous = of_zeros;
+    ck_assert_uint_eq(source_checksum(&use, true), of_zeros);
     // One bit moves through the zeros.
     for (size_t bit = 0; bit < 8 * size; bit++) {
         bytes[bit / 8] = 1 << bit % 8;
-        uint64_t checksum = source_checksum(&use);
+        uint64_t checksum = source_checksum(&use, true);
         missed += checksum == of_zeros || checksum == previous;
         previous = checksum;
         bytes[bit / 8] = 0;
@@ -89,7 +83,7 @@ START_TEST(checksum_sees_every_change_to_a_small_source) {
     // More and more doubles change their sign, which a plain sum would not show.
     for (size_t at = 7; at < size; at += 8) {
         bytes[at] = 0x80;
-        missed += source_checksum(&use) == of_zeros;
+        missed += source_checksum(&use, true) == of_zeros;
     }
     ck_assert_uint_eq(missed, 0);
 }
@@ -97,14 +91,13 @@ START_TEST(checksum_sees_every_change_to_a_small_source) {
 START_TEST(checksum_sees_the_ends_of_a_large_source) {
     static uint8_t bytes[100001];
     struct host_use use = {.range = {.start = (uintptr_t)bytes, .end = (uintptr_t)bytes + sizeof bytes}};
-    uint64_t of_zeros = source_checksum(&use);
-    use.is_in_heap = true;
-    ck_assert_uint_eq(source_checksum(&use), of_zeros);
+    uint64_t of_zeros = source_checksum(&use, false);
+    ck_assert_uint_eq(source_checksum(&use, true), of_zeros);
     bytes[0] = 1;
-    uint64_t with_first = source_checksum(&use);
+    uint64_t with_first = source_checksum(&use, true);
     ck_assert_uint_ne(with_first, of_zeros);
     bytes[sizeof bytes - 1] = 1;
-    ck_assert_uint_ne(source_checksum(&use), with_first);
+    ck_assert_uint_ne(source_checksum(&use, true), with_first);
 }
 
 START_TEST(intervals_agree_with_a_list) {
