@@ -11,7 +11,7 @@
 
 // It is taken several times in each call and mostly held for nanoseconds. Those who wait poll, so that letting go is a
 // plain store and never a system call.
-enum { SPINS = 200, YIELDS = 20, SHORTEST_SLEEP_NS = 20000, LONGEST_SLEEP_NS = 2000000 };
+enum { SPINS = 1000, YIELDS = 20, SHORTEST_SLEEP_NS = 20000, LONGEST_SLEEP_NS = 2000000 };
 #define EMERGENCY_WAIT_NS 10000000000
 
 static THREAD_LOCAL struct holder {
@@ -49,9 +49,9 @@ static OUT_OF_LINE void wait_to_take(uint64_t deadline_ns) {
     int saved_errno = errno;
     uint64_t sleep_ns = SHORTEST_SLEEP_NS;
     for (uint64_t tries = 0; atomic_load_explicit(&owner, memory_order_relaxed) || !try_to_take(); tries++) {
-        if (tries < SPINS)
-            continue;
-        if (tries < SPINS + YIELDS) {
+        if (tries < SPINS) {
+            pause_in_spin();
+        } else if (tries < SPINS + YIELDS) {
             sleep_for(0);
         } else if (now_ns() < deadline_ns) {
             sleep_for(sleep_ns);

@@ -8,6 +8,10 @@ static inline void prefetch_to_write(const void *address) {
     __builtin_prefetch(address, 1);
 }
 
+static inline void pause_in_spin(void) {
+    __asm__ volatile("isb");
+}
+
 static inline bool is_function_relocation(uint32_t type) {
     return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
 }

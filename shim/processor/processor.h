@@ -14,6 +14,8 @@ struct unwound_frame {
 };
 
 static inline void prefetch_to_write(const void *address);
+// A short rest in a loop that polls, which leaves the cache line to the thread that is waited for.
+static inline void pause_in_spin(void);
 static inline bool is_function_relocation(uint32_t type);
 
 static inline struct unwound_frame interrupted_frame(const ucontext_t *context);

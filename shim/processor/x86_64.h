@@ -9,6 +9,10 @@ static inline void prefetch_to_write(const void *address) {
     __asm__("prefetchw (%0)" : : "r"(address));
 }
 
+static inline void pause_in_spin(void) {
+    __builtin_ia32_pause();
+}
+
 static inline bool is_function_relocation(uint32_t type) {
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }
