@@ -9,7 +9,7 @@
 
 static const struct expectation samples[] = {
     {SAMPLED "launches 4000; " COUNTS("device [0-9]") COUNTS("device ~[0-9]"), 0,
-     "^4000\n[2-4][0-9]{2}\n3[5-8][0-9]{2}\n$", "0 errors, 0 warnings"},
+     "^4000\n[1-3][0-9]{2}\n3[6-8][0-9]{2}\n$", "0 errors, 0 warnings"},
     {SAMPLED "launches 100; " COUNTS("device [0-9]") "clsan report .", 0, "^100\n100\n[^~]*$"},
     {SAMPLED "launches 1000; clsan report .; clsan diff . .; clsan export --format jsonl . | tail -n 300", 0,
      "~: estimated.*\nadd_one +1000 +~[0-9].*add_one +1000 +1000 "

@@ -4,13 +4,15 @@
 #include "model/kernels.h"
 
 // A long command hides the price of its event. After one, as many of its kind are timed as at the start.
-enum { FIRST_TIMED = 32, ONE_IN = 24, LONG_NS = 200000 };
+enum { FIRST_TIMED = 32, LONG_NS = 200000 };
+// The share falls as the samples grow many.
+enum { AT_FIRST_ONE_IN = 24, AT_LAST_ONE_IN = 64, SAMPLES_PER_STEP = 4 };
 
 // Commands that are expected to take alike: of one kernel or function, from one site, and within twice the size.
 struct command_kind {
     struct table_entry entry;
     uint64_t latest_ns;
-    unsigned short_in_a_row;
+    uint64_t short_in_a_row;
 };
 
 static struct table kinds;
@@ -30,15 +32,16 @@ static struct command_kind *kind_for(const struct call *call) {
 
 bool sampling_skips(const struct call *call) {
     static uint64_t draws;
-    call->command->kind = kind_for(call);
+    uint64_t samples = (call->command->kind = kind_for(call))->short_in_a_row;
+    uint32_t one_in = larger(AT_FIRST_ONE_IN, smaller(samples / SAMPLES_PER_STEP, AT_LAST_ONE_IN));
     // A fixed stride could keep step with a loop.
-    return call->command->kind->short_in_a_row >= FIRST_TIMED && (hash_pair(++draws, ONE_IN) >> 32) % ONE_IN;
+    return samples >= FIRST_TIMED && (uint32_t)(hash_pair(++draws, FIRST_TIMED) >> 32) % one_in;
 }
 
 void sampling_learn(const struct command *command, uint64_t duration_ns) {
     struct command_kind *kind = command->kind;
     kind->latest_ns = duration_ns;
-    kind->short_in_a_row = duration_ns < LONG_NS ? smaller(kind->short_in_a_row + 1, FIRST_TIMED) : 0;
+    kind->short_in_a_row = duration_ns < LONG_NS ? kind->short_in_a_row + 1 : 0;
 }
 
 uint64_t sampling_estimate_ns(const struct command *command) {
