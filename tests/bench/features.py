@@ -13,8 +13,9 @@ from processes import Run, per_operation, run, run_in_scratch
 OPTIONS = ["calls=default", "calls=all", "timing=sampled", "timing=off", "kernels=off", "kernels=exact", "kernels=full",
            "inspect=summary", "dump=spread@3", "capture=spread@3", "capture=errors", "replace=edits",
            "inject=clFlush@1", "trace_limit=256K"]
-READERS = ["report .", "log .", "log --last 3 .", "diff . .", "replay spread-3.capture",
-           *(f"export -o out --format {name} ." for name in ["jsonl", "csv", "perfetto", "html", "junit", "sarif"])]
+READERS = ["report .", "log .", "log --last 3 .", "diff . .",
+           *(f"export -o out --format {name} ." for name in ["jsonl", "csv", "perfetto", "html", "junit", "sarif"]),
+           "replay spread-3.capture"]
 PYTHON = "/usr/bin/python3"
 
 Attach = Callable[[str], list[str]]

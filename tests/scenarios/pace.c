@@ -1,7 +1,8 @@
 // Commands that nothing starts or awaits, and what is plainly slow.
 #include "scenario.h"
 
-#define SLOW "kernel void k(global int *cell) { for (volatile int i = 0; i < 1 << 26; i++) continue; *cell = 1; }"
+#define SLOW \
+    "kernel void k(global uint *cell) { uint x = *cell; for (int i = 0; i < 1 << 26; i++) x = x * x + i; *cell = x; }"
 
 FAULT(wait_behind_unflushed_queue, "unflushed-queue",
       "clEnqueueReadBuffer depends on kernel add_one in queue#2, which has not been flushed") {
