@@ -133,7 +133,7 @@ START_TEST(program_started_by_the_dynamic_linker_has_lines) {
 }
 
 START_TEST(split_debug_information_has_the_variables) {
-    shell("cd $ROOT; cc -g -gsplit-dwarf -w -D_GNU_SOURCE tests/scenarios/{scenario,host_memory}.c -lOpenCL -o "
+    shell("cd $ROOT; cc -g -gsplit-dwarf -w -D_GNU_SOURCE -Ishim tests/scenarios/{scenario,host_memory}.c -lOpenCL -o "
           "$OLDPWD/program");
     ASSERT_MATCHES(shell(PRELOAD "./program address_of_pointer").err, "8-byte stack variable values");
 }
@@ -162,7 +162,7 @@ START_TEST(thread_sanitizer_build_is_unharmed) {
 
 START_TEST(optimised_scenarios_are_quiet) {
     struct result result =
-        shell("(cd $ROOT; cc -O2 -g -w -D_GNU_SOURCE -DFIXED -fstack-protector-strong "
+        shell("(cd $ROOT; cc -O2 -g -w -D_GNU_SOURCE -Ishim -DFIXED -fstack-protector-strong "
               "tests/scenarios/{scenario,host_memory}.c -lOpenCL -o $OLDPWD/all)"
               "&& for name in $(./all | cut -f1); do " PRELOAD "./all $name || [ $? = 77 ] || exit; done");
     ASSERT_STATUS(result, 0);
