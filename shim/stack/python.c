@@ -140,7 +140,9 @@ struct python_position python_position(const struct python_frame *frame) {
 
 char *python_parameter_text(const struct python_frame *frame, int index) {
     const char *object = object_at(frame->record, layout->frame_variables + index * (int)sizeof object);
-    const void *type = object ? pointer_at(object, OBJECT_TYPE) : NULL;
+    if (!object)
+        return NULL;
+    const void *type = pointer_at(object, OBJECT_TYPE);
     if (type == bytes_type)
         return arena_copy_string(object + BYTES_DATA);
     return type == string_type ? copy_as_utf8(characters_of(object)) : NULL;

@@ -40,8 +40,8 @@ def ways_to_attach(build: Path) -> dict[str, tuple[Attach, list[str]]]:
 
 def pairs_of_runs(prefix: list[str], command: list[str]) -> list[tuple[Run, Run]]:
     """Bare and not, after runs that warm the compilers' caches."""
-    for warming in [], prefix:
-        run_in_scratch(["env", *warming, *command[:-1], "1"])
+    run_in_scratch([*command[:-1], "1"])
+    run_in_scratch(["env", *prefix, *command[:-1], "1"])
     pairs = [(run_in_scratch(["env", *command]), run_in_scratch(["env", *prefix, *command]))
              for _ in range(min(5, int(os.environ.get("ROUNDS", 5))))]
     if len({result.output.split()[1] for pair in pairs for result in pair}) > 1:

@@ -20,7 +20,7 @@ int main(int count, char **arguments) {
         return EXIT_FAILURE;
     int side = (int)strtol(arguments[1], NULL, 10), steps = (int)strtol(arguments[2], NULL, 10);
     size_t row = side * sizeof(float), bytes = side * row, sums_bytes = bytes / GROUP / GROUP;
-    float *cold = calloc(1, bytes), *edge = malloc(row), *sums = malloc(sums_bytes);
+    float *cold = calloc(1, bytes), *edge = malloc(row), *sums = calloc(1, sums_bytes);
     for (int i = 0; i < side; i++)
         edge[i] = 100;
     setup();

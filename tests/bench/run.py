@@ -9,7 +9,6 @@ import os
 import shlex
 import shutil
 import statistics
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
