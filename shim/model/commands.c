@@ -1,7 +1,7 @@
 #include "model/commands.h"
-#include "host/extent.h"
 
 #include "base/arena.h"
+#include "host/extent.h"
 #include "model/accesses.h"
 #include "model/checksum.h"
 #include "model/host_uses.h"
