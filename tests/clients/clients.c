@@ -25,7 +25,7 @@ static const struct client {
     {"opencv", "OPENCV_OPENCL_DEVICE=:CPU: /usr/bin/python3 $ROOT/tests/clients/umat.py", "",
      "^([0-9a-f]{64}\n){6}[0-9]+\n([0-9a-f]{64}\n){4}\\([0-9][^\n]*\n$", "", 6},
     {"pyopencl", PYTEST PYOPENCL_TESTS "test_wrapper.py", OUTCOMES, "(PASSED.*){20}",
-     "unknown-kernel type-mismatch unwritten-buffer unwritten-buffer unwritten-buffer", 10},
+     "unknown-kernel unwritten-buffer type-mismatch unwritten-buffer unwritten-buffer unwritten-buffer", 10},
     {"hashcat",
      "hashcat --force --quiet --potfile-disable --restore-disable --logfile-disable -D1 -O -m0 -a3 " HASH " '?l?l?l?l'",
      "", ":clsn\n", "read-only-written read-only-written", 1},
