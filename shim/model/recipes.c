@@ -9,7 +9,6 @@
 
 #include <limits.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct recipe *new_recipe(struct object *device, char *text, uint64_t time_ns) {
@@ -57,10 +56,7 @@ static void add_number(char **fields, uint64_t number) {
 }
 
 static uint64_t time_of_build(const char *source) {
-    struct timespec now = {0};
-    if (may_include(source))
-        clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * SECOND_NS + now.tv_nsec;
+    return may_include(source) ? clock_ns(CLOCK_REALTIME) : 0;
 }
 
 static char *source_text(const char *source, const char *options, uint64_t time_ns) {
