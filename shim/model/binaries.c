@@ -34,9 +34,9 @@ void binaries_loaded(const struct call *call) {
     const __auto_type args = &call->args.clCreateProgramWithBinary;
     for (size_t i = 0; call->created && i < args->num_devices; i++) {
         struct object *device = object_find(args->devices[i]);
-        struct cache_entry entry = entry_for(args->binaries[i], args->lengths[i]);
         if (!device)
             continue;
+        struct cache_entry entry = entry_for(args->binaries[i], args->lengths[i]);
         char *text = cache_read(&entry, arena_allocate);
         program_add_recipes(call->created, text ? recipe_recalled(device, text) : recipe_from_pyopencl(device));
     }

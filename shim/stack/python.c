@@ -126,7 +126,10 @@ static char *copy_as_utf8(struct characters characters) {
 }
 
 static struct interned *name_in(const char *code, int member) {
-    char *text = copy_as_utf8(characters_of(pointer_at(code, member)));
+    struct characters characters = characters_of(pointer_at(code, member));
+    if (characters.is_ascii)
+        return intern_bytes(characters.data, characters.count);
+    char *text = copy_as_utf8(characters);
     struct interned *name = intern(text);
     arena_free(text);
     return name;

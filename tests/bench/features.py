@@ -19,9 +19,10 @@ READERS = ["report .", "log .", "log --last 3 .", "diff . .",
 PYTHON = "/usr/bin/python3"
 
 Attach = Callable[[str], list[str]]
+Ways = dict[str, tuple[Attach, list[str]]]
 
 
-def ways_to_attach(build: Path) -> dict[str, tuple[Attach, list[str]]]:
+def ways_to_attach(build: Path) -> Ways:
     def through(variable: str) -> Attach:
         return lambda option: [f"{variable}={build}/libclsan.so", f"CLSAN_OPTIONS={option}"]
 
@@ -49,8 +50,7 @@ def pairs_of_runs(prefix: list[str], command: list[str]) -> list[tuple[Run, Run]
     return pairs
 
 
-def print_size(build: Path, title: str, size: str, compare: Callable[[Run, Run], float]) -> None:
-    ways = ways_to_attach(build)
+def print_size(ways: Ways, title: str, size: str, compare: Callable[[Run, Run], float]) -> None:
     print(f"{title:44}" + "".join(f"{name:>10}" for name in ways))
     rows = {option: [(attach(option), program) for attach, program in ways.values()] for option in OPTIONS}
     if os.environ.get("PEER"):
@@ -65,11 +65,12 @@ def print_features(build: Path) -> None:
     def ratio(bare: Run, other: Run) -> float:
         return per_operation(other) / per_operation(bare)
 
+    ways = ways_to_attach(build)
     scale = int(os.environ.get("SCALE", "1"))
     side = 1024 * scale
-    print_size(build, "a process of three steps: ms added", "32 1", lambda a, b: (b.seconds - a.seconds) * 1000)
-    print_size(build, "a step on 32 by 32: times bare", "32 1000", ratio)
-    print_size(build, f"a step on {side} by {side}: times bare", f"{side} {20 * scale}", ratio)
+    print_size(ways, "a process of three steps: ms added", "32 1", lambda a, b: (b.seconds - a.seconds) * 1000)
+    print_size(ways, "a step on 32 by 32: times bare", "32 1000", ratio)
+    print_size(ways, f"a step on {side} by {side}: times bare", f"{side} {20 * scale}", ratio)
 
 
 def print_readers(build: Path) -> None:
