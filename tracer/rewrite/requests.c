@@ -51,6 +51,23 @@ static bool depends_on_its_text_alone(const struct recipe *recipe, const char *f
     return !depends_on_more;
 }
 
+static const char *rewrite(const struct recipe *recipe, const char *request, const struct setting *setting) {
+    join_units(recipe->units);
+    read_program(recipe->units, address_bits(setting));
+    return checked_program(recipe, strcmp(request, "exact") != 0);
+}
+
+// A program that reads files is known only by what it has expanded to.
+static const char *rewrite_unless_cached(const struct recipe *recipe, const char *request,
+                                         const struct setting *setting) {
+    struct cache_entry entry = entry_for("checked", recipe, setting);
+    cache_key_add_string(&entry.key, request);
+    const char *reply = cache_read(&entry, allocate);
+    if (!reply)
+        cache_write(&entry, reply = rewrite(recipe, request, setting));
+    return reply;
+}
+
 const char *answer_checked(const char *request, const char *fields, const struct setting *setting) {
     struct recipe recipe = read_recipe(format_string("%s", fields));
     bool has_promised = false;
@@ -58,23 +75,12 @@ const char *answer_checked(const char *request, const char *fields, const struct
         has_promised |= unit->promises_finite_math;
     EACH (unit, recipe.units)
         unit->seeks_nans = strcmp(request, "nans") == 0 && !has_promised;
-    const char *reply = expand_all(&recipe, setting);
+    const char *probe = expand_all(&recipe, setting);
+    if (!depends_on_its_text_alone(&recipe, fields))
+        return probe ? probe : rewrite_unless_cached(&recipe, request, setting);
+    const char *reply = probe ? probe : rewrite(&recipe, request, setting);
     struct cache_entry entry;
-    if (depends_on_its_text_alone(&recipe, fields)) {
-        reply_entry(&entry, setting->cache_folder, SELF, request, setting->device, setting->answers, fields);
-    } else if (reply) {
-        return reply;
-    } else {
-        entry = entry_for("checked", &recipe, setting);
-        cache_key_add_string(&entry.key, request);
-        if ((reply = cache_read(&entry, allocate)))
-            return reply;
-    }
-    if (!reply) {
-        join_units(recipe.units);
-        read_program(recipe.units, address_bits(setting));
-        reply = checked_program(&recipe, strcmp(request, "exact") != 0);
-    }
+    reply_entry(&entry, setting->cache_folder, SELF, request, setting->device, setting->answers, fields);
     cache_write(&entry, reply);
     return reply;
 }
